@@ -1,0 +1,22 @@
+# Needs only Python 3.11+, git and make: uv is installed under .tools when it is not on the PATH.
+PYTHON ?= python3
+UV := $(shell command -v uv || echo .tools/bin/uv)
+RUN := $(UV) run --locked
+
+.PHONY: demo test lint
+
+demo: | $(UV)
+	rm -rf .demo
+	RECOVER_HOME=.demo $(RUN) recover samples/advisory/hung.jsonl --workspace samples/advisory/workspace
+	RECOVER_HOME=.demo $(RUN) recover search --all --limit 2 "what did we try on the authentication layer"
+
+test: | $(UV)
+	$(RUN) pytest -q -n auto
+
+lint: | $(UV)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+
+.tools/bin/uv:
+	$(PYTHON) -m pip install --quiet --target .tools uv

@@ -1,0 +1,1 @@
+"""Numbered turns in, grounded items out. Nothing here imports from `recovery`."""

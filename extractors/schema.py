@@ -1,0 +1,64 @@
+"""The one schema that every extractor fills."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+Kind = Literal["decision", "ruled_out", "constraint", "open_question"]
+Author = Literal["user", "agent"]
+Status = Literal["recorded", "outcome_only", "absent", "unchecked"]
+
+
+class Evidence(BaseModel):
+    """Words of the transcript, exactly as it has them."""
+
+    line: int
+    quote: str
+    offset: int = Field(default=0, description="Where the quote starts in its turn's text.")
+    file: str | None = Field(default=None, exclude_if=lambda file: file is None)
+
+
+class Rejected(BaseModel):
+    option: str
+    why: str = ""
+
+
+class WorkspaceCheck(BaseModel):
+    """Whether the workspace already knows an item."""
+
+    status: Status = "unchecked"
+    where: str = ""
+    passage: str = Field(default="", description="The words found at `where`.")
+    conflict: str | None = Field(default=None, description="A place in the workspace that says the opposite.")
+
+
+class Item(BaseModel):
+    """One piece of judgment."""
+
+    id: str = ""
+    kind: Kind
+    by: Author
+    statement: str
+    why: str = ""
+    rejected: list[Rejected] = []
+    tradeoff: str = ""
+    files: list[str] = []
+    deferred: bool = False
+    trusted: bool = False
+    score: float = Field(default=0.0, description="From 0 to 1: how likely it is that the next session needs this.")
+    date: str = ""
+    evidence: list[Evidence] = Field(min_length=1)
+    workspace: WorkspaceCheck = Field(default_factory=WorkspaceCheck)
+
+    @property
+    def at_risk(self) -> bool:
+        return self.workspace.status != "recorded"
+
+
+class Extraction(BaseModel):
+    """An extractor's items, most important first, and whatever kept it from finishing."""
+
+    extractor: str
+    items: list[Item] = []
+    problems: list[str] = []
+    doubts: list[str] = Field(default=[], description="Why finding nothing would not prove that there is nothing.")

@@ -1,0 +1,21 @@
+"""Failures that a user can act on."""
+
+
+class RecoverError(Exception):
+    """Its message is one line: what went wrong, then what to do next."""
+
+
+class UsageError(RecoverError):
+    """The arguments make no sense together."""
+
+
+class TranscriptError(RecoverError):
+    """A transcript is missing, empty, unrecognised or past a limit."""
+
+
+class StoreError(RecoverError):
+    """The store cannot be read or written."""
+
+
+class NotFoundError(RecoverError):
+    """No stored session, item or entry fits an id."""

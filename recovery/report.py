@@ -1,0 +1,76 @@
+"""What `recover` says about one session: the JSON contract."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from extractors.schema import Item
+from recovery.transcripts.session import Damage, Ending, Recoverability, Todo
+
+FORMAT_VERSION = 1
+
+Verdict = Literal["recover", "discard", "unsure"]
+
+
+class Project(BaseModel):
+    key: str = Field(description="From the root commit, else the remote, else the path.")
+    name: str
+    root: str = ""
+    head: str = Field(default="", description="The commit at which the items were checked.")
+
+
+class SessionInfo(BaseModel):
+    id: str
+    native_id: str
+    transcript: str
+    format: str
+    agent: str
+    title: str = ""
+    cwd: str = ""
+    branch: str = ""
+    parent_id: str = ""
+    started: str = ""
+    ended: str = ""
+    turns: int
+    ending: Ending
+    ending_detail: str
+    recoverability: Recoverability
+    damage: list[Damage] = []
+    resume_command: str = ""
+
+
+class Claim(BaseModel):
+    """Something the agent reported that the evidence contradicts or lacks."""
+
+    line: int
+    claim: str
+    problem: str
+
+
+class State(BaseModel):
+    """Where things stood when the transcript ended."""
+
+    goal: str = ""
+    last_request: str = ""
+    last_reply: str = ""
+    in_flight: str = ""
+    todos: list[Todo] = Field(default=[], description="Those still open.")
+    done: list[str] = Field(default=[], description="Finished todos and commits made.")
+    blockers: list[str] = Field(default=[], description="Commands that failed and never passed again.")
+    files_touched: list[str] = []
+    uncommitted: list[str] = []
+    unverified_claims: list[Claim] = []
+
+
+class Report(BaseModel):
+    format_version: int = FORMAT_VERSION
+    session: SessionInfo
+    project: Project | None = None
+    verdict: Verdict
+    reason: str
+    complete: bool = True
+    problems: list[str] = Field(default=[], description="Why the run is not complete.")
+    notes: list[str] = Field(default=[], description="Anything else that the user should know.")
+    extractor: str = "offline"
+    state: State
+    items: list[Item] = Field(description="Most important first.")

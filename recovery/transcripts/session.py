@@ -1,0 +1,46 @@
+"""A transcript, whichever agent wrote it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from extractors.turns import Turn
+from recovery.ids import session_id
+
+Ending = Literal["finished", "interrupted", "awaiting_user"]
+Recoverability = Literal["clean_close", "hung_after_reasoning", "hung_before_reasoning"]
+TodoStatus = Literal["pending", "in_progress", "completed"]
+
+
+@dataclass(slots=True)
+class Damage:
+    line: int
+    problem: str
+    offset: int = 0  # in bytes
+
+
+@dataclass(slots=True)
+class Todo:
+    text: str
+    status: TodoStatus
+    line: int
+
+
+@dataclass(slots=True)
+class Session:
+    format: str  # the reader's name, such as "claude-code"
+    agent: str  # the program's name for people, such as "Claude Code"
+    native_id: str = ""
+    transcript: str = ""  # absolute path
+    title: str = ""
+    cwd: str = ""
+    branch: str = ""
+    parent_id: str = ""  # native id of the session that this one was forked or spawned from
+    turns: list[Turn] = field(default_factory=list)
+    todos: list[Todo] = field(default_factory=list)  # the list as it last stood
+    damage: list[Damage] = field(default_factory=list)
+    missing: str = ""  # set when the transcript is known to lack its later part: says how we know
+    resume_command: str = ""  # the agent's own, shell-quoted
+
+    @property
+    def id(self) -> str:
+        return session_id(self.agent, self.native_id)
