@@ -6,17 +6,11 @@ from pydantic import BaseModel, Field
 
 from extractors.schema import Item
 from recovery.transcripts.session import Damage, Ending, Recoverability, Todo
+from recovery.workspace.project import Project
 
 FORMAT_VERSION = 1
 
 Verdict = Literal["recover", "discard", "unsure"]
-
-
-class Project(BaseModel):
-    key: str = Field(description="From the root commit, else the remote, else the path.")
-    name: str
-    root: str = ""
-    head: str = Field(default="", description="The commit at which the items were checked.")
 
 
 class SessionInfo(BaseModel):

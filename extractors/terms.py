@@ -1,0 +1,38 @@
+"""Text as a bag of comparable terms: stems, the parts of identifiers, and pairs of CJK characters."""
+
+import re
+from functools import lru_cache
+
+_STOP_WORDS = """
+a about actually after again all already also am an and any are as at be because been before being both but by can
+could did didn do does doesn doing don each either else even for from get gets got had has have having he here how i
+if in instead into is isn it its just let like ll may me might more most much my no nor not now of off ok on one only
+or other our out over own rather re really same should since so some still such than that the their them then there
+these they this those though through to too under until up us ve very via was we well were what when where whether
+which while who why will with without won would yes yet you your
+"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+STEM_LENGTH = 6
+
+_TOKEN = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")
+_CJK_RUN = re.compile(rf"[{CJK}]")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ied|ies|ed|es|ly|e|y|(?<!s)s)$")
+
+
+def terms(text: str) -> set[str]:
+    return set().union(*map(_token_terms, _TOKEN.findall(text)))
+
+
+@lru_cache(maxsize=1 << 16)
+def _token_terms(token: str) -> tuple[str, ...]:
+    if _CJK_RUN.match(token):
+        return tuple(token[i : i + 2] for i in range(len(token) - 1))
+    words = (word.lower() for word in _HUMP.split(token))
+    return tuple(_stem(word) for word in words if len(word) > 1 and word not in STOP_WORDS)
+
+
+def _stem(word: str) -> str:
+    stem = _ENDING.sub("", word)[:STEM_LENGTH]
+    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and stem[-1].isalpha() else stem

@@ -1,0 +1,45 @@
+"""Ask of each item whether the workspace already knows it."""
+
+import math
+from collections import Counter, defaultdict
+
+from extractors.schema import Item, WorkspaceCheck
+from extractors.terms import terms
+from recovery.workspace.notes import Note
+
+POINT_COVERAGE = 0.55
+REASON_COVERAGE = 0.4
+OUTCOME_COVERAGE = 0.4
+MIN_SHARED_TERMS = 4
+
+
+class NoteIndex:
+    def __init__(self, notes: list[Note]) -> None:
+        self.notes = notes
+        self.holders: defaultdict[str, list[int]] = defaultdict(list)
+        for number, note in enumerate(notes):
+            for term in terms(note.text):
+                self.holders[term].append(number)
+
+    def weight(self, term: str) -> float:
+        return math.log((len(self.notes) + 200) / (len(self.holders.get(term, ())) + 2))
+
+    def coverage(self, wanted: set[str]) -> dict[int, float]:
+        """For each note that has any, the share of the wanted terms that it holds, rare terms counting for more."""
+        total = sum(map(self.weight, wanted))
+        held: Counter[int] = Counter()
+        for term in wanted:
+            held.update(dict.fromkeys(self.holders.get(term, ()), self.weight(term) / total))
+        return dict(held)
+
+
+def check_item(item: Item, index: NoteIndex) -> WorkspaceCheck:
+    point = terms(item.statement)
+    reason = terms(item.why) - point
+    of_point, of_reason = index.coverage(point), index.coverage(reason)
+    best = max(of_point, key=lambda number: of_point[number] + of_reason.get(number, 0), default=None)
+    if best is None or of_point[best] < OUTCOME_COVERAGE or len(point) < MIN_SHARED_TERMS:
+        return WorkspaceCheck(status="absent")
+    note = index.notes[best]
+    recorded = of_point[best] >= POINT_COVERAGE and (not reason or of_reason.get(best, 0) >= REASON_COVERAGE)
+    return WorkspaceCheck(status="recorded" if recorded else "outcome_only", where=note.where, passage=note.text)
