@@ -1,0 +1,21 @@
+"""From a `--model` value to a model."""
+
+from collections.abc import Callable
+
+from extractors.llm.anthropic_model import AnthropicModel
+from extractors.llm.model import Model
+from extractors.llm.openai_model import OpenAIModel
+
+PROVIDERS: dict[str, Callable[[str, str | None], Model]] = {
+    "anthropic": AnthropicModel,
+    "openai": OpenAIModel,
+}
+
+
+def open_model(spec: str, base_url: str | None = None) -> Model:
+    """Checks the spec and the URL, and sends nothing. Raises `ValueError` with a next step."""
+    provider, _, name = spec.partition(":")
+    if provider not in PROVIDERS:
+        choices = " or ".join(f"{known}:NAME" for known in PROVIDERS)
+        raise ValueError(f"Unknown model {spec!r}. Use --model {choices}.")
+    return PROVIDERS[provider](name, base_url)
