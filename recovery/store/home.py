@@ -1,0 +1,39 @@
+"""Where the store lives. Hooks import this, so it imports next to nothing."""
+
+import os
+from pathlib import Path
+
+from recovery.errors import StoreError
+
+
+def home() -> Path:
+    """The store's folder, made on first use."""
+    if chosen := os.environ.get("RECOVER_HOME"):
+        return _private(Path(chosen).expanduser().absolute())
+    from platformdirs import user_data_path
+
+    return _private(user_data_path("recover", appauthor=False))
+
+
+def records_folder() -> Path:
+    return _private(home() / "records")
+
+
+def cache_folder(name: str) -> Path:
+    """A folder for derived data: deleting it, or all of cache/, loses nothing."""
+    return _private(_private(home() / "cache") / name)
+
+
+def lock_path(name: str) -> Path:
+    # Outside cache/, so that deleting the cache cannot give one lock to two processes.
+    return _private(home() / "locks") / f"{name}.lock"
+
+
+def _private(folder: Path) -> Path:
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise StoreError(
+            f"Cannot use {folder} ({error.strerror}). Set RECOVER_HOME to a folder that you can write to."
+        ) from error
+    return folder

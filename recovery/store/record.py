@@ -1,0 +1,84 @@
+"""What the store holds of one session, and the rule that it only gains."""
+
+from dataclasses import dataclass
+
+from extractors.schema import Item
+from extractors.turns import Turn
+from recovery.report import Report
+
+
+@dataclass(slots=True)
+class Record:
+    report: Report
+    turns: list[Turn]
+    # Set by `merge` when it carries a model's items over: the last transcript line that the model read.
+    model_read_to: int = 0
+
+    @property
+    def id(self) -> str:
+        return self.report.session.id
+
+
+def merge(stored: Record | None, fresh: Record) -> Record:
+    """The longer conversation, with the best reading of it. Changes neither argument.
+
+    Its result may be edited (to check the workspace again, say) and merged a second time: the edits stand.
+    """
+    if stored is None:
+        return fresh
+    longest = fresh if _length(fresh) >= _length(stored) else stored
+    reading = fresh if _supersedes_reading(fresh, stored) else stored
+    read_to = _model_reach(reading)
+    if reading is longest or not read_to:
+        return longest
+
+    kept, _ = _split_items(reading, read_to)
+    _, later = _split_items(longest, read_to)
+    update: dict[str, object] = {"items": kept + later, "extractor": reading.report.extractor}
+    if longest.report.verdict == "discard":
+        # That verdict was reached without the model's items.
+        update |= {"verdict": reading.report.verdict, "reason": reading.report.reason}
+    return Record(longest.report.model_copy(update=update).model_copy(deep=True), longest.turns, read_to)
+
+
+def _supersedes_reading(fresh: Record, stored: Record) -> bool:
+    if not _model_reach(stored):
+        return True
+    finished = fresh.report.complete or fresh.model_read_to > 0
+    return finished and _model_reach(fresh) >= _model_reach(stored)
+
+
+def _model_reach(record: Record) -> int:
+    if record.report.extractor == "offline":
+        return 0
+    return record.model_read_to or _last_line(record)
+
+
+def _last_line(record: Record) -> int:
+    own = (turn for turn in record.turns if not turn.file)
+    return max(
+        (max(turn.line_at(len(turn.text)), turn.tool.output_line if turn.tool else 0) for turn in own), default=0
+    )
+
+
+def _length(record: Record) -> tuple[int, int]:
+    # Lines rather than turns, which vary with the reader's version. A copy may lack its subagents' files.
+    return _last_line(record), sum(bool(turn.file) for turn in record.turns)
+
+
+def _split_items(record: Record, line: int) -> tuple[list[Item], list[Item]]:
+    """The items said up to a line of the transcript, and those said after it."""
+    # Another file has line numbers of its own: its turns count from where they stand in the conversation.
+    later_elsewhere = set()
+    passed = False
+    for turn in record.turns:
+        passed = passed or (not turn.file and turn.line > line)
+        if passed and turn.file:
+            later_elsewhere.add((turn.file, turn.line))
+    before: list[Item] = []
+    after: list[Item] = []
+    for item in record.report.items:
+        source = item.evidence[0]
+        is_later = (source.file, source.line) in later_elsewhere if source.file else source.line > line
+        (after if is_later else before).append(item)
+    return before, after

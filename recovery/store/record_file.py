@@ -1,0 +1,72 @@
+"""A record as JSON Lines: a header, the report, then one line a turn."""
+
+import io
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import jsonlines
+from pydantic import BaseModel, TypeAdapter
+
+from extractors.turns import Turn
+from recovery.errors import StoreError
+from recovery.report import Report
+from recovery.store.record import Record
+
+RECORD_VERSION = 1
+
+_TURNS = TypeAdapter(list[Turn])
+
+
+class _Header(BaseModel):
+    format_version: int = RECORD_VERSION
+    turns: int  # so that a file cut at the end of a line does not pass for a shorter session
+    model_read_to: int = 0
+
+
+def encode(record: Record) -> bytes:
+    content = io.BytesIO()
+    with jsonlines.Writer(content, dumps=_dumps) as writer:
+        writer.write(_Header(turns=len(record.turns), model_read_to=record.model_read_to).model_dump())
+        writer.write(record.report.model_dump())
+        writer.write_all(_TURNS.dump_python(record.turns, exclude_defaults=True))
+    return content.getvalue()
+
+
+def read_report(path: Path) -> Report:
+    with _opened(path) as (_, lines):
+        return Report.model_validate(lines.read())
+
+
+def read_record(path: Path) -> Record:
+    with _opened(path) as (header, lines):
+        report = Report.model_validate(lines.read())
+        turns = _TURNS.validate_python(list(lines))
+    if len(turns) != header.turns:
+        raise _damaged(path)
+    return Record(report, turns, header.model_read_to)
+
+
+def _dumps(value: Any) -> bytes:
+    # Half of a surrogate pair, which a cut-off emoji leaves behind, has no UTF-8 form.
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[_Header, jsonlines.Reader]]:
+    try:
+        with path.open("rb") as file, jsonlines.Reader(file) as lines:
+            header = lines.read(type=dict)
+            if header["format_version"] > RECORD_VERSION:
+                raise StoreError(f"{path} was written by a newer version of recover. Upgrade recover to read it.")
+            yield _Header.model_validate(header), lines
+    except (jsonlines.Error, EOFError, KeyError, TypeError, ValueError) as error:
+        raise _damaged(path) from error
+    except OSError as error:
+        raise StoreError(f"Cannot read {path} ({error.strerror}). Check its permissions.") from error
+
+
+def _damaged(path: Path) -> StoreError:
+    return StoreError(f"The record {path} is damaged. Restore it, or move it aside and recover its transcript again.")
