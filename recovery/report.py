@@ -47,6 +47,7 @@ class State(BaseModel):
     goal: str = ""
     last_request: str = ""
     last_reply: str = ""
+    request_answered: bool = Field(default=False, description="Whether the last reply came after the last request.")
     in_flight: str = ""
     todos: list[Todo] = Field(default=[], description="Those still open.")
     done: list[str] = Field(default=[], description="Finished todos and commits made.")
@@ -64,6 +65,7 @@ class Report(BaseModel):
     reason: str
     complete: bool = True
     problems: list[str] = Field(default=[], description="Why the run is not complete.")
+    doubts: list[str] = Field(default=[], description="Why finding nothing at risk would not justify a discard.")
     notes: list[str] = Field(default=[], description="Anything else that the user should know.")
     extractor: str = "offline"
     state: State

@@ -1,0 +1,96 @@
+"""The phrases that every view of a session shares."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from recovery.views.text import one_line
+
+if TYPE_CHECKING:
+    from extractors.schema import Evidence, Item
+    from recovery.report import Claim, SessionInfo
+    from recovery.transcripts.session import Todo
+
+SHORT_ID = 8
+
+KINDS = {
+    "decision": "Decision",
+    "ruled_out": "Ruled out",
+    "constraint": "Constraint",
+    "open_question": "Open",
+    "passage": "Passage",
+    "doc": "Doc",
+}
+_ENDINGS = {"finished": "Finished", "interrupted": "Cut off", "awaiting_user": "Waiting for an answer"}
+_CONNECTIVE = re.compile(r"(?:because|since)\s+", re.IGNORECASE)
+
+
+def short(identifier: str) -> str:
+    return one_line(identifier)[:SHORT_ID]
+
+
+def duration(session: SessionInfo) -> str:
+    try:
+        elapsed = datetime.fromisoformat(session.ended) - datetime.fromisoformat(session.started)
+    except (ValueError, TypeError):  # no times, or only one of them has a zone
+        return ""
+    seconds = int(elapsed.total_seconds())
+    hours, minutes = divmod(seconds // 60, 60)
+    if seconds < 60:
+        return f"{seconds} s" if seconds > 0 else ""
+    if hours >= 48:
+        return f"{hours // 24} days"
+    return f"{hours} h {minutes:02} min" if hours else f"{minutes} min"
+
+
+def ending(session: SessionInfo) -> str:
+    """How the session ended, after how long, and whose it was."""
+    text = _ENDINGS[session.ending]
+    if lasted := duration(session):
+        text += f" after {lasted}"
+    if session.recoverability == "hung_before_reasoning":
+        text += ", before any reasoning"
+    if session.ending_detail:
+        text += f": {session.ending_detail.rstrip('.')}"
+    origin = [session.agent, session.branch and f"branch {session.branch}", session.ended[:10]]
+    return f"{text}. {', '.join(filter(None, origin))}."
+
+
+def source(evidence: Evidence) -> str:
+    name = re.split(r"[/\\]", evidence.file or "")[-1]
+    return one_line(f"{name} line {evidence.line}")
+
+
+def todo(entry: Todo) -> str:
+    return f"{entry.text} (started)" if entry.status == "in_progress" else entry.text
+
+
+def claim(entry: Claim) -> str:
+    return f'"{entry.claim}" (line {entry.line}), but {entry.problem}'
+
+
+def _adds_to(statement: str, text: str) -> bool:
+    return one_line(text).casefold().rstrip(".") not in one_line(statement).casefold()
+
+
+def reasons(item: Item, shown: str) -> list[tuple[str, str]]:
+    """An item's labelled reason, alternatives and cost, less whatever the text `shown` already says."""
+    why = _CONNECTIVE.sub("", item.why, count=1) if _CONNECTIVE.match(item.why) else item.why
+    options = [f"{entry.option} ({entry.why})" if entry.why else entry.option for entry in item.rejected]
+    parts = [("why", why), ("rejected", "; ".join(options)), ("cost", item.tradeoff)]
+    return [(label, text) for label, text in parts if _adds_to(shown, text)]
+
+
+def standing(item: Item) -> str:
+    """What the workspace knows of an item."""
+    check = item.workspace
+    place = f" at {check.where}" if check.where else ""
+    text = {
+        "recorded": f"written down{place}",
+        "outcome_only": f"the outcome shows{place or ' in the workspace'}, but not the reason",
+        "absent": "not found in the workspace",
+        "unchecked": "not checked against a workspace",
+    }[check.status]
+    return f"{text}; {check.conflict} says otherwise" if check.conflict else text
