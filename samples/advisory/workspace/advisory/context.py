@@ -1,0 +1,8 @@
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class RequestContext:
+    user_id: str
+    roles: frozenset[str]
+    token_expires: int
