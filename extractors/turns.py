@@ -13,7 +13,14 @@ Role = Literal[
     "tool",  # one call with its result
     "event",  # something that happened to the session; see `Event`
 ]
-Via = Literal["typed", "queued", "undelivered", "rejection", "answer"]
+Via = Literal[
+    "typed",
+    "queued",  # typed while the agent was working
+    "undelivered",  # queued, and never shown to the agent
+    "rejection",  # the reason given for refusing a tool call
+    "answer",  # to a question tool; see `Turn.asked`
+    "command",  # the arguments of a command that the client runs itself, so no reply is due
+]
 Event = Literal["interrupted", "api_error", "turn_ended", "compacted"]
 Action = Literal["shell", "edit", "read", "search", "ask", "todo", "plan", "delegate", "other"]
 Outcome = Literal["ok", "failed", "rejected", "unknown"]
@@ -45,6 +52,7 @@ class Turn:
     tool: ToolCall | None = None
     file: str = ""  # set when the turn comes from another file, such as a subagent's
     abandoned: bool = False  # on a branch that the user rewound
+    inherited: bool = False  # copied from the session that this one was forked from
     multiline: bool = False  # each newline in `text` is a newline in the file, as in Markdown
 
     def line_at(self, offset: int) -> int:

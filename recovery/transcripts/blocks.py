@@ -1,0 +1,47 @@
+"""Anthropic-style message content: a string, or a list of typed blocks."""
+
+import re
+
+from extractors.turns import ToolCall
+from recovery.transcripts.builder import SessionBuilder
+from recovery.transcripts.jsonl import Json, as_objects, as_text
+
+INTERRUPTED = "[Request interrupted by user"
+_REJECTED = ("The user doesn't want to proceed", "The user doesn't want to take this action", INTERRUPTED)
+_REASON = re.compile(r"(?:the user said|reason for the rejection):(.*?)(?:\n\nNote: The user's next|\Z)", re.DOTALL)
+_REMINDER = re.compile(r"\n*<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+
+
+def blocks_of(content: object) -> list[Json]:
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return as_objects(content if isinstance(content, list) else [content])
+
+
+def texts_of(content: object) -> list[str]:
+    """The text blocks alone: images and other blobs are left behind."""
+    return [text for block in blocks_of(content) if (text := as_text(block.get("text")))]
+
+
+def add_agent_block(builder: SessionBuilder, block: Json) -> None:
+    match block.get("type"):
+        case "text":
+            builder.say("agent", as_text(block.get("text")))
+        case "thinking":
+            builder.say("thinking", as_text(block.get("thinking")))
+        case "tool_use":
+            builder.call(as_text(block.get("id")), as_text(block.get("name")), block.get("input"))
+
+
+def add_result_block(builder: SessionBuilder, block: Json) -> ToolCall | None:
+    """Settle the call that `block` answers, and keep the user's reason if they refused it."""
+    call = builder.claim(as_text(block.get("tool_use_id")))
+    texts = texts_of(block.get("content"))
+    rejected = bool(block.get("is_error") and texts and texts[0].startswith(_REJECTED))
+    if rejected and (reason := _REASON.search(texts[0])):
+        builder.prompt(reason[1], "rejection")
+    if call and rejected:
+        builder.settle(call, "rejected", "")
+    elif call:
+        builder.settle(call, "failed" if block.get("is_error") else "ok", _REMINDER.sub("", "\n".join(texts)))
+    return call

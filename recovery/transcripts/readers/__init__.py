@@ -1,0 +1,25 @@
+"""One module an agent. To add one, write a module that fits `Reader` and list it in `READERS`."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from recovery.transcripts.readers import claude_code, codex
+from recovery.transcripts.session import Session
+from recovery.transcripts.source import Source
+
+
+class Reader(Protocol):
+    AGENT: str
+
+    def detect(self, source: Source) -> bool:
+        """Whether the content is in this format."""
+
+    def read(self, source: Source) -> Iterator[Session]:
+        """At least one session, oldest first."""
+
+
+# The first match wins.
+READERS: list[Reader] = [
+    codex,
+    claude_code,
+]

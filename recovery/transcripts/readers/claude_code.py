@@ -1,0 +1,185 @@
+"""Claude Code's JSON Lines sessions."""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+import orjson
+
+from extractors.turns import ToolCall, Via
+from recovery.transcripts.blocks import INTERRUPTED, add_agent_block, add_result_block, blocks_of, texts_of
+from recovery.transcripts.branches import Branches
+from recovery.transcripts.builder import SessionBuilder
+from recovery.transcripts.jsonl import Json, as_object, as_text, first_text
+from recovery.transcripts.readers.claude_queue import PromptQueue
+from recovery.transcripts.session import Session, Todo
+from recovery.transcripts.source import Source
+from recovery.transcripts.tools import todo_status
+
+AGENT = "Claude Code"
+
+_TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}  # best first
+_PLAN_PROMPT = "Implement the following plan:"
+_SUMMARY_PROMPT = "This session is being continued from a previous conversation"
+_TASK_NUMBER = re.compile(r"Task #(\w+) created")
+_NOT_A_REPORT = ("agentId: ", "<usage>", "Async agent launched", "Spawned successfully")
+
+
+def detect(source: Source) -> bool:
+    return any(
+        "sessionId" in record and ("parentUuid" in record or record.get("type") == "queue-operation")
+        for record in source.head
+    )
+
+
+def read(source: Source) -> Iterator[Session]:
+    yield _Log().read(source)
+
+
+class _Log:
+    def __init__(self) -> None:
+        self.session = Session("claude-code", AGENT)
+        self.builder = SessionBuilder(self.session)
+        self.queue = PromptQueue(self.builder)
+        self.branches = Branches()
+        self.seen: set[int] = set()
+        self.titles: dict[str, str] = {}
+        self.new_tasks: dict[str, Todo] = {}  # by call id, until the result numbers them
+        self.tasks: dict[str, Todo] = {}
+
+    def read(self, source: Source) -> Session:
+        session = self.session
+        messages = [record for record in source.head if "message" in record]
+        self.builder.delegated = bool(messages) and all(record.get("isSidechain") for record in messages)
+        self.builder.feed(source.records(session.damage), self.record)
+        self.branches.mark_abandoned()
+        self.queue.drop_repeats()
+        session.title = next((self.titles[kind] for kind in _TITLE_KEYS if self.titles.get(kind)), "")
+        if resumable := session.parent_id if self.builder.delegated else session.native_id:
+            session.resume_command = shlex.join(["claude", "--resume", resumable])
+        return session
+
+    def record(self, record: Json) -> None:
+        if record.get("isSidechain") and not self.builder.delegated:
+            return
+        kind, uuid = as_text(record.get("type")), as_text(record.get("uuid"))
+        content = as_object(record.get("message")).get("content")
+        if uuid:
+            # Content is part of the key, because a uuid is sometimes reused for a new record.
+            key = hash((uuid, orjson.dumps(content)))
+            if key in self.seen:
+                self.branches.repeat(uuid)
+                return
+            self.seen.add(key)
+        self.builder.time = as_text(record.get("timestamp"))
+        self.builder.inherited = "forkedFrom" in record
+        if kind in ("user", "assistant"):
+            self.envelope(record)
+        start = len(self.session.turns)
+        match kind:
+            case "user":
+                self.user(record, record["message"]["content"])
+            case "assistant":
+                self.assistant(record, record["message"]["content"])
+            case "system":
+                self.system(record)
+            case "attachment":
+                self.attachment(as_object(record.get("attachment")))
+            case "queue-operation":
+                self.queue.apply(as_text(record.get("operation")), "".join(texts_of(record.get("content"))[:1]))
+            case _ if kind in _TITLE_KEYS:
+                self.titles[kind] = as_text(record.get(_TITLE_KEYS[kind]))
+        if uuid:
+            self.branches.add(uuid, as_text(record.get("parentUuid")), self.session.turns[start:])
+
+    def envelope(self, record: Json) -> None:
+        session = self.session
+        session.cwd = session.cwd or as_text(record.get("cwd"))  # later ones follow the shell's `cd`
+        session.branch = as_text(record.get("gitBranch")) or session.branch
+        native_id = as_text(record.get("sessionId"))
+        if self.builder.delegated:
+            session.native_id, session.parent_id = as_text(record.get("agentId")), native_id
+        elif native_id and native_id != session.native_id:
+            # A fork opens with rows copied from its parent, under the parent's id.
+            for turn in session.turns if session.native_id else []:
+                turn.inherited = True
+            session.native_id, session.parent_id = native_id, session.native_id
+        if self.builder.inherited:
+            session.parent_id = as_text(as_object(record["forkedFrom"]).get("sessionId"))
+
+    def user(self, record: Json, content: object) -> None:
+        for block in blocks_of(content):
+            text = as_text(block.get("text"))
+            if block.get("type") == "tool_result":
+                if (call := add_result_block(self.builder, block)) and call.outcome == "ok":
+                    self.result(call, block, as_object(record.get("toolUseResult")))
+            elif record.get("isCompactSummary") or text.startswith(_SUMMARY_PROMPT):
+                self.builder.say("summary", text)
+            elif text.startswith(INTERRUPTED):
+                self.builder.event("interrupted")
+            elif text.startswith(_PLAN_PROMPT):
+                self.builder.say("plan", first_text(record, "planContent") or text.removeprefix(_PLAN_PROMPT))
+            elif not record.get("isMeta"):
+                self.prompt(text, "queued" if record.get("promptSource") == "queued" else "typed")
+
+    def prompt(self, text: str, via: Via) -> None:
+        for turn in self.builder.prompt(text, via):
+            if turn.role == "user":
+                self.queue.delivered(turn)
+
+    def result(self, call: ToolCall, block: Json, details: Json) -> None:
+        if call.action == "ask" and "afkTimeoutMs" not in details:
+            for question, answer in as_object(details.get("answers")).items():
+                self.builder.say("user", as_text(answer), "answer", question)
+                notes = as_object(as_object(details.get("annotations")).get(question)).get("notes")
+                if notes != answer:
+                    self.builder.say("user", as_text(notes), "answer", question)
+        elif call.action == "plan":
+            self.builder.say("plan", as_text(details.get("plan")))
+        elif call.action == "delegate":
+            call.output = ""
+            for text in texts_of(block.get("content")):
+                if not text.startswith(_NOT_A_REPORT):
+                    self.builder.say("report", text)
+        elif todo := self.new_tasks.pop(as_text(block.get("tool_use_id")), None):
+            if number := _TASK_NUMBER.search("".join(texts_of(block.get("content")))):
+                self.tasks[number[1]] = todo
+                self.session.todos = list(self.tasks.values())
+
+    def assistant(self, record: Json, content: object) -> None:
+        if record.get("isApiErrorMessage"):
+            self.builder.event("api_error", " ".join(texts_of(content)) or as_text(record.get("error")))
+        elif record["message"].get("model") != "<synthetic>":
+            self.queue.agent_replied()
+            for block in blocks_of(content):
+                add_agent_block(self.builder, block)
+                if block.get("name") in ("TaskCreate", "TaskUpdate"):
+                    self.task(as_text(block.get("id")), as_object(block.get("input")))
+
+    def task(self, call_id: str, fields: Json) -> None:
+        subject, number = as_text(fields.get("subject")), str(fields.get("taskId", ""))
+        if not number:
+            self.new_tasks[call_id] = Todo(subject, "pending", self.builder.line)
+        elif todo := self.tasks.get(number):
+            todo.text = subject or todo.text
+            todo.line = self.builder.line if subject else todo.line
+            todo.status = todo_status(fields.get("status", todo.status))
+            if fields.get("status") == "deleted":
+                del self.tasks[number]
+            self.session.todos = list(self.tasks.values())
+
+    def system(self, record: Json) -> None:
+        match record.get("subtype"):
+            case "compact_boundary":
+                self.builder.event("compacted")
+            case "turn_duration" | "stop_hook_summary":
+                self.builder.event("turn_ended")
+            case "api_error":
+                self.builder.event("api_error", "the request was being retried")
+            case "away_summary":
+                self.builder.say("summary", as_text(record.get("content")).removesuffix("(disable recaps in /config)"))
+
+    def attachment(self, attachment: Json) -> None:
+        if attachment.get("type") == "queued_command" and not attachment.get("isMeta"):
+            for text in texts_of(attachment.get("prompt")):
+                self.prompt(text, "queued")

@@ -1,0 +1,100 @@
+"""What a tool call does, whichever agent named the tool."""
+
+import re
+import shlex
+
+from extractors.turns import Action, ToolCall
+from recovery.ids import digest
+from recovery.transcripts.clipping import clip_line
+from recovery.transcripts.jsonl import Json, as_object, as_objects, as_text, first_text
+from recovery.transcripts.session import Todo, TodoStatus
+
+TARGET_CHARS = 400
+
+# Lower case, with no underscores.
+_NAMES: dict[Action, str] = {
+    "shell": "bash powershell shell shellcommand execcommand localshell",
+    "edit": "edit multiedit write notebookedit applypatch",
+    "read": "read notebookread viewimage webfetch",
+    "search": "grep glob ls websearch",
+    "ask": "askuserquestion requestuserinput",
+    "todo": "todowrite updateplan taskcreate taskupdate",
+    "plan": "exitplanmode",
+    "delegate": "task agent spawnagent sendinput waitagent",
+}
+_ACTIONS = {name: action for action, names in _NAMES.items() for name in names.split()}
+_PATH_KEYS = ("file_path", "notebook_path", "path")
+_TARGET_KEYS = ("pattern", "query", "url", *_PATH_KEYS, "subject", "description", "skill", "message", "prompt")
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
+_STATUSES: dict[str, TodoStatus] = {"in_progress": "in_progress", "completed": "completed", "cancelled": "completed"}
+
+
+def describe(name: str, arguments: object) -> ToolCall:
+    """`arguments` is an object, JSON in a string, or free text such as a patch."""
+    fields = as_object(arguments)
+    free_text = first_text(fields, "input", "patch") if fields else as_text(arguments)
+    call = ToolCall(name, _ACTIONS.get(name.lower().replace("_", ""), "other"))
+    if call.action == "shell":
+        target = _command(fields) or free_text
+        if "apply_patch" in target[:100] and "*** Begin Patch" in target:
+            call.action, free_text = "edit", target
+    elif call.action == "ask":
+        target = " ".join(questions(fields).values())
+    else:
+        target = first_text(fields, *_TARGET_KEYS)
+    if call.action in ("edit", "read") and (path := first_text(fields, *_PATH_KEYS)):
+        call.files = [path]
+    if call.action == "edit":
+        call.files = call.files or list(dict.fromkeys(path.strip() for path in _PATCHED_FILE.findall(free_text)))
+        old, new = _patch_sides(free_text) if free_text else _edit_sides(fields)
+        call.before, call.after = _digest(old), _digest(new)
+        target = ", ".join(call.files)
+    call.target = clip_line(target, TARGET_CHARS)
+    return call
+
+
+def questions(fields: Json) -> dict[str, str]:
+    """A question tool's questions, by the key that their answers will have."""
+    asked = as_objects(fields.get("questions"))
+    return {first_text(entry, "id", "question"): as_text(entry.get("question")) for entry in asked}
+
+
+def todo_list(fields: Json, line: int) -> list[Todo] | None:
+    """The list that a call puts in place of the last one, if it holds one."""
+    entries = fields.get("todos", fields.get("plan"))
+    if not isinstance(entries, list):
+        return None
+    return [
+        Todo(text, todo_status(entry.get("status")), line)
+        for entry in as_objects(entries)
+        if (text := first_text(entry, "content", "step"))
+    ]
+
+
+def todo_status(status: object) -> TodoStatus:
+    return _STATUSES.get(as_text(status), "pending")
+
+
+def _command(fields: Json) -> str:
+    command = fields.get("command") or fields.get("cmd")
+    if not isinstance(command, list):
+        return as_text(command)
+    words = [str(word) for word in command]
+    return words[2] if len(words) == 3 and words[1] in ("-c", "-lc", "-Command") else shlex.join(words)
+
+
+def _edit_sides(fields: Json) -> tuple[str, str]:
+    edits = as_objects(fields.get("edits")) or [fields]
+    old = "\n".join(first_text(edit, "old_string") for edit in edits)
+    new = "\n".join(first_text(edit, "new_string", "content", "new_source") for edit in edits)
+    return old, new
+
+
+def _patch_sides(patch: str) -> tuple[str, str]:
+    lines = patch.split("\n")
+    removed, added = ("\n".join(line[1:] for line in lines if line.startswith(sign)) for sign in "-+")
+    return removed, added
+
+
+def _digest(text: str) -> str:
+    return digest(text) if text else ""
