@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from recovery.views import words
+from recovery.views.items import CANDIDATE_KEY, item_in_brief, item_in_full
 from recovery.views.style import Style, Tone
 from recovery.views.text import clip, columns, listing, one_line, pad, plural, wrap
 
@@ -18,7 +19,6 @@ SCREEN_LINES = 44
 MIN_ITEMS = 3  # shown even when they overflow the screen
 MAX_ITEMS = 7
 CONTEXT_TURNS = 4
-CANDIDATE_KEY = "~ marks a candidate: check its quote before you rely on it."
 
 _TONES: dict[str, Tone] = {"recover": "red", "discard": "green", "unsure": "yellow"}
 # Each agent's way of taking a prompt on standard input.
@@ -65,7 +65,7 @@ def render_session(report: Report, style: Style) -> str:
     lines = _opening(report, style, full=True) + style.section("Source", facts) + _state(report.state, style, full=True)
     for at_risk, title in ((True, _at_risk_title(report)), (False, "Already written down")):
         items = [item for item in report.items if item.at_risk == at_risk]
-        body = [line for item in items for line in ["", *_item_in_full(item, style)]]
+        body = [line for item in items for line in ["", *item_in_full(item, style)]]
         lines += style.section(f"{title} ({len(items)})", body[1:])
     if not all(item.trusted for item in report.items):
         lines += ["", *style.paragraph(CANDIDATE_KEY, tone="dim")]
@@ -81,7 +81,7 @@ def render_excerpt(report: Report, found: Item | Placed, turns: Sequence[Turn], 
         line, file = found.line, getattr(found, "file", None)
     else:
         line, file = found.evidence[0].line, found.evidence[0].file
-        lines += ["", *_item_in_full(found, style)]
+        lines += ["", *item_in_full(found, style)]
     nearby = [turn for turn in turns if turn.file == (file or "") and (turn.text or turn.tool)]
     home = max((turn.line for turn in nearby if turn.line <= line), default=0)
     before = [turn for turn in nearby if turn.line < home][-CONTEXT_TURNS:]
@@ -102,33 +102,6 @@ def _turn(turn: Turn, style: Style, *, focus: bool) -> list[str]:
     tone: Tone = "yellow" if focus else "cyan"
     lines = style.row(label, first, None if focus else 3, margin=f"line {turn.line}", tone=tone)
     return lines + [line for paragraph in rest for line in style.paragraph(paragraph, style.indent)]
-
-
-def _item_in_brief(item: Item, style: Style, margin: str = "") -> list[str]:
-    lines = style.row(_label(item), item.statement, 2, margin=margin)
-    # A reason that the clipped statement lost is worth repeating.
-    shown = clip(item.statement, 2 * (style.width - style.indent - columns(margin) - 8))
-    for label, text in words.reasons(item, shown):
-        lines += style.row("", f"{label}: {text}", 2 if label == "why" else 1)
-    if item.workspace.conflict:
-        lines += style.row("", f"but {item.workspace.conflict} says otherwise", 1)
-    return lines
-
-
-def _item_in_full(item: Item, style: Style) -> list[str]:
-    lines = style.row(_label(item), item.statement, margin=words.short(item.id))
-    for label, text in words.reasons(item, item.statement):
-        lines += style.row("", f"{label}: {text}")
-    for evidence in item.evidence:
-        if one_line(evidence.quote) != one_line(item.statement):
-            lines += style.paragraph(f'{words.source(evidence)}: "{evidence.quote}"', style.indent, tone="dim")
-    facts = [f"{item.by}, {words.source(item.evidence[0])}", ", ".join(item.files), words.standing(item)]
-    passage = f': "{clip(item.workspace.passage, 2 * style.width)}"' if item.workspace.passage else ""
-    return lines + style.paragraph("; ".join(filter(None, facts)) + passage, style.indent, tone="dim")
-
-
-def _label(item: Item) -> str:
-    return ("Deferred" if item.deferred else words.KINDS[item.kind]) + ("" if item.trusted else " ~")
 
 
 def _headline(report: Report, text: str, style: Style, max_lines: int | None = None) -> list[str]:
@@ -195,7 +168,7 @@ def _top_items(report: Report, style: Style, room: int) -> list[str]:
     lines: list[str] = []
     shown: list[Item] = []
     for item in at_risk[: MIN_ITEMS if report.verdict == "discard" else MAX_ITEMS]:
-        block = _item_in_brief(item, style, pad(words.source(item.evidence[0]), 9))
+        block = item_in_brief(item, style, pad(words.source(item.evidence[0]), 9))
         if len(shown) >= MIN_ITEMS and len(lines) + len(block) > room:
             break
         lines += block

@@ -21,7 +21,6 @@ KINDS = {
     "constraint": "Constraint",
     "open_question": "Open",
     "passage": "Passage",
-    "doc": "Doc",
 }
 _ENDINGS = {"finished": "Finished", "interrupted": "Cut off", "awaiting_user": "Waiting for an answer"}
 _CONNECTIVE = re.compile(r"(?:because|since)\s+", re.IGNORECASE)
@@ -61,6 +60,11 @@ def ending(session: SessionInfo) -> str:
 def source(evidence: Evidence) -> str:
     name = re.split(r"[/\\]", evidence.file or "")[-1]
     return one_line(f"{name} line {evidence.line}")
+
+
+def is_candidate(item: Item) -> bool:
+    """A passage is only a quotation: there is nothing in it to doubt."""
+    return not item.trusted and str(item.kind) != "passage"
 
 
 def todo(entry: Todo) -> str:

@@ -1,0 +1,41 @@
+"""One item in the terminal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from recovery.views import words
+from recovery.views.text import clip, columns, one_line
+
+if TYPE_CHECKING:
+    from extractors.schema import Item
+    from recovery.views.style import Style
+
+CANDIDATE_KEY = "~ marks a candidate: check its quote before you rely on it."
+
+
+def item_in_brief(item: Item, style: Style, margin: str, max_lines: int = 2) -> list[str]:
+    lines = style.row(_label(item), item.statement, max_lines, margin=margin)
+    # A reason that the clipped statement lost is worth repeating.
+    shown = clip(item.statement, max_lines * (style.width - style.indent - columns(margin) - 8))
+    for label, text in words.reasons(item, shown):
+        lines += style.row("", f"{label}: {text}", 2 if label == "why" else 1)
+    if item.workspace.conflict:
+        lines += style.row("", f"but {item.workspace.conflict} says otherwise", 1)
+    return lines
+
+
+def item_in_full(item: Item, style: Style) -> list[str]:
+    lines = style.row(_label(item), item.statement, margin=words.short(item.id))
+    for label, text in words.reasons(item, item.statement):
+        lines += style.row("", f"{label}: {text}")
+    for evidence in item.evidence:
+        if one_line(evidence.quote) != one_line(item.statement):
+            lines += style.paragraph(f'{words.source(evidence)}: "{evidence.quote}"', style.indent, tone="dim")
+    facts = [f"{item.by}, {words.source(item.evidence[0])}", ", ".join(item.files), words.standing(item)]
+    passage = f': "{clip(item.workspace.passage, 2 * style.width)}"' if item.workspace.passage else ""
+    return lines + style.paragraph("; ".join(filter(None, facts)) + passage, style.indent, tone="dim")
+
+
+def _label(item: Item) -> str:
+    return ("Deferred" if item.deferred else words.KINDS[item.kind]) + (" ~" if words.is_candidate(item) else "")

@@ -1,0 +1,40 @@
+"""Search results in the terminal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from recovery.views import words
+from recovery.views.items import CANDIDATE_KEY, item_in_brief
+
+if TYPE_CHECKING:
+    from recovery.search.results import SearchResult, SearchResults
+    from recovery.views.style import Style
+
+STATEMENT_LINES = 4
+
+
+def render_results(results: SearchResults, style: Style) -> str:
+    found = results.results
+    blocks = [_result(result, style) for result in found]
+    if found:
+        footer = f"recover show {words.short(found[0].id)} opens the first in its conversation."
+        candidates = any(words.is_candidate(result) for result in found)
+        blocks.append(style.paragraph(f"{footer} {CANDIDATE_KEY}" if candidates else footer, tone="dim"))
+    else:
+        blocks.append(style.paragraph("Nothing matches. Try other words, or --all for every project."))
+    blocks += [style.paragraph(note, tone="yellow") for note in results.notes]
+    return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def _result(result: SearchResult, style: Style) -> list[str]:
+    origin = [
+        result.date[:10],
+        result.by,
+        f"session {words.short(result.session)} {words.source(result.evidence[0])}",
+        words.standing(result) if result.workspace.status == "recorded" else "",
+    ]
+    lines = item_in_brief(result, style, words.short(result.id), STATEMENT_LINES)
+    if result.superseded_by:
+        lines += style.paragraph(f"superseded by {words.short(result.superseded_by)}", style.indent, tone="yellow")
+    return lines + style.paragraph(", ".join(filter(None, origin)), style.indent, tone="dim")
