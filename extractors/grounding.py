@@ -15,6 +15,7 @@ MIN_WORDS = 3
 MIN_CHARS = 20
 MIN_NEAR_CHARS = 40
 MIN_SIMILARITY = 90
+MIN_WORD_SIMILARITY = 70
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han: each character counts as a word
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
@@ -34,14 +35,31 @@ def _pivots(folded: str) -> list[str]:
     return [word for word in folded.split() if word in _NEGATIONS or word.isdigit()]
 
 
+def _is_careless_copy(quote: str, original: str) -> bool:
+    """Slips of spelling and small words pass. Another name, number or negation is another claim."""
+    words = set(original.split())
+    new_words = (word for word in set(quote.split()) - words if len(word) > 3)
+    return (
+        fuzz.ratio(quote, original) >= MIN_SIMILARITY
+        and _pivots(quote) == _pivots(original)
+        and all(any(fuzz.ratio(new, word) >= MIN_WORD_SIMILARITY for word in words) for new in new_words)
+    )
+
+
+def _parts(quote: str) -> list[str]:
+    """What lies between a quote's ellipses, longest first."""
+    return sorted((part.strip() for part in _ELLIPSIS.split(quote) if _fold(part)), key=len, reverse=True)
+
+
 @dataclass
 class _Passage:
-    """A turn's text, or its tool's output."""
+    """A turn's text, or an unbroken stretch of its tool's output."""
 
     index: int
     turn: Turn
     text: str
     output_line: int | None = None
+    offset: int = 0
 
     @cached_property
     def folded(self) -> str:
@@ -55,8 +73,8 @@ class _Passage:
         start = f" {self.folded} ".find(f" {folded} ")
         return self._unfold(start, start + len(folded)) if start >= 0 else None
 
-    def near(self, _quote: str, folded: str) -> Span | None:
-        if len(folded) < MIN_NEAR_CHARS:
+    def near(self, quote: str, folded: str) -> Span | None:
+        if len(folded) < MIN_NEAR_CHARS or len(_parts(quote)) > 1:
             return None
         found = fuzz.partial_ratio_alignment(folded, self.folded, score_cutoff=MIN_SIMILARITY)
         if found is None or not self.folded[found.dest_start : found.dest_end].strip():
@@ -64,9 +82,7 @@ class _Passage:
         start, end = self._unfold(found.dest_start, found.dest_end)
         theirs = _fold(self.text[start:end])
         # Compared again in full: a short passage aligns perfectly with a long quote that merely contains it.
-        if fuzz.ratio(folded, theirs) < MIN_SIMILARITY or _pivots(folded) != _pivots(theirs):
-            return None
-        return start, end
+        return (start, end) if _is_careless_copy(folded, theirs) else None
 
     def _unfold(self, start: int, end: int) -> Span:
         """The span of `text` with the whole words that `folded[start:end]` touches."""
@@ -76,7 +92,7 @@ class _Passage:
 
     def evidence(self, start: int, end: int) -> Evidence:
         line = self.output_line or self.turn.line_at(start)
-        return Evidence(line=line, quote=self.text[start:end], offset=start, file=self.turn.file or None)
+        return Evidence(line=line, quote=self.text[start:end], offset=self.offset + start, file=self.turn.file or None)
 
 
 @dataclass(frozen=True)
@@ -91,8 +107,11 @@ class QuoteFinder:
         for index, turn in enumerate(turns):
             if turn.text:
                 self._passages.append(_Passage(index, turn, turn.text))
-            if turn.tool and turn.tool.output:
-                self._passages.append(_Passage(index, turn, turn.tool.output, turn.tool.output_line or turn.line))
+            if turn.tool:
+                line = turn.tool.output_line or turn.line
+                # Readers mark what they clip from an output with "…", and words across that mark were never adjacent.
+                for stretch in re.finditer("[^…]+", turn.tool.output):
+                    self._passages.append(_Passage(index, turn, stretch[0], line, stretch.start()))
 
     def locate(self, quote: str, cited: int) -> Located | None:
         """Where the transcript says `quote`, looking outwards from `turns[cited]`."""
@@ -100,7 +119,7 @@ class QuoteFinder:
         if located := self._search(quote.strip(), passages, cited):
             return located
         # A quote with a gap stands on its longest part, provided that no part is made up.
-        parts = sorted((part.strip() for part in _ELLIPSIS.split(quote) if _fold(part)), key=len, reverse=True)
+        parts = _parts(quote)
         if len(parts) < 2:
             return None
         holders = [passage for passage in passages if all(_fold(part) in passage.folded for part in parts)]

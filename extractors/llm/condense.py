@@ -12,11 +12,11 @@ _TARGET_CHARS = 100
 _OUTPUT_CHARS = 400
 _EVENTS = {"interrupted": "the user interrupted the agent", "compacted": "the context was compacted"}
 _VIA = {
-    "typed": "",
     "queued": ", while the agent worked",
     "undelivered": ", never seen by the agent",
     "rejection": ", rejecting a tool call",
     "answer": ", answering a question",
+    "command": ", in a command to the client",
 }
 # Text that could pass for our own framing: the closing tag, or the header of a turn.
 _FRAMING = re.compile(r"<(?=\s*/?\s*transcript)|^\[(?=\d+\] [A-Z]{4})", re.IGNORECASE | re.MULTILINE)
@@ -62,7 +62,7 @@ def _prose(turn: Turn) -> str:
     if not (text := turn.text.strip()) or turn.role not in _PROSE_CHARS:
         return ""
     asked = f" ({clip(turn.asked, _OUTPUT_CHARS)})" if turn.asked else ""
-    return f"{turn.role.upper()}{_VIA[turn.via]}{asked}: {clip(text, _PROSE_CHARS[turn.role])}"
+    return f"{turn.role.upper()}{_VIA.get(turn.via, '')}{asked}: {clip(text, _PROSE_CHARS[turn.role])}"
 
 
 def _tool(call: ToolCall, edits: set[tuple[str, str]], failing: set[str]) -> str:

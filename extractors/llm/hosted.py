@@ -1,9 +1,9 @@
 """What models behind an HTTP API share: bounded retries, and failures in plain words."""
 
 import re
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from time import sleep
 from typing import ClassVar
 
 from extractors.llm.endpoint import Endpoint
@@ -59,7 +59,7 @@ class HostedModel(ABC):
             except _TransientError as error:
                 if error.retry_after > LONGEST_PAUSE:
                     raise
-                time.sleep(max(pause, error.retry_after))
+                sleep(max(pause, error.retry_after))
         return self.send(request)
 
     def unreachable(self) -> ModelError:
