@@ -1,6 +1,6 @@
 """What the store holds of one session, and the rule that it only gains."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from extractors.schema import Item
 from extractors.turns import Turn
@@ -26,6 +26,9 @@ def merge(stored: Record | None, fresh: Record) -> Record:
     """
     if stored is None:
         return fresh
+    if stored.report.project and not fresh.report.project:
+        # The workspace is gone, and with it the only way to tell the project again.
+        fresh = replace(fresh, report=fresh.report.model_copy(update={"project": stored.report.project}))
     longest = fresh if _length(fresh) >= _length(stored) else stored
     reading = fresh if _supersedes_reading(fresh, stored) else stored
     read_to = _model_reach(reading)

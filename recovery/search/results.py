@@ -1,0 +1,24 @@
+"""What `recover search` answers: the JSON contract."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from extractors.schema import Item, Kind
+
+ResultKind = Kind | Literal["passage"]
+
+
+class SearchResult(Item):
+    """An item, or a passage in an item's shape, with where it came from."""
+
+    kind: ResultKind  # type: ignore[assignment]
+    score: float = Field(default=0.0, description="From 0 to 1: how well it fits the query.")
+    session: str = Field(description="The session's id.")
+    transcript: str
+    superseded_by: str | None = None
+
+
+class SearchResults(BaseModel):
+    results: list[SearchResult] = Field(default=[], description="Best first.")
+    notes: list[str] = []
