@@ -6,7 +6,7 @@ from pathlib import Path
 from recovery.errors import TranscriptError
 from recovery.ids import digest
 from recovery.transcripts.readers import READERS
-from recovery.transcripts.session import Session
+from recovery.transcripts.session import Damage, Session
 from recovery.transcripts.source import Source
 
 __all__ = ["read", "read_all"]
@@ -34,6 +34,8 @@ def read_all(path: Path) -> Iterator[Session]:
         for session in reader.read(source):
             session.transcript = str(source.path)
             session.native_id = session.native_id or _id_from_content(session)
+            if not session.turns:
+                session.damage.append(Damage(1, "no conversation found in any record"))
             yield session
     except FileNotFoundError:
         raise TranscriptError(f"{path} does not exist. Check the path and try again.") from None

@@ -39,7 +39,10 @@ def add_result_block(builder: SessionBuilder, block: Json) -> ToolCall | None:
     texts = texts_of(block.get("content"))
     rejected = bool(block.get("is_error") and texts and texts[0].startswith(_REJECTED))
     if rejected and (reason := _REASON.search(texts[0])):
-        builder.prompt(reason[1], "rejection")
+        # Refusing parallel calls writes the same reason into each result.
+        last = builder.session.turns[-1:]
+        if not (last and last[0].via == "rejection" and last[0].text == reason[1].strip()):
+            builder.prompt(reason[1], "rejection")
     if call and rejected:
         builder.settle(call, "rejected", "")
     elif call:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from extractors.turns import Event, Outcome, Role, ToolCall, Turn, Via
 from recovery.transcripts import tools
-from recovery.transcripts.clipping import clip_line, clip_middle
+from recovery.transcripts.clipping import clip_line, clip_middle, without_blobs
 from recovery.transcripts.injected import split_prompt, without_recalled
 from recovery.transcripts.jsonl import Json, Record, as_object, as_text
 from recovery.transcripts.session import Damage, Session
@@ -36,9 +36,8 @@ class SessionBuilder:
     def say(self, role: Role, text: str, via: Via = "typed", asked: str = "") -> list[Turn]:
         if role in ("report", "plan") and not self.is_new(text):
             return []
-        return [
-            self._add(Turn(self.line, role, part, self.time, via=via, asked=asked)) for part in without_recalled(text)
-        ]
+        parts = (part for piece in without_recalled(text) for part in without_blobs(piece))
+        return [self._add(Turn(self.line, role, part, self.time, via=via, asked=asked)) for part in parts]
 
     def is_new(self, text: str) -> bool:
         """Reports and plans are delivered by several routes; the first counts."""

@@ -3,7 +3,7 @@
 import re
 
 GAP = "…"
-_BLOB = re.compile(r"\S{1000,}")
+_BLOB = re.compile(r"(?<![!-~])[!-~]{1000,}")  # base64, minified code
 _LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 _SPACE = re.compile(r"\s")
 _KEY_END = re.compile(r"-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----")
@@ -22,7 +22,12 @@ def clip_middle(text: str, limit: int) -> str:
     """The start and the end of `text`: a command's verdict usually comes last."""
     if len(text) > limit:
         text = f"{_head(text, limit // 2)}\n{GAP}\n{_tail(text, limit // 2)}"
-    return _BLOB.sub(GAP, text).strip() if len(text) >= 1000 else text.strip()
+    return f" {GAP} ".join(without_blobs(text.strip()))
+
+
+def without_blobs(text: str) -> list[str]:
+    """The parts of `text` around any encoded data."""
+    return [part for piece in _BLOB.split(text) if (part := piece.strip())] if len(text) >= 1000 else [text]
 
 
 def _head(text: str, limit: int) -> str:

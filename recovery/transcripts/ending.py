@@ -8,15 +8,20 @@ from recovery.transcripts.session import Ending, Session
 
 DETAIL_CHARS = 80
 
-# A question that the work does not wait for.
-_OFFER = re.compile(
-    r"\b(?:want me to|would you like|do you want me|shall i|should i (?:also|commit|push)|anything else|need anything"
-    r"|let me know|happy to|what(?:'s| is) next|ready (?:to|for)|make sense)\b|要我|需要我|還有|还有",
+# Most closing questions offer more work or ask for a nod; these kinds hold the work up.
+_NEEDS_ANSWER = re.compile(
+    r"\b(?:which|prefer|(?:how|what|where) (?:do|would|should)|(?:can|could) you|did you mean)\b"
+    r"|^(?:what|where|who|how)\b|^(?:should|do|is|are|was)\b.*\bor\b|哪|還是|还是",
     re.IGNORECASE,
 )
-_CHOICE = re.compile(r"\bwhich\b|\bprefer\b|\bhow (?:do|would|should)\b|哪|還是|还是", re.IGNORECASE)
-_QUESTION = re.compile(r"(?:^|(?<=[.!?] )|(?<=[。！？]))(?:(?![.!?] )[^\n。？]){1,400}[?？](?![\w=.`])", re.MULTILINE)
-_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_OPEN_OFFER = re.compile(r"\b(?:next|else|anything|help|work on|think|look)\W*$", re.IGNORECASE)
+_WAITING = re.compile(
+    r"\b(?:before I (?:can )?(?:proceed|continue|go on)|(?:can't|cannot) (?:proceed|continue) (?:until|without)"
+    r"|please (?:confirm|choose|provide|clarify))\b",
+    re.IGNORECASE,
+)
+_SENTENCE_BREAK = re.compile(r"\n|(?<=[.!?])\**\s+|(?<=[。！？])")
+_FENCED = re.compile(r"```.*?```", re.DOTALL)
 
 
 def judge_ending(session: Session) -> tuple[Ending, str]:
@@ -78,10 +83,13 @@ def _after_tools(turns: list[Turn], last: ToolCall, closed: bool) -> tuple[Endin
 def _after_reply(text: str, closed: bool) -> tuple[Ending, str]:
     if not closed and text.endswith((":", "：")):
         return "interrupted", "the agent announced a step and never took it"
-    closing = "\n".join(_CODE.sub("…", text).strip().split("\n\n")[-2:])
-    for question in _QUESTION.findall(closing[-1500:]):
-        if _CHOICE.search(question) or not _OFFER.search(question):
-            return "awaiting_user", f"the agent asked: {clip_line(question.strip('*-# '), DETAIL_CHARS)}"
+    prose = "" if text.startswith("{") else text  # a structured answer asks nothing
+    closing = "\n".join(_FENCED.sub("", prose).strip().split("\n\n")[-2:])
+    for part in _SENTENCE_BREAK.split(closing[-1500:]):
+        sentence = part.strip("*-# ")
+        asks = sentence.endswith(("?", "？")) and _NEEDS_ANSWER.search(sentence) and not _OPEN_OFFER.search(sentence)
+        if asks or _WAITING.search(sentence):
+            return "awaiting_user", f"the agent asked: {clip_line(sentence, DETAIL_CHARS)}"
     return "finished", "the agent ended its turn"
 
 

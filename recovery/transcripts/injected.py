@@ -24,8 +24,9 @@ _SPAN = re.compile(
 _NOTICE = re.compile(
     r"# AGENTS\.md instructions|Caveat: The messages below|Base directory for this skill:|Stop hook feedback:"
     r"|\[Image(?: #\d+\]$|: [^\n]*\]$)|Warning: (?:apply_patch was requested|The maximum number of unified exec)"
-    r"|Unknown (?:slash command|skill): |Warmup$"
+    r"|Unknown (?:slash command|skill): |Warmup$|The user wants to clarify these questions"
 )
+_DELIVERIES = ("task-notification", "teammate-message")
 _REQUEST_HEADING = "## My request for Codex:"
 _COMMAND_NAME = re.compile(r"<command-name>(.*?)</command-name>")
 _COMMAND_ARGS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
@@ -56,7 +57,7 @@ def split_prompt(text: str) -> Iterator[Piece]:
 
 def _command(text: str) -> Iterator[Piece]:
     arguments = match[1].strip() if (match := _COMMAND_ARGS.search(text)) else ""
-    # The name comes first when the client runs the command itself, and second when it becomes a prompt.
+    # The name comes first in the client's own commands, and second in those that expand to a prompt.
     if text.startswith("<command-name>"):
         if arguments:
             yield Piece("user", arguments, "command")
@@ -67,6 +68,8 @@ def _command(text: str) -> Iterator[Piece]:
 def _spans(text: str) -> Iterator[Piece]:
     position = 0
     for span in _SPAN.finditer(text):
+        if span["tag"] in _DELIVERIES and not text.startswith("<"):
+            continue  # part of something that the person pasted
         yield Piece("user", text[position : span.start()])
         position = span.end()
         if span["tag"] == "task-notification":

@@ -71,12 +71,12 @@ def _repair(lines: list[_Line], damage: list[Damage]) -> Iterator[Record]:
     index = 0
     while index < len(lines):
         line = lines[index]
-        if rejoined := _rejoin(lines[index:]):
+        found, problem = _salvage(line.raw)
+        if problem and (rejoined := _rejoin(lines[index:])):
             data, count = rejoined
             yield Record(line.number, line.offset, data)
             index += count
             continue
-        found, problem = _salvage(line.raw)
         if problem:
             damage.append(Damage(line.number, problem, line.offset))
         yield from (Record(line.number, line.offset, data) for data in found)
@@ -104,7 +104,7 @@ def _salvage(raw: bytes) -> tuple[list[Json], str]:
         text, problem = raw.decode(errors="replace"), "invalid UTF-8"
     found: list[Json] = []
     for piece in re.split("\0+", text):
-        records, whole = _split_glued(piece.strip())
+        records, whole = _split_glued(piece.strip(), terminated=piece.endswith("\n"))
         found += records
         if not whole:
             problem = "partial record beside a whole one" if records else "unreadable line"
@@ -115,7 +115,7 @@ def _salvage(raw: bytes) -> tuple[list[Json], str]:
     return found, problem
 
 
-def _split_glued(text: str) -> tuple[list[Json], bool]:
+def _split_glued(text: str, terminated: bool) -> tuple[list[Json], bool]:
     """Records written with no newline between them, and whether they account for all of `text`."""
     found = []
     position = 0
@@ -132,7 +132,8 @@ def _split_glued(text: str) -> tuple[list[Json], bool]:
         position = start.start()
         if parsed := _object_at(text, position):
             data, end = parsed
-            if end == len(text) and text.startswith("{"):
+            # A line torn just after an inner object looks the same, but has no newline.
+            if end == len(text) and (terminated or text[:position].rstrip()[-1:] not in ":[,"):
                 return [*found, data], False
             position = end - 1
     return found, False

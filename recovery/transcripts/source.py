@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 from recovery.errors import TranscriptError
-from recovery.transcripts.jsonl import Json, Record, read_records
+from recovery.transcripts.jsonl import MAX_LINE_BYTES, Json, Record, read_records
 from recovery.transcripts.session import Damage
 
 # Bookkeeping can precede the first record that tells formats apart.
 HEAD_RECORDS = 200
-HEAD_BYTES = 16 << 20
+HEAD_BYTES = 4 << 20
 
 
 class Source:
@@ -29,12 +30,9 @@ class Source:
     @cached_property
     def head(self) -> list[Json]:
         """The first JSON Lines records, for detection."""
-        head = []
-        for record in islice(self.records([]), HEAD_RECORDS):
-            head.append(record.data)
-            if record.offset > HEAD_BYTES:
-                break
-        return head
+        with self.open() as stream:
+            opening = stream.read(HEAD_BYTES) + stream.readline(MAX_LINE_BYTES)
+        return [record.data for record in islice(read_records(BytesIO(opening), []), HEAD_RECORDS)]
 
     def records(self, damage: list[Damage]) -> Iterator[Record]:
         with self.open() as stream:

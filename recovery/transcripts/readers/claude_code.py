@@ -7,12 +7,14 @@ from collections.abc import Iterator
 import orjson
 
 from extractors.turns import ToolCall, Via
+from recovery.errors import TranscriptError
 from recovery.transcripts.blocks import INTERRUPTED, add_agent_block, add_result_block, blocks_of, texts_of
 from recovery.transcripts.branches import Branches
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.jsonl import Json, as_object, as_text, first_text
+from recovery.transcripts.readers.claude_folder import attach_subagent, outlived
 from recovery.transcripts.readers.claude_queue import PromptQueue
-from recovery.transcripts.session import Session, Todo
+from recovery.transcripts.session import Damage, Session, Todo
 from recovery.transcripts.source import Source
 from recovery.transcripts.tools import todo_status
 
@@ -33,7 +35,15 @@ def detect(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Session]:
-    yield _Log().read(source)
+    session = _Log().read(source)
+    folder = source.path.with_name(source.path.stem)
+    for path in sorted(folder.glob("subagents/agent-*.jsonl")):
+        try:
+            attach_subagent(session, _Log().read(Source(path)), path)
+        except (OSError, TranscriptError):
+            session.damage.append(Damage(0, f"{path.name} is empty or unreadable"))
+    session.missing = outlived(session, source.path, folder)
+    yield session
 
 
 class _Log:
@@ -142,7 +152,8 @@ class _Log:
                 if not text.startswith(_NOT_A_REPORT):
                     self.builder.say("report", text)
         elif todo := self.new_tasks.pop(as_text(block.get("tool_use_id")), None):
-            if number := _TASK_NUMBER.search("".join(texts_of(block.get("content")))):
+            number = _TASK_NUMBER.search("".join(texts_of(block.get("content"))))
+            if number:
                 self.tasks[number[1]] = todo
                 self.session.todos = list(self.tasks.values())
 
@@ -151,6 +162,9 @@ class _Log:
             self.builder.event("api_error", " ".join(texts_of(content)) or as_text(record.get("error")))
         elif record["message"].get("model") != "<synthetic>":
             self.queue.agent_replied()
+            for turn in self.session.turns[-1:]:
+                if turn.via == "command":  # it was a prompt after all
+                    turn.via = "typed"
             for block in blocks_of(content):
                 add_agent_block(self.builder, block)
                 if block.get("name") in ("TaskCreate", "TaskUpdate"):

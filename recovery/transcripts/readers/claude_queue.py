@@ -14,6 +14,8 @@ class PromptQueue:
         self._repeated: set[int] = set()
 
     def apply(self, operation: str, text: str) -> None:
+        if text.startswith('{"task_id"'):
+            return  # a background task's start: logged here, but never taken from the queue
         if operation == "enqueue":
             turns = [] if text.startswith(("/", "<")) else self._builder.prompt(text, "undelivered")
             self._waiting.append((text, [turn for turn in turns if turn.role == "user"]))

@@ -46,7 +46,7 @@ class _Rollout:
     def __init__(self) -> None:
         self.session = Session("codex", AGENT)
         self.builder = SessionBuilder(self.session)
-        self.unechoed: dict[tuple[Role, str], str] = {}  # text seen in one stream only so far, and which
+        self.unechoed: dict[tuple[Role, int], tuple[str, list[Turn]]] = {}  # so far seen in one stream only
         self.prompts: list[Turn] = []  # the first turn of each message that a rollback can undo
         self.running: dict[str, ToolCall] = {}  # commands that outlived their call, by process
         self.asked: dict[str, str] = {}
@@ -114,6 +114,8 @@ class _Rollout:
                 self.message("user", texts_of(event.get("message")), "event")
             case "agent_message":
                 self.message("agent", texts_of(event.get("message")), "event")
+            case "agent_reasoning":
+                self.message("thinking", texts_of(event.get("text")), "event")
             case "item_completed":
                 item = as_object(event.get("item"))
                 if item.get("type") in ("UserMessage", "AgentMessage"):
@@ -125,6 +127,7 @@ class _Rollout:
                 self.builder.event("api_error", as_text(as_object(event["error"]).get("message")))
             case "task_complete":
                 self.builder.event("turn_ended")
+                self.unechoed.clear()
             case "turn_aborted":
                 self.builder.event("interrupted")
             case "error":
@@ -135,29 +138,32 @@ class _Rollout:
                 self.session.title = as_text(event.get("thread_name"))
 
     def message(self, role: Role, texts: list[str], stream: str) -> None:
-        turns = []
+        start = len(self.session.turns)
         for text in texts:
             if notification := _NOTIFICATION.match(text):
                 self.report(as_object(notification[1]).get("status"))
             elif environment := _CWD.match(text):
                 self.session.cwd = self.session.cwd or environment[1]
-            elif self.is_echo(role, text, stream):
-                continue
-            elif role == "user":
-                turns += self.builder.prompt(text)
             else:
-                for index, part in enumerate(_PLAN.split(text)):
-                    self.builder.say("plan" if index % 2 else role, part)
-        self.prompts += turns[:1]
+                self.say_once(role, text, stream)
+        if role == "user":
+            self.prompts += [turn for turn in self.session.turns[start:] if turn.role != "report"][:1]
 
-    def is_echo(self, role: Role, text: str, stream: str) -> bool:
-        if role == "thinking":
-            return False
-        key = (role, text.strip())
-        if self.unechoed.pop(key, stream) != stream:
-            return True
-        self.unechoed[key] = stream
-        return False
+    def say_once(self, role: Role, text: str, stream: str) -> None:
+        """Whichever stream has the text first supplies it; the response item's line is the one cited."""
+        key = (role, hash(text.strip()))
+        first_stream, turns = self.unechoed.pop(key, (stream, []))
+        if first_stream != stream:
+            for turn in turns if stream == "item" else []:
+                turn.line = self.builder.line
+            return
+        start = len(self.session.turns)
+        if role == "user":
+            self.builder.prompt(text)
+        else:
+            for index, part in enumerate(_PLAN.split(text)):
+                self.builder.say("plan" if index % 2 else role, part)
+        self.unechoed[key] = (stream, self.session.turns[start:])
 
     def call(self, call_id: str, name: str, arguments: object) -> None:
         fields = as_object(arguments)
