@@ -1,0 +1,23 @@
+"""Recover the judgment of a coding agent's session: its decisions, dead ends, constraints and open questions.
+
+Names load on first use, so that a command pays only for what it needs.
+"""
+
+from importlib import import_module
+
+TYPE_CHECKING = False  # importing `typing` for this would slow every hook
+if TYPE_CHECKING:
+    from recovery.api import recover, triage
+    from recovery.errors import RecoverError
+    from recovery.options import Options
+    from recovery.report import Report
+
+__all__ = ["Options", "RecoverError", "Report", "recover", "triage"]
+
+_MODULES = {"Options": "options", "RecoverError": "errors", "Report": "report"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'recovery' has no attribute {name!r}")
+    return getattr(import_module(f"recovery.{_MODULES.get(name, 'api')}"), name)

@@ -70,3 +70,8 @@ class Report(BaseModel):
     extractor: str = "offline"
     state: State
     items: list[Item] = Field(description="Most important first.")
+
+    @property
+    def folders(self) -> list[str]:
+        """Where to look for the workspace: where it was last checked, then where the session ran."""
+        return [*([self.project.root] if self.project else []), self.session.cwd]

@@ -3,9 +3,6 @@
 from extractors.schema import Item
 from recovery.report import Verdict
 
-# Scores are probabilities, so their sum is the number of real points that discarding can be expected to lose.
-DEFAULT_THRESHOLD = 0.6
-
 
 def judge(items: list[Item], doubts: list[str], threshold: float) -> tuple[Verdict, str]:
     """The verdict and its reason. Wrongly discarding loses work, so any doubt rules it out."""

@@ -1,0 +1,35 @@
+"""Extraction with no model and no download: rank the sentences, group those that make one point, write each up."""
+
+from extractors.offline import items
+from extractors.offline.conversation import Conversation
+from extractors.offline.learned import Weights, probability, shipped
+from extractors.offline.points import Point, Ranked, gather, point_measures
+from extractors.offline.standing import Standing
+from extractors.offline.wording import wording
+from extractors.schema import Extraction
+from extractors.turns import Turn
+
+MIN_SCORE = 0.3
+
+
+def extract(turns: list[Turn], weights: Weights | None = None, min_score: float = MIN_SCORE) -> Extraction:
+    weights = weights or shipped()
+    conversation = Conversation(turns)
+    found = [
+        items.write(conversation, point, score, weights)
+        for score, point in _scored_points(conversation, weights)
+        if score >= min_score
+    ]
+    return Extraction(extractor="offline", items=found)
+
+
+def _scored_points(conversation: Conversation, weights: Weights) -> list[tuple[float, Point]]:
+    logits = [weights.wording.logit(wording(conversation, sentence)) for sentence in conversation.sentences]
+    standing = Standing(conversation, logits)
+    ranked = []
+    for rank, sentence in enumerate(standing.candidates):
+        measures = standing.measures(sentence, rank)
+        ranked.append(Ranked(sentence, probability(weights.standing.logit(measures)), measures))
+    points = gather(conversation, ranked, weights.same_point)
+    scores = (probability(weights.worth.logit(point_measures(point, rank))) for rank, point in enumerate(points))
+    return sorted(zip(scores, points, strict=True), key=lambda pair: -pair[0])

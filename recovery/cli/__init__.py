@@ -1,0 +1,65 @@
+"""The `recover` command. Each subcommand is a module with `configure(parser)` and `run(arguments)`."""
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+
+from recovery.cli.output import FAILED, WRONG_USAGE, print_json, warn
+from recovery.errors import RecoverError, UsageError
+
+COMMANDS = {
+    "triage": "say discard or recover, and store nothing",
+    "search": "search the decisions and conversations of earlier sessions",
+    "show": "show a session or an item, or write a handoff",
+}
+INTERRUPTED = 130
+
+
+def build_parser(command: str | None) -> argparse.ArgumentParser:
+    """The parser of a subcommand, or of `recover` itself. Only that command's module is imported."""
+    module = import_module(f"recovery.cli.{command or 'recover'}")
+    listing = "\n".join(f"  {name:<11}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog=f"recover {command}" if command else "recover",
+        description=module.__doc__,
+        epilog=None if command else f"other commands (recover COMMAND --help):\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    module.configure(parser)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    _write_utf8()
+    command = next((word for word in words if word != "--json"), None)
+    if command in COMMANDS:
+        words.remove(command)
+    arguments = build_parser(command if command in COMMANDS else None).parse_intermixed_args(words)
+    try:
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has what it wanted. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except RecoverError as error:
+        warn(str(error))
+        if arguments.json:
+            print_json({"error": str(error)})
+        return WRONG_USAGE if isinstance(error, UsageError) else FAILED
+    return status
+
+
+def _write_utf8() -> None:
+    """Transcripts hold any script, whatever the locale or code page says."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")

@@ -19,16 +19,16 @@ class Workspace:
         self.root = root
 
     @classmethod
-    def locate(cls, named: Path | None, session_cwd: str) -> "Workspace | None":
-        """The folder that the user named, else the repository around the session's own; None when that is gone."""
+    def locate(cls, named: Path | None, *known: str) -> "Workspace | None":
+        """The folder that the user named, else the repository around the first known one that is still there."""
         if named is not None:
             if not named.is_dir():
                 raise UsageError(f"{named} is not a folder. Give --workspace the folder that the session worked in.")
             return cls(named.resolve())
-        cwd = Path(session_cwd)
-        if not cwd.is_absolute() or not os.path.isdir(cwd):  # noqa: PTH112 - never raises, whatever a transcript says
-            return None
-        return cls(git.toplevel(cwd) or cwd)
+        for folder in map(Path, known):
+            if folder.is_absolute() and os.path.isdir(folder):  # noqa: PTH112 - never raises, whatever a transcript says
+                return cls(git.toplevel(folder) or folder)
+        return None
 
     @cached_property
     def project(self) -> Project:

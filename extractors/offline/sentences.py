@@ -1,0 +1,126 @@
+"""Cut a conversation's prose into sentences, each knowing where it stands."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from extractors.terms import CJK, terms
+from extractors.turns import Turn
+
+Shape = Literal["prose", "bullet", "heading", "row", "quoted"]
+
+PROSE_ROLES = ("user", "agent", "thinking", "plan", "report", "summary")
+MAX_SENTENCE_CHARS = 500
+# People type in fragments that mean little apart, so a short line of theirs stays whole.
+WHOLE_USER_LINE_CHARS = 260
+
+_MARKER = re.compile(
+    r"[ \t]*(?:(?P<heading>#{1,6}\s+)|(?P<bullet>(?:[-*+•]|\d{1,2}[.)])\s+)|(?P<quoted>>\s*)|(?P<row>(?=[|│])))?"
+)
+_BOLD_LINE = re.compile(r"\*\*[^*]{2,70}\*\*:?\s*")
+_FENCE = re.compile(r"\s*(?:```|~~~)")
+_WORDY = re.compile(rf"[^\W\d_]{{2}}|[{CJK}]")
+_CODE_OR_BREAK = re.compile(
+    r"`[^`\n]{1,200}`|\b(?:e\.g|i\.e|vs|etc|cf)\.|(?P<stop>(?<!\*\d)[.!?]+[*_\"')”]*\s+(?=\S)|[。！？]+[*」]*\s*)"
+)
+_DECORATION = re.compile(r"\*\*|(?<!\w)\*(?=\w)|(?<=\w)\*(?!\w)")
+_LINK = re.compile(r"\[([^\]\n]{1,120})\]\([^)\n]{1,300}\)")
+
+
+@dataclass(slots=True, eq=False)
+class Sentence:
+    turn: Turn
+    turn_number: int
+    start: int
+    end: int
+    text: str  # without Markdown decoration
+    terms: set[str]
+    shape: Shape
+    block: int  # its line, bullet or row, numbered through the conversation
+    place: int  # in its block
+    heading: str  # the nearest one above it
+    lead: str  # the line that introduces its list or table
+    number: int = 0  # in the conversation
+
+    @property
+    def quote(self) -> str:
+        return self.turn.text[self.start : self.end]
+
+
+def split(turns: list[Turn]) -> list[Sentence]:
+    sentences: list[Sentence] = []
+    block = 0
+    for turn_number, turn in enumerate(turns):
+        if turn.role not in PROSE_ROLES:
+            continue
+        heading = lead = ""
+        for shape, block_start, block_end in _blocks(turn.text):
+            block += 1
+            for place, (start, end) in enumerate(_spans(turn, shape, block_start, block_end)):
+                text = plain(turn.text[start:end])
+                found = terms(f"{turn.asked} {text}")
+                context = (heading, lead if shape in ("bullet", "row") else "")
+                sentences.append(
+                    Sentence(turn, turn_number, start, end, text, found, shape, block, place, *context, len(sentences))
+                )
+            if shape == "heading":
+                heading, lead = sentences[-1].text, ""
+            elif shape == "prose":
+                lead = sentences[-1].text if sentences[-1].text.endswith((":", "：")) else ""
+    return sentences
+
+
+def plain(markdown: str) -> str:
+    return " ".join(_DECORATION.sub("", _LINK.sub(r"\1", markdown)).split())
+
+
+def _blocks(text: str) -> list[tuple[Shape, int, int]]:
+    """Lines of prose outside code fences, with hard-wrapped ones joined."""
+    blocks: list[tuple[Shape, int, int]] = []
+    position, fenced, wrapped = 0, False, False
+    for line in text.split("\n"):
+        line_start, position = position, position + len(line) + 1
+        if fence := _FENCE.match(line):
+            fenced ^= line.count(fence[0].strip()) == 1
+        if fence or fenced or not _WORDY.search(line):
+            wrapped = False
+            continue
+        marker = _MARKER.match(line)
+        assert marker  # every part of it is optional
+        start, end = line_start + marker.end(), line_start + len(line.rstrip())
+        if wrapped and not marker.lastgroup:
+            blocks[-1] = (*blocks[-1][:2], end)
+        else:
+            blocks.append((_shape(marker.lastgroup, text[start:end]), start, end))
+        wrapped = (
+            55 < len(line) < 125
+            and blocks[-1][0] in ("prose", "bullet")
+            and _runs_on(line, text[position : position + 40])
+        )
+    return blocks
+
+
+def _shape(marker: str | None, line: str) -> Shape:
+    shapes: tuple[Shape, ...] = ("heading", "bullet", "quoted", "row")
+    return next((shape for shape in shapes if shape == marker), "heading" if _BOLD_LINE.fullmatch(line) else "prose")
+
+
+def _runs_on(line: str, following: str) -> bool:
+    return not line.rstrip().endswith((".", ":", "!", "?", ";", "{", "}")) and following.lstrip(" ")[:1].islower()
+
+
+def _spans(turn: Turn, shape: Shape, start: int, end: int) -> Iterator[tuple[int, int]]:
+    whole = shape in ("row", "heading") or (turn.role == "user" and end - start <= WHOLE_USER_LINE_CHARS)
+    stops = [] if whole else [m.end() for m in _CODE_OR_BREAK.finditer(turn.text, start, end) if m["stop"]]
+    for stop in [*stops, end]:
+        if stop > start:
+            yield start, _cut(turn.text, start, stop)
+        start = stop
+
+
+def _cut(text: str, start: int, end: int) -> int:
+    if end - start > MAX_SENTENCE_CHARS:
+        limit = start + MAX_SENTENCE_CHARS
+        end = max(text.rfind(" ", start, limit), limit - 60)
+    return start + len(text[start:end].rstrip())

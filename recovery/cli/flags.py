@@ -1,0 +1,42 @@
+"""Flags that several commands share."""
+
+import argparse
+import math
+from dataclasses import fields
+from pathlib import Path
+
+from recovery.options import DEFAULT_THRESHOLD, Options
+
+
+def add_triage_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--workspace", type=Path, metavar="DIR", help="the project's folder (default: the session's)")
+    parser.add_argument(
+        "--threshold",
+        type=amount,
+        default=DEFAULT_THRESHOLD,
+        metavar="N",
+        help="recover when the points at risk, each scored from 0 to 1, add up to N (default: %(default)s)",
+    )
+
+
+def add_model_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", default="offline", metavar="M", help="offline (default), anthropic:NAME, openai:NAME"
+    )
+    parser.add_argument("--base-url", metavar="URL", help="send the requests to a compatible server")
+
+
+def options(arguments: argparse.Namespace) -> Options:
+    return Options(**{field.name: vars(arguments)[field.name] for field in fields(Options) if field.name in arguments})
+
+
+def amount(text: str) -> float:
+    if not math.isfinite(value := float(text)) or value < 0:
+        raise argparse.ArgumentTypeError(f"{text} is not a number from 0 up")
+    return value
+
+
+def count(text: str) -> int:
+    if (value := int(text)) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not a whole number from 1 up")
+    return value

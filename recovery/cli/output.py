@@ -1,0 +1,25 @@
+"""One voice for every command: results on stdout, everything else on stderr."""
+
+import json
+import sys
+
+from recovery.views.style import Style
+from recovery.views.text import printable
+
+DONE, FAILED, WRONG_USAGE = 0, 1, 2
+
+
+def style() -> Style:
+    return Style.for_stream(sys.stdout)
+
+
+def print_text(text: str) -> None:
+    print(text.rstrip("\n"), flush=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2), flush=True)
+
+
+def warn(message: str) -> None:
+    print(f"recover: {printable(message)}", file=sys.stderr)

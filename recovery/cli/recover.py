@@ -1,0 +1,41 @@
+"""Say whether a coding agent's session holds anything that its workspace does not, and keep it."""
+
+import argparse
+from pathlib import Path
+
+import recovery
+from recovery.cli import flags
+from recovery.cli.output import DONE, FAILED, print_json, print_text, style, warn
+from recovery.views.report import render_report
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("transcript", type=Path, metavar="TRANSCRIPT", help="the session's file")
+    flags.add_triage_flags(parser)
+    flags.add_model_flags(parser)
+    parser.add_argument("--force", action="store_true", help="call the model despite a discard")
+    parser.add_argument("--no-index", action="store_true", help="write the record, and leave indexing for later")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    report = recovery.recover(arguments.transcript, flags.options(arguments))
+    if arguments.json:
+        print_json(report.model_dump(mode="json"))
+    else:
+        print_text(render_report(report, style()))
+    if arguments.json:
+        for problem in report.problems:
+            warn(problem)
+    if not arguments.no_index:
+        _index(report.session.id)
+    return DONE if report.complete else FAILED
+
+
+def _index(session_id: str) -> None:
+    """After the report is out: this loads LanceDB, and downloads the embedding model the first time."""
+    from recovery.store.index import index_records
+    from recovery.store.records import load
+
+    if record := load(session_id):
+        for note in index_records([record]):
+            warn(note)

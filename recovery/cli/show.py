@@ -1,0 +1,37 @@
+"""Show a stored session in full, or an item or passage amid its conversation."""
+
+import argparse
+from dataclasses import asdict
+
+from recovery.cli.output import DONE, print_json, print_text, style
+from recovery.store import records
+from recovery.store.passages import Passage
+from recovery.views.handoff import render_handoff
+from recovery.views.report import render_excerpt, render_session
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("id", metavar="ID", help="a session, item or passage id, or the start of one")
+    parser.add_argument(
+        "--handoff", action="store_true", help="write the session's state for a fresh agent, in Markdown"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    record, found = records.find(arguments.id)
+    report = record.report
+    shown: dict[str, object]
+    if arguments.handoff:
+        text = render_handoff(report)
+        shown = {"session": report.session.id, "handoff": text}
+    elif found is None:
+        text, shown = render_session(report, style()), report.model_dump(mode="json")
+    else:
+        text = render_excerpt(report, found, record.turns, style())
+        entry = {"passage": asdict(found)} if isinstance(found, Passage) else {"item": found.model_dump(mode="json")}
+        shown = {"session": report.session.model_dump(mode="json"), **entry}
+    if arguments.json:
+        print_json(shown)
+    else:
+        print_text(text)
+    return DONE

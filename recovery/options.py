@@ -1,0 +1,17 @@
+"""The choices that a user makes for a run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+# Scores are probabilities, so their sum is the number of real points that discarding can be expected to lose.
+DEFAULT_THRESHOLD = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    workspace: Path | None = None  # default: the transcript's own working directory
+    session: str | None = None  # which one, in a file that holds several; default: the latest
+    threshold: float = DEFAULT_THRESHOLD  # recover when the scores of the items at risk add up to this
+    model: str = "offline"
+    base_url: str | None = None
+    force: bool = False  # call the model despite a discard

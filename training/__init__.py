@@ -1,0 +1,1 @@
+"""Makes the offline extractor's weights. See README.md beside this file."""
