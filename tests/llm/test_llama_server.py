@@ -5,6 +5,7 @@ import socket
 import subprocess
 import time
 from contextlib import suppress
+from dataclasses import replace
 from urllib.request import urlopen
 
 import pytest
@@ -22,7 +23,7 @@ def server_url():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} -c 4096 -n 600 -np 1 -t 1 --seed 1 --offline --no-ui --log-disable"
+    options = f"--host 127.0.0.1 --port {port} -c 4096 -n 1500 -np 1 -t 1 --seed 1 --offline --no-ui --log-disable"
     with subprocess.Popen(["llama-server", "-m", GGUF, *options.split()]) as server:
         try:
             wait_until_ready(server, f"http://127.0.0.1:{port}/health")
@@ -40,14 +41,24 @@ def wait_until_ready(server, url):
     pytest.fail("llama-server did not start")
 
 
+def bounded(schema):
+    """A model this small never closes a list by itself, so the server is told when to."""
+    if not isinstance(schema, dict):
+        return schema
+    limits = {"array": {"minItems": 1, "maxItems": 1}, "string": {"maxLength": 90}}
+    return {key: bounded(value) for key, value in schema.items()} | limits.get(schema.get("type"), {})
+
+
 class Overheard:
-    """Passes requests on, and keeps the replies as they were before grounding."""
+    """Asks for two short items, and keeps the replies as they were before grounding."""
 
     def __init__(self, model):
         self.model, self.spec, self.replies = model, model.spec, []
 
     def answer(self, request):
-        self.replies.append(self.model.answer(request))
+        schema = bounded(request.schema)
+        schema["properties"]["items"] |= {"minItems": 2, "maxItems": 2}
+        self.replies.append(self.model.answer(replace(request, schema=schema)))
         return self.replies[-1]
 
 
@@ -59,7 +70,7 @@ def test_the_server_enforces_the_schema_and_only_real_quotes_survive(server_url)
     assert result.extractor == "openai:local"
     assert model.replies, result.problems
     offered = Answer.model_validate_json(model.replies[0]).items
-    assert offered, "the model offered nothing, so grounding was not tested"
+    assert len(offered) == 2
     assert result.items or "had no quote" in result.problems[0]
     lines = {turn.line: turn.text for turn in TURNS} | {t.tool.output_line: t.tool.output for t in TURNS if t.tool}
     for item in result.items:
