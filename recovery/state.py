@@ -15,9 +15,10 @@ LINE_LENGTH = 200
 _ASSENT = re.compile(
     r"(?:(?:y|yes|yeah|yep|yup|no|nope|ok|okay|sure|please|pls|thanks|thank you|great|good|perfect|lgtm|continue"
     r"|proceed|resume|retry|try again|go|go on|go ahead|go for it|keep going|carry on|do (?:it|that|both)"
-    r"|let'?s do (?:it|that)|sounds good|looks good|hi|hey|hello|option|\d|[a-d])\b\W*)+",
+    r"|let'?s do (?:it|this|that)|sounds good|looks good|hi|hey|hello|option|\d|[a-d])\b\W*)+",
     re.IGNORECASE,
 )
+_OPENS_WITH_YES = re.compile(r"\s*(?:yes|yeah|yep|sure|agreed)\b", re.IGNORECASE)
 _BARE_COMMAND = re.compile(r"/[\w:-]+")
 _HEADING = re.compile(r"^#+ +(?:Plan: *)?(.+)", re.MULTILINE)
 _COMMIT = re.compile(r"^\[[^\]\n]+ ([0-9a-f]{7,40})\] (.+)", re.MULTILINE)
@@ -57,7 +58,7 @@ def describe_state(session: Session) -> State:
     return State(
         goal=goal,
         last_request=request or goal,
-        last_reply=_shorten(replies[-1].text.strip(), REPLY_LENGTH) if replies else "",
+        last_reply=_both_ends(replies[-1].text.strip(), REPLY_LENGTH) if replies else "",
         request_answered=bool(replies) and replies[-1].line > request_line,
         in_flight=_in_flight(conversation, session.cwd),
         todos=[todo for todo in session.todos if todo.status != "completed"],
@@ -67,12 +68,14 @@ def describe_state(session: Session) -> State:
     )
 
 
-def _shorten(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+def _both_ends(text: str, length: int) -> str:
+    """A reply opens with its result and closes with its question, so the middle goes."""
+    return text if len(text) <= length else f"{text[: length // 2]} […] {text[-length // 2 :]}"
 
 
 def _one_line(text: str, length: int = LINE_LENGTH) -> str:
-    return _shorten(" ".join(text.split()), length)
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
 def _is_substantive(text: str) -> bool:
@@ -105,7 +108,8 @@ def _last_request(turns: list[Turn]) -> tuple[str, int]:
         return "", 0
     turn = turns[asked[-1]]
     request = _one_line(turn.text, REQUEST_LENGTH)
-    if prompt := turn.asked or (_what_was_answered(turns[: asked[-1]]) if _is_assent(turn.text) else ""):
+    replying = _is_assent(turn.text) or _OPENS_WITH_YES.match(turn.text)
+    if prompt := turn.asked or (_what_was_answered(turns[: asked[-1]]) if replying else ""):
         request += f' (in answer to "{_one_line(prompt, REQUEST_LENGTH)}")'
     if turn.via == "undelivered":
         request += " (queued; the agent may never have seen it)"
@@ -128,7 +132,7 @@ def _in_flight(turns: list[Turn], cwd: str) -> str:
     for turn in reversed(turns):
         if turn.role == "agent" or turn.event == "turn_ended" or (turn.role == "user" and turn.via == "typed"):
             break
-        if turn.tool:
+        if turn.tool and turn.tool.action != "todo":
             trailing.append(turn.tool)
     if not trailing:
         return ""

@@ -42,19 +42,27 @@ def test_an_opening_plan_gives_its_title():
     assert state_of(plan, user("also fix the docs")).goal == "Split the cache"
 
 
-@pytest.mark.parametrize("assent", ["yes", "Yes, please!", "continue", "ok go ahead", "option 2"])
+@pytest.mark.parametrize(
+    "assent", ["yes", "Yes, please!", "continue", "ok go ahead", "option 2", "yes, but keep a backup"]
+)
 def test_a_bare_assent_comes_with_what_it_answered(assent):
     state = state_of(user("Fix it"), agent("Found it.\n\nShall I drop the index?\n\nIt is unused."), user(assent))
     assert state.last_request == f'{assent} (in answer to "Shall I drop the index?")'
 
 
-def test_a_request_that_only_opens_with_assent_stands_alone():
-    assert state_of(agent("Drop it?"), user("yes but keep a backup")).last_request == "yes but keep a backup"
+def test_a_new_request_stands_alone():
+    assert state_of(agent("Drop it?"), user("ok now add tests")).last_request == "ok now add tests"
 
 
 def test_a_reply_from_before_the_last_request_does_not_answer_it():
     assert state_of(user("Fix it"), agent("Fixed.")).request_answered
     assert not state_of(user("Fix it"), agent("Fixed."), user("Now ship it")).request_answered
+
+
+def test_a_long_reply_keeps_both_ends():
+    reply = state_of(agent("Fixed. " + "Detail. " * 500 + "Ship it?")).last_reply
+    assert (reply[:6], reply[-8:]) == ("Fixed.", "Ship it?")
+    assert len(reply) < 1300
 
 
 def test_rewound_and_subagent_turns_do_not_speak_for_the_session():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from recovery.views import words
-from recovery.views.text import clip, columns, one_line
+from recovery.views.text import clip, one_line
 
 if TYPE_CHECKING:
     from extractors.schema import Item
@@ -15,10 +15,10 @@ CANDIDATE_KEY = "~ marks a candidate: check its quote before you rely on it."
 
 
 def item_in_brief(item: Item, style: Style, margin: str, max_lines: int = 2) -> list[str]:
-    lines = style.row(_label(item), item.statement, max_lines, margin=margin)
-    # A reason that the clipped statement lost is worth repeating.
-    shown = clip(item.statement, max_lines * (style.width - style.indent - columns(margin) - 8))
-    for label, text in words.reasons(item, shown):
+    reasons = words.reasons(item)
+    # With no line for its reason, a statement probably holds it, and at its end.
+    lines = style.row(_label(item), item.statement, max_lines + (0 if "why" in dict(reasons) else 2), margin=margin)
+    for label, text in reasons:
         lines += style.row("", f"{label}: {text}", 2 if label == "why" else 1)
     if item.workspace.conflict:
         lines += style.row("", f"but {item.workspace.conflict} says otherwise", 1)
@@ -27,7 +27,7 @@ def item_in_brief(item: Item, style: Style, margin: str, max_lines: int = 2) -> 
 
 def item_in_full(item: Item, style: Style) -> list[str]:
     lines = style.row(_label(item), item.statement, margin=words.short(item.id))
-    for label, text in words.reasons(item, item.statement):
+    for label, text in words.reasons(item):
         lines += style.row("", f"{label}: {text}")
     for evidence in item.evidence:
         if one_line(evidence.quote) != one_line(item.statement):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 from recovery.views import words
 from recovery.views.items import CANDIDATE_KEY, item_in_brief, item_in_full
 from recovery.views.style import Style, Tone
-from recovery.views.text import clip, columns, listing, one_line, pad, plural, wrap
+from recovery.views.text import clip, columns, listing, one_line, pad, plural, prose, wrap
 
 if TYPE_CHECKING:
     from extractors.schema import Item
@@ -140,11 +140,13 @@ def _state(state: State, style: Style, *, full: bool) -> list[str]:
     def files(label: str, names: list[str]) -> list[str]:
         return style.row(label, ", ".join(names) if full else listing(names, room), two)
 
+    closing = state.last_reply.rstrip().rsplit("\n", 1)[-1]
+    reply = closing if closing.endswith(("?", "？")) and not full else state.last_reply
     same = set(state.files_touched) == set(state.uncommitted)
     lines = [
         *style.row("Goal", "" if state.goal == state.last_request else state.goal, None if full else 1),
         *style.row("You last asked", state.last_request, two),
-        *style.row("It last said", state.last_reply if full or state.request_answered else "", two),
+        *style.row("It last said", prose(reply) if full or state.request_answered else "", two),
         *style.row("In flight", state.in_flight, two),
         *_rows("Failing", state.blockers, style, None if full else 1, "yellow"),
         *_rows("Not verified", list(map(words.claim, state.unverified_claims)), style, None if full else 1, "yellow"),
@@ -168,7 +170,7 @@ def _top_items(report: Report, style: Style, room: int) -> list[str]:
     lines: list[str] = []
     shown: list[Item] = []
     for item in at_risk[: MIN_ITEMS if report.verdict == "discard" else MAX_ITEMS]:
-        block = item_in_brief(item, style, pad(words.source(item.evidence[0]), 9))
+        block = item_in_brief(item, style, words.source(item.evidence[0]).rjust(9))
         if len(shown) >= MIN_ITEMS and len(lines) + len(block) > room:
             break
         lines += block
@@ -187,13 +189,13 @@ def _next_steps(report: Report, style: Style, *, full: bool = False) -> list[str
     agent = _FRESH_AGENT.get(session.format, "claude")
     steps = []
     if report.verdict != "discard" or session.ending != "finished":
-        steps.append((f"recover show {name} --handoff | {agent}", "start afresh from this state"))
+        steps.append((f"recover show {name} --handoff | {agent}", "start afresh from here"))
     if session.resume_command:
         steps.append((one_line(session.resume_command), "or try the old session" if steps else "reopen the session"))
     if report.items and not full:
-        steps.append((f"recover show {name}", "every point, with its quote"))
+        steps.append((f"recover show {name}", "all points and quotes"))
     if report.verdict != "discard" and report.extractor == "offline":
-        steps.append((f"recover {name} --model anthropic:NAME", "a closer reading, on your API key"))
+        steps.append((f"recover {name} --model anthropic:NAME", "a closer reading (paid)"))
     # A command is never wrapped or clipped, and its purpose is a shell comment, so the whole line can be pasted.
     fitting = [columns(command) for command, purpose in steps if columns(command + purpose) + 6 <= style.width]
     lines = []

@@ -10,6 +10,7 @@ _HIDDEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff"
     "\U000e0000-\U000e007f]"
 )
+_MARKUP = re.compile(r"^ *(?:#{1,6} |```.*|\|?[-:| ]{3,}$)|(?<![\w/*])\*\*(?=[\w`])(.+?)\*\*", re.MULTILINE)
 
 
 def printable(text: str) -> str:
@@ -19,6 +20,11 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(printable(text).split())
+
+
+def prose(markdown: str) -> str:
+    """One line, without the headings, fences, rules and bold marks that mean nothing there."""
+    return one_line(_MARKUP.sub(r"\1", markdown))
 
 
 def columns(text: str) -> int:

@@ -79,12 +79,12 @@ def _adds_to(statement: str, text: str) -> bool:
     return one_line(text).casefold().rstrip(".") not in one_line(statement).casefold()
 
 
-def reasons(item: Item, shown: str) -> list[tuple[str, str]]:
-    """An item's labelled reason, alternatives and cost, less whatever the text `shown` already says."""
+def reasons(item: Item) -> list[tuple[str, str]]:
+    """An item's labelled reason, alternatives and cost, less whatever its statement already says."""
     why = _CONNECTIVE.sub("", item.why, count=1) if _CONNECTIVE.match(item.why) else item.why
     options = [f"{entry.option} ({entry.why})" if entry.why else entry.option for entry in item.rejected]
     parts = [("why", why), ("rejected", "; ".join(options)), ("cost", item.tradeoff)]
-    return [(label, text) for label, text in parts if _adds_to(shown, text)]
+    return [(label, text) for label, text in parts if _adds_to(item.statement, text)]
 
 
 def standing(item: Item) -> str:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recovery.views.style import Style
-from recovery.views.text import clip, columns, listing, one_line, printable, wrap
+from recovery.views.text import clip, columns, listing, one_line, printable, prose, wrap
 
 TEXT = st.text(st.characters() | st.sampled_from(" \n\x1b認証e\u0301"), max_size=200)
 
@@ -17,6 +17,10 @@ class Terminal(io.StringIO):
 
 def test_escapes_and_direction_overrides_are_removed():
     assert printable("a\x1b[2Jb\x1b]0;title\x07c\u202ed\x08\x9b\ud800\r\ne") == "abcd\ne"
+
+
+def test_prose_drops_markup_but_not_code():
+    assert prose("## Done\n**Fixed** `src/**/*.py`\n---\n```sh\nf(**kw)\n```") == "Done Fixed `src/**/*.py` f(**kw)"
 
 
 def test_width_counts_columns():

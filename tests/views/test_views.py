@@ -75,6 +75,11 @@ def test_the_report_gives_verdict_ending_reasons_and_commands():
     assert "claude --resume 7c1e" in text
 
 
+def test_the_report_shows_the_question_that_a_reply_ends_on():
+    state = State(last_reply="Details. " * 60 + "\n\nShall I drop the index?", request_answered=True)
+    assert re.search(r"It last said +Shall I drop the index\?", render_report(report(state=state), STYLE))
+
+
 def test_many_items_fit_one_screen_and_the_rest_are_counted():
     many = report([item(f"Point {n} " + "word " * 60, why="reason " * 60) for n in range(50)])
     text = render_report(many, STYLE)
