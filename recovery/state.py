@@ -41,9 +41,9 @@ _CHECKS = {
 # Piping into `tail` hides a runner's exit status, but not its summary.
 _FAILED_SUMMARY = re.compile(r"\b[1-9]\d* failed\b|^(?:--- )?FAIL(?:ED)?\b", re.MULTILINE)
 _ERROR_LINES = (
-    re.compile(r"^\W*FAIL(?:ED)?\b\W+\w.*", re.MULTILINE),
+    re.compile(r"\bFAIL(?:ED)?\b:?[ \t]+\w.*"),
     re.compile(r"^.*(?:error|fatal|panic|failed|not found|rejected)\b.*", re.IGNORECASE | re.MULTILINE),
-    re.compile(r"^(?!Exit code).*\w.*", re.MULTILINE),
+    re.compile(r"^(?!Exit code|#).*\w.*", re.MULTILINE),
 )
 
 
@@ -187,6 +187,8 @@ def _blockers(calls: list[tuple[int, ToolCall]]) -> list[str]:
     failing: dict[_Check, str] = {}
     for line, call in calls:
         if call.action != "shell" or call.outcome not in ("ok", "failed"):
+            continue
+        if "<tool_use_error>" in call.output:  # the command never ran
             continue
         checks = _checks_in(call.target)
         # Pass or fail, a later run over the same ground has the last word.

@@ -129,6 +129,10 @@ def test_a_failure_behind_a_pipe_is_still_a_blocker():
     assert not state_of(shell("pytest | tail -1", output="0 failed, 3 passed")).blockers
 
 
+def test_a_command_that_never_ran_is_no_blocker():
+    assert not state_of(shell("make", "failed", "<tool_use_error>Cancelled</tool_use_error>")).blockers
+
+
 def test_the_sample(samples):
     state = describe_state(read(samples / "advisory" / "hung.jsonl"))
     assert state.goal.startswith("We need a proper schema")
