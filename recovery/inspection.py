@@ -53,7 +53,7 @@ def with_extraction(record: Record, extraction: Extraction) -> Record:
     report.problems = report.problems + extraction.problems
     report.complete = not report.problems
     report.session.recoverability = _recoverability(report.session.ending, items)
-    return Record(report, record.turns)
+    return Record(report, record.turns, record.model_read_to if extraction.problems else 0)
 
 
 def _identified(items: list[Item], session: SessionInfo, turns: list[Turn]) -> list[Item]:

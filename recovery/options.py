@@ -14,4 +14,5 @@ class Options:
     threshold: float = DEFAULT_THRESHOLD  # recover when the scores of the items at risk add up to this
     model: str = "offline"
     base_url: str | None = None
+    window: int | None = None  # characters of conversation a request; lower it for a small local model
     force: bool = False  # call the model despite a discard

@@ -27,7 +27,8 @@ def recover(transcript_or_id: Path, options: Options) -> Record:
     workspace = Workspace.locate(options.workspace, *record.report.folders)
     record = assess(record, workspace, options.threshold)
     if model and (record.report.verdict != "discard" or options.force):
-        record = assess(with_extraction(record, llm.extract(record.turns, model)), workspace, options.threshold)
+        extraction = llm.extract(record.turns, model, max(options.window or llm.WINDOW_CHARS, 500))
+        record = assess(with_extraction(record, extraction), workspace, options.threshold)
     return _saved(record)
 
 

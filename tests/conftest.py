@@ -1,9 +1,14 @@
+import json
 import os
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
+
+from recovery.cli import main
+from tests.chat import Chat
 
 ROOT = Path(__file__).parent.parent
 
@@ -15,7 +20,7 @@ settings.load_profile("seeded")
 def home(tmp_path, monkeypatch):
     """Every test has a store of its own, and sees no real key."""
     monkeypatch.setenv("RECOVER_HOME", str(tmp_path / "store"))
-    for name in os.environ:
+    for name in list(os.environ):
         if name.startswith(("ANTHROPIC_", "OPENAI_", "CLAUDE_", "CODEX_", "GEMINI_")):
             monkeypatch.delenv(name)
     return tmp_path / "store"
@@ -62,3 +67,33 @@ class Repo:
 def repo(tmp_path):
     """An empty git repository."""
     return Repo(tmp_path / "project")
+
+
+@pytest.fixture
+def chat(tmp_path, repo):
+    """An empty transcript of a session that runs in `repo`."""
+    return Chat(tmp_path / "transcripts" / "session.jsonl", repo.root)
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run the `recover` command in this process."""
+
+    def run(*words):
+        try:
+            status = main([str(word) for word in words])
+        except SystemExit as stop:
+            status = stop.code
+        return Outcome(status, *capsys.readouterr())
+
+    return run

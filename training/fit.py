@@ -8,6 +8,7 @@ from extractors.offline import reasons
 from extractors.offline.learned import Linear, Weights, probability
 from extractors.offline.points import Point, Ranked, gather, pair_measures, point_measures
 from extractors.offline.standing import Standing
+from extractors.offline.wording import own_words
 from extractors.schema import Kind
 from extractors.terms import terms
 from training.corpus import Label, Labelled
@@ -39,7 +40,7 @@ def fit(sessions: list[Labelled]) -> Weights:
         worth=fit_trees([row for s in sessions for row in _worth(s, points[s])], 120, 3, 0.04),
         clarity=fit_linear([row for s in sessions for row in _clarity(s)], 0.03),
         reason=fit_linear([row for s in sessions for row in _reasons(s, points[s])], 0.04),
-        kinds={kind: fit_linear([row for s in sessions for row in _kinds(s, kind)], 0.1) for kind in get_args(Kind)},
+        kinds={kind: fit_linear([row for s in sessions for row in _kinds(s, kind)], 0.2) for kind in get_args(Kind)},
     )
 
 
@@ -112,5 +113,8 @@ def _reasons(session: Labelled, points: list[Point]) -> Iterator[Example]:
 
 def _kinds(session: Labelled, kind: str) -> Iterator[Example]:
     for sentence, label in session.owner.items():
-        features = session.wordings[sentence.number]
-        yield Example(features, label.stored["kind"] == kind, label.sentences[sentence], session.repository)
+        # Half of all labels are decisions; unweighted, the other kinds would hardly ever win.
+        weight = label.sentences[sentence] * (0.55 if label.stored["kind"] == "decision" else 1)
+        yield Example(
+            own_words(session.conversation, sentence), label.stored["kind"] == kind, weight, session.repository
+        )

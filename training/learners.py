@@ -1,11 +1,11 @@
-"""Fit the extractor's two kinds of model with scikit-learn."""
+"""Fit the extractor's two kinds of model."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+import lightgbm
 import numpy as np
-from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -43,20 +43,23 @@ def fit_linear(examples: list[Example], strength: float) -> Linear:
 
 
 def fit_trees(examples: list[Example], count: int, depth: int, rate: float) -> Trees:
-    vectorizer = DictVectorizer(sparse=False, dtype=np.float32)
+    vectorizer = DictVectorizer(sparse=False)
     matrix = vectorizer.fit_transform(example.features for example in examples)
-    model = GradientBoostingClassifier(
-        n_estimators=count,
-        max_depth=depth,
-        learning_rate=rate,
-        subsample=0.5,
-        max_features=0.25,
-        min_samples_leaf=25,
-        random_state=0,
-    ).fit(matrix, *_targets(examples))
-    trees = [_node(estimator.tree_, 0, vectorizer.feature_names_, rate) for (estimator,) in model.estimators_]
-    bias = model.decision_function(matrix[:1])[0] - Trees(0.0, trees).logit(examples[0].features)
-    return Trees(round(float(bias), 3), trees)
+    settings = {
+        "objective": "binary",
+        "max_depth": depth,
+        "learning_rate": rate,
+        "bagging_fraction": 0.6,
+        "bagging_freq": 1,
+        "feature_fraction": 0.4,
+        "min_data_in_leaf": 30,
+        "lambda_l2": 5,
+        "num_threads": 1,
+        "verbosity": -1,
+    }
+    wanted, weights = _targets(examples)
+    model = lightgbm.train(settings, lightgbm.Dataset(matrix, wanted, weight=weights), count)
+    return Trees([_node(tree["tree_structure"], vectorizer.feature_names_) for tree in model.dump_model()["tree_info"]])
 
 
 def _targets(examples: Iterable[Example]) -> tuple[Any, Any]:
@@ -64,8 +67,8 @@ def _targets(examples: Iterable[Example]) -> tuple[Any, Any]:
     return np.array(wanted), np.array(weights)
 
 
-def _node(tree: Any, at: int, names: list[str], rate: float) -> Node:
-    if tree.children_left[at] < 0:
-        return round(float(tree.value[at][0][0]) * rate, 4)
-    branches = (_node(tree, child[at], names, rate) for child in (tree.children_left, tree.children_right))
-    return [names[tree.feature[at]], round(float(tree.threshold[at]), 4), *branches]
+def _node(node: dict[str, Any], names: list[str]) -> Node:
+    if "leaf_value" in node:
+        return round(float(node["leaf_value"]), 4)
+    branches = _node(node["left_child"], names), _node(node["right_child"], names)
+    return [names[node["split_feature"]], round(node["threshold"], 4), *branches]

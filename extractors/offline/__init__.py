@@ -10,6 +10,7 @@ from extractors.schema import Extraction
 from extractors.turns import Turn
 
 MIN_SCORE = 0.3
+DECLARED_CHANCE = 0.5  # that a sentence in a declaring form is a real point, whatever the ranker thinks
 
 
 def extract(turns: list[Turn], weights: Weights | None = None, min_score: float = MIN_SCORE) -> Extraction:
@@ -31,5 +32,9 @@ def _scored_points(conversation: Conversation, weights: Weights) -> list[tuple[f
         measures = standing.measures(sentence, rank)
         ranked.append(Ranked(sentence, probability(weights.standing.logit(measures)), measures))
     points = gather(conversation, ranked, weights.same_point)
-    scores = (probability(weights.worth.logit(point_measures(point, rank))) for rank, point in enumerate(points))
+    scores = []
+    for rank, point in enumerate(points):
+        learned = probability(weights.worth.logit(point_measures(point, rank)))
+        declared = any(sentence in conversation.declared for sentence in point.sentences[:3])
+        scores.append(learned + DECLARED_CHANCE * declared * (1 - learned))
     return sorted(zip(scores, points, strict=True), key=lambda pair: -pair[0])

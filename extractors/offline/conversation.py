@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from extractors.offline.cues import cues
+from extractors.offline.forms import declared_kind
 from extractors.offline.sentences import Sentence, split
 from extractors.offline.structure import surroundings
 from extractors.turns import Turn
@@ -16,6 +17,7 @@ class Conversation:
         self.sentences = split(turns)
         self.facts = surroundings(turns)
         self.cues = [cues(sentence.text) for sentence in self.sentences]
+        self.declared = {one: kind for one in self.sentences if (kind := declared_kind(one))}
         self.by_turn: defaultdict[int, list[Sentence]] = defaultdict(list)
         self.by_block: defaultdict[int, list[Sentence]] = defaultdict(list)
         for sentence in self.sentences:

@@ -1,5 +1,6 @@
 """Write a point as an item."""
 
+import math
 import re
 from typing import cast
 
@@ -10,7 +11,7 @@ from extractors.offline.points import Point
 from extractors.offline.reasons import Reason
 from extractors.offline.sentences import Sentence
 from extractors.offline.statement import SELF_SUFFICIENT_TERMS, clip, compose, tidy
-from extractors.offline.wording import wording
+from extractors.offline.wording import own_words, wording
 from extractors.schema import Evidence, Item, Kind, Rejected
 from extractors.terms import terms
 
@@ -31,11 +32,11 @@ def write(conversation: Conversation, point: Point, score: float, weights: Weigh
     reason = _reason(conversation, stated, point, weights)
     separable = reason and reason.source is stated and len(terms(reason.rest)) >= SELF_SUFFICIENT_TERMS
     statement = compose(conversation, stated, reason.rest if reason and separable else stated.text)
-    kind = _kind(conversation, point, weights)
+    kind = conversation.declared.get(stated) or _kind(conversation, point, weights)
     evidence = _evidence(stated, point, reason)
     return Item(
         kind=kind,
-        by="user" if any(sentence.turn.role == "user" for sentence in point.sentences[:QUOTES]) else "agent",
+        by="user" if min(point.sentences[:QUOTES], key=lambda one: one.number).turn.role == "user" else "agent",
         statement=statement,
         why=clip(tidy(reason.text, reason.source)) if reason else "",
         rejected=[Rejected(option=found.strip()) for found in _ALTERNATIVE.findall(stated.text) if kind == "decision"],
@@ -49,13 +50,14 @@ def write(conversation: Conversation, point: Point, score: float, weights: Weigh
 
 def clearest(conversation: Conversation, point: Point, weights: Weights) -> Sentence:
     def clarity(sentence: Sentence, chance: float) -> float:
-        return probability(weights.clarity.logit(wording(conversation, sentence))) * chance**0.5
+        return probability(weights.clarity.logit(wording(conversation, sentence))) * math.sqrt(chance)
 
-    return max(point.members[:5], key=lambda member: clarity(member.sentence, member.chance)).sentence
+    declared = [member for member in point.members[:3] if member.sentence in conversation.declared]
+    return max(declared or point.members[:5], key=lambda member: clarity(member.sentence, member.chance)).sentence
 
 
 def _kind(conversation: Conversation, point: Point, weights: Weights) -> Kind:
-    voters = [(wording(conversation, member.sentence), member.chance) for member in point.members[:4]]
+    voters = [(own_words(conversation, member.sentence), member.chance) for member in point.members[:4]]
     votes = {
         kind: sum(probability(model.logit(features)) * chance for features, chance in voters)
         for kind, model in weights.kinds.items()

@@ -29,11 +29,10 @@ class Linear:
 
 @dataclass(frozen=True)
 class Trees:
-    bias: float
     trees: list[Node]
 
     def logit(self, measures: dict[str, float]) -> float:
-        total = self.bias
+        total = 0.0
         for node in self.trees:
             while isinstance(node, list):
                 node = node[2] if measures.get(node[0], 0.0) <= node[1] else node[3]

@@ -41,7 +41,7 @@ def candidates(conversation: Conversation, stated: Sentence, members: list[Sente
     for source, relation in sources.items():
         for text, joint, rest in _clauses(source):
             found = terms(text) & source.terms
-            known = terms(rest) if source is stated else stated.terms
+            known = terms(rest) if source is stated and rest else stated.terms
             if len(found - known) >= MIN_NEW_TERMS and not text.endswith(("?", "？", ":")):
                 own = [
                     f"joint:{joint}",

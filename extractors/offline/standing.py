@@ -10,6 +10,7 @@ from extractors.offline.learned import probability
 from extractors.offline.sentences import Sentence
 
 CANDIDATES = 120
+DECLARED = 20
 ECHO = 0.3  # the likeness from which one sentence repeats another
 _COMMON_TERM = 150  # a term in more sentences than this finds no echo, and would cost the most time
 
@@ -20,6 +21,7 @@ class Standing:
         self.logits = logits
         self.chances = [probability(logit) for logit in logits]
         self.candidates = heapq.nlargest(CANDIDATES, conversation.sentences, key=lambda one: logits[one.number])
+        self.candidates += [one for one in conversation.declared if one not in self.candidates][-DECLARED:]
         self._norms = [math.sqrt(conversation.mass(one.terms)) for one in conversation.sentences]
         self._holders: defaultdict[str, list[int]] = defaultdict(list)
         self._topic: defaultdict[str, float] = defaultdict(float)

@@ -1,6 +1,7 @@
 """The features of a sentence's own wording and place, as names."""
 
 import re
+from itertools import combinations
 
 from extractors.offline.conversation import Conversation
 from extractors.offline.cues import normalise
@@ -24,7 +25,6 @@ def phrases(tokens: list[str]) -> list[str]:
 def wording(conversation: Conversation, sentence: Sentence) -> set[str]:
     tokens = words(sentence.text)
     role = sentence.turn.role
-    side = "user" if role == "user" else "agent"
     siblings = conversation.by_turn[sentence.turn_number]
     own = [
         f"shape:{sentence.shape}",
@@ -41,7 +41,8 @@ def wording(conversation: Conversation, sentence: Sentence) -> set[str]:
         *conversation.facts[sentence.turn_number],
     ]
     features = {f"@{role}", *(f"@{name}" for name in own), *(f"@{role}:{name}" for name in own), *phrases(tokens)}
-    if side == "user":
+    features.update(f"@cues:{one}+{other}" for one, other in combinations(conversation.cues[sentence.number], 2))
+    if role == "user":
         features.update(f"u:{token}" for token in tokens)
     features.update(f"h:{token}" for token in words(sentence.heading)[:8])
     features.update(f"l:{token}" for token in words(sentence.lead)[:12])
@@ -51,3 +52,12 @@ def wording(conversation: Conversation, sentence: Sentence) -> set[str]:
             features.add(f"{mark}{normalise(other.text).partition(' ')[0][:12]}")
             features.add(f"@{mark}shape:{other.shape}:{other.block == sentence.block}")
     return features
+
+
+def own_words(conversation: Conversation, sentence: Sentence) -> set[str]:
+    """Fewer features, for the questions that depend on what is said and hardly on where."""
+    facts = [fact for fact in conversation.facts[sentence.turn_number] if fact.startswith("exchanges_left")]
+    cues = [f"cue:{cue}" for cue in conversation.cues[sentence.number]]
+    names = [sentence.turn.role, f"via:{sentence.turn.via}", *cues, *facts]
+    context = (f"h:{token}" for token in words(f"{sentence.heading} {sentence.lead}")[:12])
+    return {*(f"@{name}" for name in names), *phrases(words(sentence.text)), *context}

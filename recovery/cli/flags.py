@@ -24,6 +24,12 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
         "--model", default="offline", metavar="M", help="offline (default), anthropic:NAME, openai:NAME"
     )
     parser.add_argument("--base-url", metavar="URL", help="send the requests to a compatible server")
+    parser.add_argument(
+        "--window",
+        type=count,
+        metavar="CHARS",
+        help="send at most this much conversation in a request (default: 100000)",
+    )
 
 
 def options(arguments: argparse.Namespace) -> Options:

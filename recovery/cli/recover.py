@@ -6,11 +6,12 @@ from pathlib import Path
 import recovery
 from recovery.cli import flags
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style, warn
+from recovery.errors import StoreError
 from recovery.views.report import render_report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("transcript", type=Path, metavar="TRANSCRIPT", help="the session's file")
+    parser.add_argument("transcript", type=Path, metavar="TRANSCRIPT", help="the session's file, or its id")
     flags.add_triage_flags(parser)
     flags.add_model_flags(parser)
     parser.add_argument("--force", action="store_true", help="call the model despite a discard")
@@ -23,7 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
         print_json(report.model_dump(mode="json"))
     else:
         print_text(render_report(report, style()))
-    if arguments.json:
+    if arguments.json:  # the screen already shows them
         for problem in report.problems:
             warn(problem)
     if not arguments.no_index:
@@ -36,6 +37,10 @@ def _index(session_id: str) -> None:
     from recovery.store.index import index_records
     from recovery.store.records import load
 
-    if record := load(session_id):
-        for note in index_records([record]):
-            warn(note)
+    try:
+        record = load(session_id)
+        notes = index_records([record] if record else [])
+    except StoreError as error:
+        notes = [f"Not indexed: {error}"]
+    for note in notes:
+        warn(note)

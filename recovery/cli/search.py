@@ -5,11 +5,9 @@ from pathlib import Path
 
 from recovery.cli import flags
 from recovery.cli.output import DONE, print_json, print_text, style, warn
-from recovery.search.query import search
+from recovery.retrieval.query import KINDS, search
 from recovery.views.search import render_results
 from recovery.workspace.folder import Workspace
-
-KINDS = ("decision", "ruled_out", "constraint", "open_question", "passage")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from recovery.views import words
 from recovery.views.items import CANDIDATE_KEY, item_in_brief
 
 if TYPE_CHECKING:
-    from recovery.search.results import SearchResult, SearchResults
+    from recovery.retrieval.results import SearchResult, SearchResults
     from recovery.views.style import Style
 
 STATEMENT_LINES = 4

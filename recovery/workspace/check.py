@@ -7,10 +7,11 @@ from extractors.schema import Item, WorkspaceCheck
 from extractors.terms import terms
 from recovery.workspace.notes import Note
 
-POINT_COVERAGE = 0.55
-REASON_COVERAGE = 0.4
+POINT_COVERAGE = 0.5
+REASON_COVERAGE = 0.35
 OUTCOME_COVERAGE = 0.4
-MIN_SHARED_TERMS = 4
+POINT_ALONE_COVERAGE = 0.75
+MIN_TERMS = 5
 
 
 class NoteIndex:
@@ -34,12 +35,20 @@ class NoteIndex:
 
 
 def check_item(item: Item, index: NoteIndex) -> WorkspaceCheck:
-    point = terms(item.statement)
-    reason = terms(item.why) - point
-    of_point, of_reason = index.coverage(point), index.coverage(reason)
+    """A record needs the point, in any of the ways that the session put it, and its reason in the same place."""
+    reason = terms(item.why) - terms(item.statement)
+    of_reason = index.coverage(reason)
+    of_point: dict[int, float] = {}
+    for wording in (item.statement, *(evidence.quote for evidence in item.evidence)):
+        if len(point := terms(wording)) >= MIN_TERMS:
+            for number, share in index.coverage(point).items():
+                of_point[number] = max(of_point.get(number, 0), share)
     best = max(of_point, key=lambda number: of_point[number] + of_reason.get(number, 0), default=None)
-    if best is None or of_point[best] < OUTCOME_COVERAGE or len(point) < MIN_SHARED_TERMS:
+    if best is None or of_point[best] < OUTCOME_COVERAGE:
         return WorkspaceCheck(status="absent")
     note = index.notes[best]
-    recorded = of_point[best] >= POINT_COVERAGE and (not reason or of_reason.get(best, 0) >= REASON_COVERAGE)
+    if reason:
+        recorded = of_point[best] >= POINT_COVERAGE and of_reason.get(best, 0) >= REASON_COVERAGE
+    else:
+        recorded = of_point[best] >= POINT_ALONE_COVERAGE
     return WorkspaceCheck(status="recorded" if recorded else "outcome_only", where=note.where, passage=note.text)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from extractors.schema import Evidence, Item, Rejected, WorkspaceCheck
 from extractors.turns import Turn
 from recovery.report import Report, SessionInfo, State
-from recovery.search.results import SearchResult, SearchResults
+from recovery.retrieval.results import SearchResult, SearchResults
 from recovery.transcripts.session import Damage, Todo
 from recovery.views.handoff import render_handoff
 from recovery.views.report import SCREEN_LINES, render_excerpt, render_report, render_session, render_verdict

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recovery.errors import UsageError
-from recovery.search.excerpt import MAX_EXCERPT_CHARS, matching_span
-from recovery.search.query import search
+from recovery.retrieval.excerpt import MAX_EXCERPT_CHARS, matching_span
+from recovery.retrieval.query import search
 from recovery.store.embedding import load_embedder
 from recovery.store.records import find, save
 from tests.store.builders import output_of, record, start_python
@@ -99,7 +99,7 @@ def test_bad_arguments(arguments):
 
 
 def search_without_model(query, tmp_path):
-    code = f"from recovery.search.query import search; print(search({query!r}).model_dump_json())"
+    code = f"from recovery.retrieval.query import search; print(search({query!r}).model_dump_json())"
     return json.loads(output_of(start_python(code, HF_HUB_CACHE=str(tmp_path / "empty"), HF_HUB_OFFLINE="1")))
 
 

@@ -5,9 +5,9 @@ from typing import get_args
 
 from extractors.schema import Evidence, Kind
 from recovery.errors import UsageError
-from recovery.search.excerpt import keywords, matching_span
-from recovery.search.ranking import rank
-from recovery.search.results import SearchResult, SearchResults
+from recovery.retrieval.excerpt import keywords, matching_span
+from recovery.retrieval.ranking import rank
+from recovery.retrieval.results import SearchResult, SearchResults
 from recovery.store.embedding import can_embed, load_embedder
 from recovery.store.index import current_index
 from recovery.store.passages import Passage

@@ -1,0 +1,41 @@
+import shutil
+
+from recovery.workspace.folder import Workspace
+from recovery.workspace.project import identify
+from tests.conftest import Repo
+
+
+def test_worktrees_subfolders_and_moved_clones_are_one_project(repo, tmp_path):
+    repo.write("src/a.py", "")
+    repo.commit("Start")
+    repo.git("worktree", "add", "-q", str(tmp_path / "tree"))
+    shutil.copytree(repo.root, tmp_path / "moved")
+    folders = [repo.root, repo.root / "src", tmp_path / "tree", tmp_path / "moved"]
+    assert len({identify(folder).key for folder in folders}) == 1
+
+
+def test_namesakes_are_different_projects(repo, tmp_path):
+    other = Repo(tmp_path / "elsewhere" / repo.root.name)
+    repo.commit("Start one")
+    other.commit("Start another")
+    assert identify(repo.root).key != identify(other.root).key
+
+
+def test_with_no_commit_the_remote_is_the_key_however_it_is_reached(repo, tmp_path):
+    other = Repo(tmp_path / "other")
+    repo.git("remote", "add", "origin", "git@example.com:team/shop.git")
+    other.git("remote", "add", "origin", "https://me@example.com/team/shop")
+    assert identify(repo.root).key == identify(other.root).key
+
+
+def test_a_path_from_another_machine_finds_its_file(repo):
+    repo.write("api/model.py", "")
+    repo.write("model.py", "")
+    paths = ["/Users/kim/shop/api/model.py", "C:\\shop\\model.py", "/etc/hosts"]
+    assert Workspace(repo.root).resolve(paths) == ["api/model.py", "model.py"]
+
+
+def test_uncommitted_files_are_relative_to_a_named_subfolder(repo):
+    repo.write("app/new file.py", "")
+    repo.write("outside.py", "")
+    assert Workspace(repo.root / "app").uncommitted == ["new file.py"]
