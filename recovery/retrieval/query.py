@@ -67,26 +67,31 @@ def _excerpt(passage: Passage, query: str) -> Evidence:
 
 
 def _items_for_their_passages(ranked: list[SearchResult], limit: int) -> list[SearchResult]:
-    """Where a passage's matching sentences were extracted as an item, the item takes the passage's place."""
+    """An item takes the place of a passage that it quotes, and goes above one that continues its quote."""
     items = [result for result in ranked if result.kind != "passage"]
     chosen: dict[str, SearchResult] = {}
     for result in ranked:
-        best = next((item for item in items if _quotes(item, result)), result) if result.kind == "passage" else result
-        chosen.setdefault(best.id, best.model_copy(update={"score": result.score}))
-        if len(chosen) == limit:
+        beside = [item for item in items if _touches(item, result)] if result.kind == "passage" else []
+        quoting = [item for item in beside if _quotes(item, result)]
+        for each in quoting[:1] or [*beside[:1], result]:
+            chosen.setdefault(each.id, each.model_copy(update={"score": result.score}))
+        if len(chosen) >= limit:
             break
-    return list(chosen.values())
+    return list(chosen.values())[:limit]
+
+
+def _touches(item: SearchResult, passage: SearchResult) -> bool:
+    excerpt = passage.evidence[0]
+    return item.session == passage.session and any(_overlap(each, excerpt, margin=2) for each in item.evidence)
 
 
 def _quotes(item: SearchResult, passage: SearchResult) -> bool:
     """Whether the item quotes most of the passage's excerpt."""
     excerpt = passage.evidence[0]
-    return item.session == passage.session and (
-        2 * sum(_overlap(evidence, excerpt) for evidence in item.evidence) >= len(excerpt.quote)
-    )
+    return 2 * sum(_overlap(evidence, excerpt) for evidence in item.evidence) >= len(excerpt.quote)
 
 
-def _overlap(a: Evidence, b: Evidence) -> int:
+def _overlap(a: Evidence, b: Evidence, margin: int = 0) -> int:
     if (a.file, a.line) != (b.file, b.line):
         return 0
-    return max(0, min(a.offset + len(a.quote), b.offset + len(b.quote)) - max(a.offset, b.offset))
+    return max(0, min(a.offset + len(a.quote), b.offset + len(b.quote)) - max(a.offset, b.offset) + margin)
