@@ -7,7 +7,7 @@ from recovery.errors import TranscriptError
 from recovery.ids import digest
 from recovery.transcripts.readers import READERS
 from recovery.transcripts.session import Damage, Session
-from recovery.transcripts.source import Source
+from recovery.transcripts.source import open_source
 
 __all__ = ["read", "read_all"]
 
@@ -26,17 +26,19 @@ def read(path: Path, session: str | None = None) -> Session:
 def read_all(path: Path) -> Iterator[Session]:
     """Every session in the file, oldest first."""
     try:
-        source = Source(path)
-        reader = next((reader for reader in READERS if reader.detect(source)), None)
-        if reader is None:
-            agents = ", ".join(reader.AGENT for reader in READERS)
-            raise TranscriptError(f"{path} is not a transcript that recover knows. Pass a session file from: {agents}.")
-        for session in reader.read(source):
-            session.transcript = str(source.path)
-            session.native_id = session.native_id or _id_from_content(session)
-            if not session.turns:
-                session.damage.append(Damage(1, "no conversation found in any record"))
-            yield session
+        with open_source(path) as source:
+            reader = next((reader for reader in READERS if reader.detect(source)), None)
+            if reader is None:
+                agents = ", ".join(reader.AGENT for reader in READERS)
+                raise TranscriptError(
+                    f"{path} is not a transcript that recover knows. Pass a session file from: {agents}."
+                )
+            for session in reader.read(source):
+                session.transcript = str(source.path)
+                session.native_id = session.native_id or _id_from_content(session)
+                if not session.turns:
+                    session.damage.append(Damage(1, "no conversation found in any record"))
+                yield session
     except FileNotFoundError:
         raise TranscriptError(f"{path} does not exist. Check the path and try again.") from None
     except OSError as error:

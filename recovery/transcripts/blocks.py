@@ -5,6 +5,7 @@ import re
 from extractors.turns import ToolCall
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.jsonl import Json, as_objects, as_text
+from recovery.transcripts.located import cut_from
 
 INTERRUPTED = "[Request interrupted by user"
 _REJECTED = ("The user doesn't want to proceed", "The user doesn't want to take this action", INTERRUPTED)
@@ -42,9 +43,10 @@ def add_result_block(builder: SessionBuilder, block: Json) -> ToolCall | None:
         # Refusing parallel calls writes the same reason into each result.
         last = builder.session.turns[-1:]
         if not (last and last[0].via == "rejection" and last[0].text == reason[1].strip()):
-            builder.prompt(reason[1], "rejection")
+            builder.prompt(cut_from(texts[0], reason[1]), "rejection")
     if call and rejected:
         builder.settle(call, "rejected", "")
     elif call:
-        builder.settle(call, "failed" if block.get("is_error") else "ok", _REMINDER.sub("", "\n".join(texts)))
+        output = cut_from(texts[0] if texts else block, _REMINDER.sub("", "\n".join(texts)))
+        builder.settle(call, "failed" if block.get("is_error") else "ok", output)
     return call

@@ -7,6 +7,7 @@ from recovery.transcripts import tools
 from recovery.transcripts.clipping import clip_line, clip_middle, without_blobs
 from recovery.transcripts.injected import split_prompt, without_recalled
 from recovery.transcripts.jsonl import Json, Record, as_object, as_text
+from recovery.transcripts.located import at_line, line_of
 from recovery.transcripts.session import Damage, Session
 
 SUCCESS_CHARS = 500
@@ -33,11 +34,16 @@ class SessionBuilder:
             except (AttributeError, LookupError, TypeError, ValueError):
                 self.session.damage.append(Damage(record.line, "record of an unexpected shape", record.offset))
 
-    def say(self, role: Role, text: str, via: Via = "typed", asked: str = "") -> list[Turn]:
+    def say(self, role: Role, text: str, via: Via = "typed", asked: str = "", multiline: bool = False) -> list[Turn]:
+        """`text` starts on its own line if it knows one, else on `self.line`. See `Turn.multiline`."""
         if role in ("report", "plan") and not self.is_new(text):
             return []
         parts = (part for piece in without_recalled(text) for part in without_blobs(piece))
-        return [self._add(Turn(self.line, role, part, self.time, via=via, asked=asked)) for part in parts]
+        place = _Placer(text, line_of(text, self.line), multiline)
+        return [
+            self._add(Turn(place(part), role, str(part), self.time, via=via, asked=str(asked), multiline=multiline))
+            for part in parts
+        ]
 
     def is_new(self, text: str) -> bool:
         """Reports and plans are delivered by several routes; the first counts."""
@@ -46,16 +52,18 @@ class SessionBuilder:
         self._written.add(key)
         return new
 
-    def prompt(self, text: str, via: Via = "typed") -> list[Turn]:
+    def prompt(self, text: str, via: Via = "typed", multiline: bool = False) -> list[Turn]:
         """A user message, which may be partly or wholly injected."""
         turns = []
+        place = _Placer(text, line_of(text, self.line), multiline)
         for piece in split_prompt(text):
+            words = at_line(piece.text, place(piece.text))
             if piece.role != "user":
-                turns += self.say(piece.role, piece.text)
+                turns += self.say(piece.role, words, multiline=multiline)
             elif self.delegated:
-                turns += self.say("plan", piece.text)
+                turns += self.say("plan", words, multiline=multiline)
             else:
-                turns += self.say("user", piece.text, via if piece.via == "typed" else piece.via)
+                turns += self.say("user", words, via if piece.via == "typed" else piece.via, multiline=multiline)
         return turns
 
     def event(self, event: Event, text: str = "") -> None:
@@ -68,7 +76,8 @@ class SessionBuilder:
             self.say("plan", as_text(fields.get("plan")))
         elif call.action == "todo" and (todos := tools.todo_list(fields, self.line)) is not None:
             self.session.todos = todos
-        self._add(Turn(self.line, "tool", time=self.time, tool=call))
+        line = line_of(fields.get("command", fields.get("cmd", arguments)), self.line)
+        self._add(Turn(line, "tool", time=self.time, tool=call))
         self.expect(call_id, call)
         return call
 
@@ -83,7 +92,7 @@ class SessionBuilder:
         return calls[0] if calls else None
 
     def settle(self, call: ToolCall, outcome: Outcome, output: str) -> None:
-        call.outcome, call.output_line = outcome, self.line
+        call.outcome, call.output_line = outcome, line_of(output, self.line)
         if outcome == "ok" and call.action in ("read", "edit", "todo", "plan"):
             return  # file contents and receipts
         limit = FAILURE_CHARS if outcome == "failed" else SUCCESS_CHARS
@@ -93,3 +102,19 @@ class SessionBuilder:
         turn.inherited = self.inherited
         self.session.turns.append(turn)
         return turn
+
+
+class _Placer:
+    """Gives the line of each piece cut, in order, from a text."""
+
+    def __init__(self, text: str, line: int, multiline: bool) -> None:
+        self._text = text if multiline else ""
+        self._line = line
+        self._start = self._end = 0  # of the last piece
+
+    def __call__(self, piece: str) -> int:
+        start = self._text.find(piece, self._end)
+        if start >= 0:
+            self._line += self._text.count("\n", self._start, start)
+            self._start, self._end = start, start + len(piece)
+        return self._line

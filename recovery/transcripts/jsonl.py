@@ -8,17 +8,17 @@ from typing import Any, BinaryIO, NamedTuple
 
 import orjson
 
+from recovery.transcripts.document import SURROGATE
+from recovery.transcripts.limits import LINE_TOO_LONG, MAX_LINE_BYTES
 from recovery.transcripts.session import Damage
 
 Json = dict[str, Any]
 
-MAX_LINE_BYTES = 64 << 20
 MAX_REJOINED_LINES = 200
 MAX_SALVAGE_ATTEMPTS = 200
 
 _LENIENT = json.JSONDecoder(strict=False)  # allows raw newlines and tabs in strings
 _OBJECT_START = re.compile(r'\{\s*"')
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Record(NamedTuple):
@@ -27,15 +27,15 @@ class Record(NamedTuple):
     data: Json
 
 
-class _Line(NamedTuple):
+class Line(NamedTuple):
     number: int
     offset: int
     raw: bytes
 
 
 def read_records(stream: BinaryIO, damage: list[Damage]) -> Iterator[Record]:
-    broken: list[_Line] = []  # neighbouring bad lines may be one record
-    for line in _lines(stream, damage):
+    broken: list[Line] = []  # neighbouring bad lines may be one record
+    for line in read_lines(stream, damage):
         try:
             data = orjson.loads(line.raw)
         except orjson.JSONDecodeError:
@@ -53,21 +53,21 @@ def read_records(stream: BinaryIO, damage: list[Damage]) -> Iterator[Record]:
     yield from _repair(broken, damage)
 
 
-def _lines(stream: BinaryIO, damage: list[Damage]) -> Iterator[_Line]:
+def read_lines(stream: BinaryIO, damage: list[Damage]) -> Iterator[Line]:
     number = offset = 0
     while raw := stream.readline(MAX_LINE_BYTES):
         number += 1
         start, offset = offset, offset + len(raw)
         if len(raw) == MAX_LINE_BYTES and not raw.endswith(b"\n"):
-            damage.append(Damage(number, f"line longer than {MAX_LINE_BYTES >> 20} MB", start))
+            damage.append(Damage(number, LINE_TOO_LONG, start))
             while raw and not raw.endswith(b"\n"):
                 raw = stream.readline(1 << 20)
                 offset += len(raw)
         else:
-            yield _Line(number, start, raw.removeprefix(codecs.BOM_UTF8))
+            yield Line(number, start, raw.removeprefix(codecs.BOM_UTF8))
 
 
-def _repair(lines: list[_Line], damage: list[Damage]) -> Iterator[Record]:
+def _repair(lines: list[Line], damage: list[Damage]) -> Iterator[Record]:
     index = 0
     while index < len(lines):
         line = lines[index]
@@ -83,7 +83,7 @@ def _repair(lines: list[_Line], damage: list[Damage]) -> Iterator[Record]:
         index += 1
 
 
-def _rejoin(lines: list[_Line]) -> tuple[Json, int] | None:
+def _rejoin(lines: list[Line]) -> tuple[Json, int] | None:
     """A record that raw newlines spread over several lines, and how many it takes."""
     if len(lines) < 2 or not lines[0].raw.startswith(b"{"):
         return None
@@ -151,7 +151,7 @@ def _object_at(text: str, start: int) -> tuple[Json, int] | None:
 
 def _without_surrogates(value: Any) -> Any:
     if isinstance(value, str):
-        return _SURROGATE.sub("\ufffd", value)
+        return SURROGATE.sub("\ufffd", value)
     if isinstance(value, dict):
         return {_without_surrogates(key): _without_surrogates(child) for key, child in value.items()}
     if isinstance(value, list):

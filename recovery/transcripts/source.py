@@ -1,39 +1,157 @@
 """A transcript file, as readers see it."""
 
+import re
+import shutil
+import sqlite3
+import sys
 from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from functools import cached_property
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from tempfile import TemporaryDirectory
+from typing import Any, BinaryIO
 
 from recovery.errors import TranscriptError
-from recovery.transcripts.jsonl import MAX_LINE_BYTES, Json, Record, read_records
+from recovery.transcripts.document import read_values
+from recovery.transcripts.jsonl import Json, Record, read_lines, read_records
+from recovery.transcripts.limits import MAX_LINE_BYTES
 from recovery.transcripts.session import Damage
+from recovery.transcripts.unpacking import open_plain, unpacks_whole
+
+STDIN = Path("-")
 
 # Bookkeeping can precede the first record that tells formats apart.
 HEAD_RECORDS = 200
 HEAD_BYTES = 4 << 20
+TEXT_HEAD_BYTES = 256 << 10
+
+_ARRAY = re.compile(r'\s*\[\s*\{\s*"')
+# The first line may be the damaged one.
+_PRETTY = re.compile(r'\s*(?:\{\s*?\n|[^\n]*\n)(?:\s*[\[{]\s*?\n)?\s*"[^"\n]*"\s*:')
+_INDENTED_LINE = re.compile(r'^[ \t]*["\]}]', re.MULTILINE)
+_RECORD_LINE = re.compile(r'\n[ \t]*\{ ?"')
 
 
 class Source:
-    def __init__(self, path: Path) -> None:
-        self.path = path.absolute()
-        if path.is_dir():
+    def __init__(self, path: Path, content: Path | None = None) -> None:
+        """`content` is where the bytes are, if not at `path`."""
+        self.path = path if path == STDIN else path.absolute()
+        self._content = content or self.path
+        if self._content.is_dir():
             raise TranscriptError(f"{path} is a folder. Pass one transcript, or run `recover triage` on the folder.")
-        if not path.stat().st_size:
-            raise TranscriptError(f"{path} is empty: the agent saved nothing. Check `git status` for what it changed.")
+        if not self._content.stat().st_size:
+            raise TranscriptError(
+                f"{path} is empty, so the session's record is incomplete. Check `git status` for what the agent changed."
+            )
+        self.cut_short = not unpacks_whole(self._content, path)
 
     def open(self) -> BinaryIO:
-        return self.path.open("rb")
+        """The content, decompressed and in UTF-8."""
+        return open_plain(self._content)
+
+    @cached_property
+    def text_head(self) -> str:
+        """The opening as text, for detection."""
+        with self.open() as stream:
+            return stream.read(TEXT_HEAD_BYTES).decode(errors="replace").replace("\r\n", "\n")
 
     @cached_property
     def head(self) -> list[Json]:
-        """The first JSON Lines records, for detection."""
+        """For detection: the first JSON Lines records, a document's opening, or an array's first elements."""
+        if self.is_sqlite:
+            return []
         with self.open() as stream:
-            opening = stream.read(HEAD_BYTES) + stream.readline(MAX_LINE_BYTES)
-        return [record.data for record in islice(read_records(BytesIO(opening), []), HEAD_RECORDS)]
+            opening = stream.read(HEAD_BYTES)
+            one_object = opening.lstrip().startswith(b"{") and b"\n{" not in opening.strip()
+            found = []
+            if not self._is_document:
+                whole_lines = opening + stream.readline(MAX_LINE_BYTES)
+                found = [record.data for record in islice(read_records(BytesIO(whole_lines), []), HEAD_RECORDS)]
+        if self._is_document or (one_object and len(found) < 2):
+            values = islice(read_values(BytesIO(opening), [], unwrap=True), HEAD_RECORDS)
+            return [value for value in values if isinstance(value, dict)] or found
+        return found
+
+    @cached_property
+    def _is_document(self) -> bool:
+        """Whether records span lines or sit in an array, unlike in JSON Lines."""
+        text = self.text_head
+        if _ARRAY.match(text):
+            return True
+        return bool(_PRETTY.match(text)) and len(_INDENTED_LINE.findall(text)) > len(_RECORD_LINE.findall(text))
 
     def records(self, damage: list[Damage]) -> Iterator[Record]:
+        """JSON Lines records, also when they were pretty-printed or gathered into an array."""
+        if self._is_document:
+            yield from (Record(value.line, 0, value) for value in self.elements(damage) if isinstance(value, dict))
+        else:
+            with self.open() as stream:
+                yield from read_records(stream, damage)
+
+    def lines(self, damage: list[Damage]) -> Iterator[tuple[int, str]]:
+        """Numbered lines of text, without their line endings."""
         with self.open() as stream:
-            yield from read_records(stream, damage)
+            for line in read_lines(stream, damage):
+                try:
+                    text = line.raw.decode()
+                except UnicodeDecodeError:
+                    text = line.raw.decode(errors="replace")
+                    damage.append(Damage(line.number, "invalid UTF-8", line.offset))
+                if "\0" in text:
+                    text = text.replace("\0", "")
+                    damage.append(Damage(line.number, "NUL bytes in place of data", line.offset))
+                yield line.number, text.rstrip("\r\n")
+
+    def document(self, damage: list[Damage]) -> object:
+        """Whatever is intact of a JSON document. Its strings and objects know their lines: see `located`."""
+        with self.open() as stream:
+            values = read_values(stream, damage, unwrap=False)
+            first = next(values, None)
+            # Damage can close the document early; the rest then follows as further values.
+            for value in values:
+                if isinstance(first, list):
+                    first += value if isinstance(value, list) else [value]
+                elif isinstance(first, dict) and isinstance(value, dict):
+                    first.update({key: child for key, child in value.items() if key not in first})
+            return first
+
+    def elements(self, damage: list[Damage]) -> Iterator[Any]:
+        """A top-level array's elements, one at a time, parsed as by `document`. A top-level object is yielded whole."""
+        with self.open() as stream:
+            yield from read_values(stream, damage, unwrap=True)
+
+    @cached_property
+    def is_sqlite(self) -> bool:
+        with self._content.open("rb") as file:
+            return file.read(16) == b"SQLite format 3\0"
+
+    @contextmanager
+    def database(self) -> Iterator[sqlite3.Connection]:
+        """A read-only connection that also sees rows still in the write-ahead log."""
+        has_log = Path(f"{self._content.resolve()}-wal").exists()
+        with self._content.open("rb") as file:
+            uses_log = file.read(19)[18:] == b"\2"
+        # Opening a closed WAL database in the ordinary way would leave two new files beside it.
+        mode = "immutable=1" if uses_log and not has_log else "mode=ro"
+        with closing(sqlite3.connect(f"{self._content.as_uri()}?{mode}", uri=True)) as connection:
+            connection.text_factory = lambda raw: raw.decode(errors="replace")
+            yield connection
+
+
+@contextmanager
+def open_source(path: Path) -> Iterator[Source]:
+    """Readers pass over a source more than once, so a pipe is first copied to a private temporary file."""
+    if path != STDIN and not path.is_fifo():
+        yield Source(path)
+        return
+    with TemporaryDirectory(prefix="recover-") as folder:
+        copy = Path(folder) / "input"
+        with copy.open("wb") as file:
+            if path == STDIN:
+                shutil.copyfileobj(sys.stdin.buffer, file)
+            else:
+                with path.open("rb") as pipe:
+                    shutil.copyfileobj(pipe, file)
+        yield Source(STDIN, copy)
