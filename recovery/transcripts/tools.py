@@ -13,18 +13,29 @@ TARGET_CHARS = 400
 
 # Lower case, with no underscores.
 _NAMES: dict[Action, str] = {
-    "shell": "bash powershell shell shellcommand execcommand localshell",
-    "edit": "edit multiedit write notebookedit applypatch",
-    "read": "read notebookread viewimage webfetch",
-    "search": "grep glob ls websearch",
-    "ask": "askuserquestion requestuserinput",
-    "todo": "todowrite updateplan taskcreate taskupdate",
+    "shell": "bash powershell shell shellcommand execcommand localshell runshellcommand",
+    "edit": "edit multiedit write notebookedit applypatch replace writefile create strreplace insert patch",
+    "read": "read notebookread viewimage webfetch readfile readmanyfiles view",
+    "search": "grep glob ls websearch listdirectory searchfilecontent grepsearch googlewebsearch list find rg",
+    "ask": "askuserquestion requestuserinput askuser question",
+    "todo": "todowrite updateplan taskcreate taskupdate writetodos updatetodo",
     "plan": "exitplanmode",
-    "delegate": "task agent spawnagent sendinput waitagent",
+    "delegate": "task agent spawnagent sendinput waitagent delegatetoagent invokeagent codebaseinvestigator",
 }
 _ACTIONS = {name: action for action, names in _NAMES.items() for name in names.split()}
-_PATH_KEYS = ("file_path", "notebook_path", "path")
-_TARGET_KEYS = ("pattern", "query", "url", *_PATH_KEYS, "subject", "description", "skill", "message", "prompt")
+_PATH_KEYS = ("file_path", "notebook_path", "path", "filePath", "absolute_path")
+_TARGET_KEYS = (
+    "pattern",
+    "query",
+    "url",
+    *_PATH_KEYS,
+    "subject",
+    "description",
+    "skill",
+    "message",
+    "prompt",
+    "dir_path",
+)
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
 _STATUSES: dict[str, TodoStatus] = {"in_progress": "in_progress", "completed": "completed", "cancelled": "completed"}
 
@@ -32,14 +43,14 @@ _STATUSES: dict[str, TodoStatus] = {"in_progress": "in_progress", "completed": "
 def describe(name: str, arguments: object) -> ToolCall:
     """`arguments` is an object, JSON in a string, or free text such as a patch."""
     fields = as_object(arguments)
-    free_text = first_text(fields, "input", "patch") if fields else as_text(arguments)
+    free_text = first_text(fields, "input", "patch", "patchText") if fields else as_text(arguments)
     call = ToolCall(name, _ACTIONS.get(name.lower().replace("_", ""), "other"))
     if call.action == "shell":
         target = _command(fields) or free_text
         if "apply_patch" in target[:100] and "*** Begin Patch" in target:
             call.action, free_text = "edit", target
     elif call.action == "ask":
-        target = " ".join(questions(fields).values())
+        target = " ".join(questions(fields).values()) or as_text(fields.get("question"))
     else:
         target = first_text(fields, *_TARGET_KEYS)
     if call.action in ("edit", "read") and (path := first_text(fields, *_PATH_KEYS)):
@@ -67,7 +78,7 @@ def todo_list(fields: Json, line: int) -> list[Todo] | None:
     return [
         Todo(text, todo_status(entry.get("status")), line)
         for entry in as_objects(entries)
-        if (text := first_text(entry, "content", "step"))
+        if (text := first_text(entry, "content", "step", "description"))
     ]
 
 
@@ -85,8 +96,11 @@ def _command(fields: Json) -> str:
 
 def _edit_sides(fields: Json) -> tuple[str, str]:
     edits = as_objects(fields.get("edits")) or [fields]
-    old = "\n".join(first_text(edit, "old_string") for edit in edits)
-    new = "\n".join(first_text(edit, "new_string", "content", "new_source") for edit in edits)
+    old = "\n".join(first_text(edit, "old_string", "oldString", "old_str", "oldText") for edit in edits)
+    new = "\n".join(
+        first_text(edit, "new_string", "content", "new_source", "newString", "new_str", "newText", "file_text")
+        for edit in edits
+    )
     return old, new
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from recovery.transcripts.readers import claude_code, codex
+from recovery.transcripts.readers import claude_code, codex, copilot, gemini, opencode, pi
 from recovery.transcripts.session import Session
 from recovery.transcripts.source import Source
 
@@ -21,5 +21,9 @@ class Reader(Protocol):
 # The first match wins.
 READERS: list[Reader] = [
     codex,
+    gemini,
+    opencode,
+    copilot,
+    pi,
     claude_code,
 ]
