@@ -1,27 +1,47 @@
 """Extraction with no model and no download: rank the sentences, group those that make one point, write each up."""
 
+from collections.abc import Iterator
+
 from extractors.offline import items
 from extractors.offline.conversation import Conversation
 from extractors.offline.learned import Weights, probability, shipped
 from extractors.offline.points import Point, Ranked, gather, point_measures
 from extractors.offline.standing import Standing
 from extractors.offline.wording import wording
-from extractors.schema import Extraction
+from extractors.schema import Extraction, Item
 from extractors.turns import Turn
 
 MIN_SCORE = 0.3
+MAX_ITEMS = 200
+STRETCH_CHARS = 400_000
 DECLARED_CHANCE = 0.5  # that a sentence in a declaring form is a real point, whatever the ranker thinks
 
 
 def extract(turns: list[Turn], weights: Weights | None = None, min_score: float = MIN_SCORE) -> Extraction:
     weights = weights or shipped()
-    conversation = Conversation(turns)
-    found = [
-        items.write(conversation, point, score, weights)
-        for score, point in _scored_points(conversation, weights)
-        if score >= min_score
-    ]
-    return Extraction(extractor="offline", items=found)
+    found: list[Item] = []
+    for conversation in map(Conversation, _stretches(turns)):
+        points = _scored_points(conversation, weights)
+        found += [items.write(conversation, point, score, weights) for score, point in points if score >= min_score]
+    return Extraction(extractor="offline", items=_best_of_each(found))
+
+
+def _stretches(turns: list[Turn]) -> Iterator[list[Turn]]:
+    """A very long session is read a stretch at a time, so that memory stays flat and time linear."""
+    start = size = 0
+    for index, turn in enumerate(turns):
+        if size > STRETCH_CHARS * (1 if turn.role == "user" else 2):
+            yield turns[start:index]
+            start, size = index, 0
+        size += len(turn.text) + 20
+    yield turns[start:]
+
+
+def _best_of_each(found: list[Item]) -> list[Item]:
+    best: dict[str, Item] = {}
+    for item in sorted(found, key=lambda item: -item.score):
+        best.setdefault(item.statement, item)
+    return list(best.values())[:MAX_ITEMS]
 
 
 def _scored_points(conversation: Conversation, weights: Weights) -> list[tuple[float, Point]]:

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from extractors.offline.choices import Choice, find_choices
 from extractors.offline.cues import cues
 from extractors.offline.forms import declared_kind
 from extractors.offline.sentences import Sentence, split
@@ -23,14 +24,23 @@ class Conversation:
         for sentence in self.sentences:
             self.by_turn[sentence.turn_number].append(sentence)
             self.by_block[sentence.block].append(sentence)
+        self.choices: dict[Sentence, Choice] = {}
+        for choice in find_choices(self.by_turn):
+            self.choices[choice.reply] = self.choices[choice.taken] = choice
+            self.cues[choice.reply.number].append("takes_up")
+            self.cues[choice.taken.number].append("taken")
+            for option in choice.passed_over:
+                self.cues[option.number].append("passed_over")
         paths = (path for turn in turns if turn.tool for path in turn.tool.files)
         self.file_names = {path.replace("\\", "/").rpartition("/")[2] for path in paths}
         self.counts = Counter(term for sentence in self.sentences for term in sentence.terms)
         total = len(self.sentences) + 30
         self.rarity = {term: math.log(total / count) for term, count in self.counts.items()}
+        self.masses = [self.mass(sentence.terms) or 1.0 for sentence in self.sentences]
+        self._around: dict[Sentence, tuple[set[str], float]] = {}
 
     def mass(self, terms: Iterable[str]) -> float:
-        return math.fsum(map(self.rarity.__getitem__, terms))
+        return math.fsum(map(self.rarity.__getitem__, terms))  # exact, so that the order of a set cannot matter
 
     def likeness(self, left: set[str], right: set[str]) -> float:
         """Cosine of two sets of this conversation's terms, rare ones counting for more."""
@@ -44,7 +54,10 @@ class Conversation:
             return self.sentences[number]
         return None
 
-    def around(self, sentence: Sentence) -> set[str]:
-        """The terms of a sentence and its neighbours: what it is about, even when it says only "that"."""
-        neighbours = (self.beside(sentence, step) for step in (-1, 1))
-        return sentence.terms.union(*(other.terms for other in neighbours if other))
+    def around(self, sentence: Sentence) -> tuple[set[str], float]:
+        """The terms of a sentence and its neighbours, and their mass: what it is about, even if it says only "that"."""
+        if sentence not in self._around:
+            neighbours = (self.beside(sentence, step) for step in (-1, 1))
+            found = sentence.terms.union(*(other.terms for other in neighbours if other))
+            self._around[sentence] = found, self.mass(found)
+        return self._around[sentence]

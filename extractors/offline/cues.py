@@ -5,7 +5,7 @@ import re
 _CUES = {
     "reason": r"because|since|so that|otherwise|to avoid|to prevent|which means|that's why|due to|the reason|parce qu"
     r"|car|sinon|puisque|porque|weil|因为|因為|否则|否則|所以|避免|由于|原因|ため|ので|なぜなら",
-    "contrast": r"instead|rather than|in favou?r of|as opposed to|, not|— not|no longer|au lieu|plutôt|en vez|statt"
+    "contrast": r"instead|rather than|in favou?r of|as opposed to|(?<=, )not|(?<=— )not|no longer|au lieu|plutôt|en vez|statt"
     r"|而不是|而非|改为|改為|改成|改用|代わり|ではなく",
     "choice": r"decid\w+|decision|chose|go(?:ing)? with|opted|let's (?:go|do|use|keep)|recommend\w*|prefer\w*|deliberate\w*"
     r"|intentional\w*|on purpose|by design|trade-?off|décision|choisi\w*|recommand\w+|决定|決定|选择|選擇|采用|採用|方案|建议|建議",
@@ -28,13 +28,11 @@ _CUES = {
     "hedge": r"maybe|perhaps|might|could|probably|possibly|i think|i wonder|peut-être|可能|也许|也許",
 }
 
-
-def _pattern(words: str) -> str:
-    """Word boundaries mean nothing in scripts that have no spaces."""
-    return rf"(?<![a-z'])(?:{words})(?![a-z])"
-
-
-CUES = {name: re.compile(_pattern(words)) for name, words in _CUES.items()}
+# No \b: word boundaries mean nothing in scripts that have no spaces.
+_ANY_CUE = re.compile(rf"(?<![a-z'])(?:{'|'.join(f'(?P<{name}>{words})' for name, words in _CUES.items())})(?![a-z])")
+_WEIGHING = re.compile(
+    r"because|instead|rather than|won't work|wouldn't|can't|root cause|trade-?off|decid|因为|因為|而不是"
+)
 
 ASSENT = re.compile(
     r"\W*(?:y(?:es|eah|ep|up)?|ok(?:ay)?|sure|go ahead|do it|sounds good|agreed?|lgtm|please do|proceed|let'?s (?:do|go)"
@@ -53,5 +51,9 @@ def normalise(text: str) -> str:
 
 
 def cues(text: str) -> list[str]:
-    lowered = normalise(text)
-    return [name for name, pattern in CUES.items() if pattern.search(lowered)]
+    return sorted({match.lastgroup for match in _ANY_CUE.finditer(normalise(text)) if match.lastgroup})
+
+
+def weighs_something(text: str) -> bool:
+    """A quick sieve for the long asides, which are mostly narration."""
+    return bool(_WEIGHING.search(normalise(text)))

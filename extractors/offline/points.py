@@ -1,13 +1,16 @@
 """Gather the sentences that make one point, so that a point said three times is one item."""
 
+import math
 from dataclasses import dataclass, field
 
 from extractors.offline.conversation import Conversation
 from extractors.offline.learned import Trees, probability
 from extractors.offline.sentences import Sentence
 
-MAX_POINTS = 25
-POOL = 70  # the best sentences, from which points are made
+NEARBY = 8  # sentences
+LEAST_SHARED = 0.12
+MAX_POINTS = 18
+POOL = 45  # the best sentences, from which points are made
 SAME_POINT = 0.4
 
 
@@ -34,17 +37,19 @@ def pair_measures(conversation: Conversation, one: Sentence, other: Sentence) ->
     one, other = sorted((one, other), key=lambda sentence: sentence.number)
     apart = other.number - one.number
     shared = one.terms & other.terms
-    if len(shared) < 2 and apart > 12:
+    mass = conversation.mass(shared)
+    masses = conversation.masses[one.number], conversation.masses[other.number]
+    if apart > NEARBY and mass < LEAST_SHARED * min(masses):
         return None
-    masses = conversation.mass(one.terms), conversation.mass(other.terms)
-    around = conversation.around(one), conversation.around(other)
+    (first, first_mass), (second, second_mass) = conversation.around(one), conversation.around(other)
+    reaches = conversation.mass(one.terms & second) / masses[0], conversation.mass(other.terms & first) / masses[1]
     return {
-        "likeness": conversation.likeness(one.terms, other.terms),
-        "contained": conversation.mass(shared) / (min(masses) or 1),
-        "shared": conversation.mass(shared),
+        "likeness": mass / math.sqrt(masses[0] * masses[1]),
+        "contained": mass / min(masses),
+        "shared": mass,
         "rarest_shared": min((conversation.counts[term] for term in shared), default=999),
-        "likeness_around": conversation.likeness(*around),
-        "reaches": max(conversation.likeness(one.terms, around[1]), conversation.likeness(other.terms, around[0])),
+        "likeness_around": conversation.mass(first & second) / (math.sqrt(first_mass * second_mass) or 1),
+        "reaches": max(reaches),
         "apart": apart,
         "turns_apart": other.turn_number - one.turn_number,
         "blocks_apart": other.block - one.block,
@@ -93,5 +98,7 @@ def point_measures(point: Point, rank: int) -> dict[str, float]:
 
 
 def _bond(conversation: Conversation, one: Sentence, other: Sentence, same_point: Trees) -> float:
+    if one in conversation.choices and conversation.choices[one] is conversation.choices.get(other):
+        return 1.0
     measures = pair_measures(conversation, one, other)
     return probability(same_point.logit(measures)) if measures else 0.0

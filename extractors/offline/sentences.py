@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from extractors.offline.cues import weighs_something
 from extractors.terms import CJK, terms
 from extractors.turns import Turn
 
 Shape = Literal["prose", "bullet", "heading", "row", "quoted"]
 
-PROSE_ROLES = ("user", "agent", "thinking", "plan", "report", "summary")
+ASIDE_ROLES = ("thinking", "report")
 MAX_SENTENCE_CHARS = 500
 # People type in fragments that mean little apart, so a short line of theirs stays whole.
 WHOLE_USER_LINE_CHARS = 260
@@ -19,6 +20,7 @@ _MARKER = re.compile(
     r"[ \t]*(?:(?P<heading>#{1,6}\s+)|(?P<bullet>(?:[-*+•]|\d{1,2}[.)])\s+)|(?P<quoted>>\s*)|(?P<row>(?=[|│])))?"
 )
 _BOLD_LINE = re.compile(r"\*\*[^*]{2,70}\*\*:?\s*")
+_CONTINUATION = re.compile(r" *[a-zà-ÿ]| {1,6}[\w`\"'(]")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _WORDY = re.compile(rf"[^\W\d_]{{2}}|[{CJK}]")
 _CODE_OR_BREAK = re.compile(
@@ -32,16 +34,17 @@ _LINK = re.compile(r"\[([^\]\n]{1,120})\]\([^)\n]{1,300}\)")
 class Sentence:
     turn: Turn
     turn_number: int
+    number: int  # in the conversation
     start: int
     end: int
     text: str  # without Markdown decoration
     terms: set[str]
     shape: Shape
+    marker: str  # a bullet's own, such as "2."
     block: int  # its line, bullet or row, numbered through the conversation
     place: int  # in its block
     heading: str  # the nearest one above it
     lead: str  # the line that introduces its list or table
-    number: int = 0  # in the conversation
 
     @property
     def quote(self) -> str:
@@ -52,18 +55,20 @@ def split(turns: list[Turn]) -> list[Sentence]:
     sentences: list[Sentence] = []
     block = 0
     for turn_number, turn in enumerate(turns):
-        if turn.role not in PROSE_ROLES:
+        # A summary repeats earlier turns, so it counts only when they are not there.
+        aside = turn.role in ASIDE_ROLES or (turn.role == "summary" and bool(sentences))
+        if turn.role in ("tool", "event") or turn.inherited or (aside and not weighs_something(turn.text)):
             continue
         heading = lead = ""
-        for shape, block_start, block_end in _blocks(turn.text):
+        for shape, marker, block_start, block_end in _blocks(turn.text):
             block += 1
+            if aside and not weighs_something(turn.text[block_start:block_end]):
+                continue
             for place, (start, end) in enumerate(_spans(turn, shape, block_start, block_end)):
                 text = plain(turn.text[start:end])
                 found = terms(f"{turn.asked} {text}")
-                context = (heading, lead if shape in ("bullet", "row") else "")
-                sentences.append(
-                    Sentence(turn, turn_number, start, end, text, found, shape, block, place, *context, len(sentences))
-                )
+                setting = (shape, marker, block, place, heading, lead if shape in ("bullet", "row") else "")
+                sentences.append(Sentence(turn, turn_number, len(sentences), start, end, text, found, *setting))
             if shape == "heading":
                 heading, lead = sentences[-1].text, ""
             elif shape == "prose":
@@ -75,24 +80,24 @@ def plain(markdown: str) -> str:
     return " ".join(_DECORATION.sub("", _LINK.sub(r"\1", markdown)).split())
 
 
-def _blocks(text: str) -> list[tuple[Shape, int, int]]:
+def _blocks(text: str) -> list[tuple[Shape, str, int, int]]:
     """Lines of prose outside code fences, with hard-wrapped ones joined."""
-    blocks: list[tuple[Shape, int, int]] = []
+    blocks: list[tuple[Shape, str, int, int]] = []
     position, fenced, wrapped = 0, False, False
     for line in text.split("\n"):
         line_start, position = position, position + len(line) + 1
         if fence := _FENCE.match(line):
             fenced ^= line.count(fence[0].strip()) == 1
-        if fence or fenced or not _WORDY.search(line):
+        if fence or fenced or not (_WORDY.search(line) or (len(text) < 4 and line.strip())):  # a bare "2" is an answer
             wrapped = False
             continue
         marker = _MARKER.match(line)
         assert marker  # every part of it is optional
         start, end = line_start + marker.end(), line_start + len(line.rstrip())
         if wrapped and not marker.lastgroup:
-            blocks[-1] = (*blocks[-1][:2], end)
+            blocks[-1] = (*blocks[-1][:3], end)
         else:
-            blocks.append((_shape(marker.lastgroup, text[start:end]), start, end))
+            blocks.append((_shape(marker.lastgroup, text[start:end]), marker[0].strip(), start, end))
         wrapped = (
             55 < len(line) < 125
             and blocks[-1][0] in ("prose", "bullet")
@@ -107,7 +112,7 @@ def _shape(marker: str | None, line: str) -> Shape:
 
 
 def _runs_on(line: str, following: str) -> bool:
-    return not line.rstrip().endswith((".", ":", "!", "?", ";", "{", "}")) and following.lstrip(" ")[:1].islower()
+    return not line.rstrip().endswith((".", ":", "!", "?", ";", "{", "}")) and bool(_CONTINUATION.match(following))
 
 
 def _spans(turn: Turn, shape: Shape, start: int, end: int) -> Iterator[tuple[int, int]]:

@@ -9,10 +9,11 @@ from extractors.offline.conversation import Conversation
 from extractors.offline.learned import probability
 from extractors.offline.sentences import Sentence
 
-CANDIDATES = 120
+CANDIDATES = 70
+HOPELESS = -3.8  # a logit
 DECLARED = 20
 ECHO = 0.3  # the likeness from which one sentence repeats another
-_COMMON_TERM = 150  # a term in more sentences than this finds no echo, and would cost the most time
+_COMMON_TERM = 60  # a term in more sentences than this finds no echo, and would cost the most time
 
 
 class Standing:
@@ -20,9 +21,10 @@ class Standing:
         self.conversation = conversation
         self.logits = logits
         self.chances = [probability(logit) for logit in logits]
-        self.candidates = heapq.nlargest(CANDIDATES, conversation.sentences, key=lambda one: logits[one.number])
+        hopeful = (one for one in conversation.sentences if logits[one.number] > HOPELESS)
+        self.candidates = heapq.nlargest(CANDIDATES, hopeful, key=lambda one: logits[one.number])
         self.candidates += [one for one in conversation.declared if one not in self.candidates][-DECLARED:]
-        self._norms = [math.sqrt(conversation.mass(one.terms)) for one in conversation.sentences]
+        self._norms = [math.sqrt(mass) for mass in conversation.masses]
         self._holders: defaultdict[str, list[int]] = defaultdict(list)
         self._topic: defaultdict[str, float] = defaultdict(float)
         self._user_terms: set[str] = set()
@@ -36,7 +38,7 @@ class Standing:
 
     def measures(self, sentence: Sentence, rank: int) -> dict[str, float]:
         conversation, logit = self.conversation, self.logits[sentence.number]
-        mass = conversation.mass(sentence.terms) or 1.0
+        mass = conversation.masses[sentence.number]
         own = self.chances[sentence.number]
         topic = math.fsum((self._topic[term] - own) / conversation.counts[term] ** 0.5 for term in sentence.terms)
         return {
@@ -92,6 +94,10 @@ class Standing:
             for name in (f"{when}_{other.turn.role}", when):
                 measures[f"like_{name}"] = max(measures[f"like_{name}"], likeness)
             measures["echo_best"] = max(measures["echo_best"], likeness * self.chances[number])
+            if when == "later" and (
+                "concession" in conversation.cues[number] or "dropped" in conversation.cues[number]
+            ):
+                measures["doubted_later"] = max(measures["doubted_later"], likeness)
             if likeness >= ECHO:
                 echoes[f"echoes_{when}"] += 1
                 measures["echo_weight"] += likeness * self.chances[number]

@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from dataclasses import dataclass, field
 
-from extractors.offline.cues import ASSENT, CUES, OBJECTION, normalise
+from extractors.offline.cues import ASSENT, OBJECTION, cues
 from extractors.turns import Turn
 
 
@@ -81,7 +81,7 @@ def _exchange_facts(turns: list[Turn], exchange: Exchange, reply: Turn | None, r
         f"edits:{bucket(sum(call.action == 'edit' for call in calls), 1, 3, 10)}",
         f"calls:{bucket(len(calls), 1, 5, 25)}",
     ]
-    if CUES["concession"].search(normalise(first[:200])):
+    if "concession" in cues(first[:200]):
         facts.append("conceded")
     if reverts.intersection(exchange.turns):
         facts.append("reverted")

@@ -1,6 +1,7 @@
 """The features of a sentence's own wording and place, as names."""
 
 import re
+from functools import lru_cache
 from itertools import combinations
 
 from extractors.offline.conversation import Conversation
@@ -13,6 +14,7 @@ _CODE = re.compile(r"`[^`]*`|\S*(?:\w[/_.]\w|[a-z][A-Z])[\w/.()-]*")
 _WORD = re.compile(rf"[{CJK}]|[^\W\d{CJK}]+(?:'\w+)?|\d+|[—:;?(,→\"=]")
 
 
+@lru_cache(maxsize=64)  # a heading is asked for by every sentence under it
 def words(text: str) -> list[str]:
     """Names and numbers are masked, so that what is learned is not about one project."""
     return ["0" if word.isdigit() else word for word in _WORD.findall(normalise(_CODE.sub(" CODE_ ", text)))]
@@ -42,6 +44,8 @@ def wording(conversation: Conversation, sentence: Sentence) -> set[str]:
     ]
     features = {f"@{role}", *(f"@{name}" for name in own), *(f"@{role}:{name}" for name in own), *phrases(tokens)}
     features.update(f"@cues:{one}+{other}" for one, other in combinations(conversation.cues[sentence.number], 2))
+    if "exchanges_left:0" in own and "last_reply" in own:
+        features.update(f"@final:{name}" for name in own if name.startswith(("cue", "ends", "from_end", "shape")))
     if role == "user":
         features.update(f"u:{token}" for token in tokens)
     features.update(f"h:{token}" for token in words(sentence.heading)[:8])

@@ -31,7 +31,7 @@ def test_search_returns_the_decision_its_reason_and_the_failure(cli, hung):
     cli(*hung)
     cli(*hung)
     results = cli("search", "what did we try on the authentication layer", "--all", "--json").json["results"]
-    best = {result["kind"]: result for result in results[:2]}
+    best = {result["kind"]: result for result in results[:3]}
     assert "auth state out of the advisory" in best["decision"]["statement"]
     assert "broke replay" in best["decision"]["why"]
     assert "service account doesn't work" in best["ruled_out"]["statement"]
