@@ -13,20 +13,27 @@ TARGET_CHARS = 400
 
 # Lower case, with no underscores.
 _NAMES: dict[Action, str] = {
-    "shell": "bash powershell shell shellcommand execcommand localshell runshellcommand",
-    "edit": "edit multiedit write notebookedit applypatch replace writefile create strreplace insert patch",
-    "read": "read notebookread viewimage webfetch readfile readmanyfiles view",
-    "search": "grep glob ls websearch listdirectory searchfilecontent grepsearch googlewebsearch list find rg",
-    "ask": "askuserquestion requestuserinput askuser question",
-    "todo": "todowrite updateplan taskcreate taskupdate writetodos updatetodo",
-    "plan": "exitplanmode",
-    "delegate": "task agent spawnagent sendinput waitagent delegatetoagent invokeagent codebaseinvestigator",
+    "shell": "bash powershell shell shellcommand execcommand localshell runshellcommand bashtool executecommand"
+    " runinterminal runterminalcmd runterminalcommandv2 runcommands",
+    "edit": "edit multiedit write notebookedit applypatch replace writefile create strreplace insert patch"
+    " writetofile replaceinfile applydiff insertcontent searchandreplace searchreplace editfile editfilev2"
+    " createfile delete deletefile replacestring multireplacestring insertedit",
+    "read": "read notebookread viewimage webfetch readfile readmanyfiles view readfilev2 readlints fetchwebpage",
+    "search": "grep glob ls websearch listdirectory searchfilecontent grepsearch googlewebsearch list find rg"
+    " searchfiles listfiles listdir codebasesearch semanticsearch findtextinfiles findfiles",
+    "ask": "askuserquestion requestuserinput askuser question askquestion askfollowupquestion",
+    "todo": "todowrite updateplan taskcreate taskupdate writetodos updatetodo updatetodolist managetodolist",
+    "plan": "exitplanmode createplan",
+    "delegate": "task agent spawnagent sendinput waitagent delegatetoagent invokeagent codebaseinvestigator subagent"
+    " runsubagent newtask",
 }
 _ACTIONS = {name: action for action, names in _NAMES.items() for name in names.split()}
 _PATH_KEYS = ("file_path", "notebook_path", "path", "filePath", "absolute_path")
 _TARGET_KEYS = (
     "pattern",
     "query",
+    "search_term",
+    "regex",
     "url",
     *_PATH_KEYS,
     "subject",
@@ -67,7 +74,7 @@ def describe(name: str, arguments: object) -> ToolCall:
 def questions(fields: Json) -> dict[str, str]:
     """A question tool's questions, by the key that their answers will have."""
     asked = as_objects(fields.get("questions"))
-    return {first_text(entry, "id", "question"): as_text(entry.get("question")) for entry in asked}
+    return {first_text(entry, "id", "question"): first_text(entry, "question", "prompt") for entry in asked}
 
 
 def todo_list(fields: Json, line: int) -> list[Todo] | None:
@@ -98,7 +105,9 @@ def _edit_sides(fields: Json) -> tuple[str, str]:
     edits = as_objects(fields.get("edits")) or [fields]
     old = "\n".join(first_text(edit, "old_string", "oldString", "old_str", "oldText") for edit in edits)
     new = "\n".join(
-        first_text(edit, "new_string", "content", "new_source", "newString", "new_str", "newText", "file_text")
+        first_text(
+            edit, "new_string", "content", "new_source", "newString", "new_str", "newText", "file_text", "contents"
+        )
         for edit in edits
     )
     return old, new

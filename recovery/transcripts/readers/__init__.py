@@ -3,7 +3,20 @@
 from collections.abc import Iterator
 from typing import Protocol
 
-from recovery.transcripts.readers import claude_code, codex, copilot, gemini, opencode, pi
+from recovery.transcripts.readers import (
+    chatgpt,
+    claude_ai,
+    claude_code,
+    cline,
+    codex,
+    copilot,
+    cursor,
+    gemini,
+    messages,
+    opencode,
+    pi,
+    vscode_chat,
+)
 from recovery.transcripts.session import Session
 from recovery.transcripts.source import Source
 
@@ -26,4 +39,10 @@ READERS: list[Reader] = [
     copilot,
     pi,
     claude_code,
+    vscode_chat,
+    cursor,
+    chatgpt,
+    claude_ai,
+    cline,
+    messages,
 ]

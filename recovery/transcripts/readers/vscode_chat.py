@@ -1,0 +1,175 @@
+"""VS Code's chat sessions: one JSON document, or a log of changes to one."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from extractors.turns import Outcome
+from recovery.transcripts.builder import SessionBuilder
+from recovery.transcripts.implied import mark_cut_off
+from recovery.transcripts.jsonl import Json, Record, as_object, as_objects, as_text, first_text
+from recovery.transcripts.located import at_line, line_of
+from recovery.transcripts.readers.vscode_log import LINE, REMOVED, is_mutation, replay
+from recovery.transcripts.session import Session
+from recovery.transcripts.source import Source
+from recovery.transcripts.times import iso_time
+from recovery.transcripts.tools import describe
+
+AGENT = "VS Code chat"
+
+_COMPLETE, _CANCELLED = 1, 2  # values of `modelState`
+_DENIED, _SKIPPED = 0, 5  # types of `isConfirmed`
+_DRIVE = re.compile(r"^/(?=[A-Za-z]:)")
+
+
+def detect(source: Source) -> bool:
+    return any(is_mutation(record) or _is_chat(record) for record in source.head)
+
+
+def read(source: Source) -> Iterator[Session]:
+    session = Session("vscode-chat", AGENT, cwd=_workspace_folder(source.path))
+    reader = _Chat(session)
+    is_log = any(map(is_mutation, source.head))
+    chat = replay(source, reader.builder) if is_log else as_object(source.document(session.damage))
+    session.native_id, session.title = as_text(chat.get("sessionId")), as_text(chat.get("customTitle"))
+    reader.builder.time = iso_time(chat.get("creationDate"))
+    requests = as_objects(chat.get("requests"))
+    reader.builder.feed((Record(_line(request, 1), 0, request) for request in requests), reader.request)
+    yield session
+
+
+def _is_chat(record: Json) -> bool:
+    return isinstance(record.get("requests"), list) and (
+        "responderUsername" in record
+        or any("requestId" in r and "message" in r for r in as_objects(record["requests"]))
+    )
+
+
+class _Chat:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.builder = SessionBuilder(session)
+        self.prose = ""  # fragments of the reply that are not yet a turn
+
+    def request(self, request: Json) -> None:
+        start = len(self.session.turns)
+        self.builder.time = iso_time(request.get("timestamp")) or self.builder.time
+        message = request.get("message")
+        self.move_to(as_object(message) or request)
+        self.builder.prompt(as_text(as_object(message).get("text") or message))
+        state = as_object(request.get("modelState")).get("value")
+        ended = state == _COMPLETE or isinstance(request.get("result"), dict)
+        items = as_objects(request.get("response"))
+        for item in items:
+            self.item(item, may_be_running=item is items[-1] and not ended)
+        self.flush()
+        if request.get("isCanceled") or state == _CANCELLED:
+            self.builder.event("interrupted")
+        elif error := as_object(as_object(request.get("result")).get("errorDetails")):
+            self.builder.event("api_error", as_text(error.get("message")))
+        elif ended:
+            self.builder.event("turn_ended")
+        else:
+            mark_cut_off(self.builder)
+        for turn in self.session.turns[start:]:
+            turn.abandoned = bool(request.get(REMOVED))
+
+    def item(self, item: Json, may_be_running: bool) -> None:
+        kind = item.get("kind")
+        if kind in (None, "markdownContent"):
+            self.fragment(item)
+        elif kind == "inlineReference":
+            target = as_object(item.get("inlineReference"))
+            path = _path(target.get("uri", target)).replace("\\", "/")
+            self.prose += first_text(item, "name") or first_text(target, "name") or path.rpartition("/")[2]
+        elif kind in ("thinking", "textEditGroup", "notebookEditGroup", "toolInvocationSerialized"):
+            self.flush()
+            self.move_to(item)
+            if kind == "thinking":
+                for text in value if isinstance(value := item.get("value"), list) else [value]:
+                    self.builder.say("thinking", as_text(text))
+            elif kind == "toolInvocationSerialized":
+                self.call(item, may_be_running)
+            else:
+                edit = self.builder.call("", "edit", {"path": _path(item.get("uri"))})
+                if item.get("done", True):
+                    self.builder.settle(edit, "ok", "")
+
+    def fragment(self, item: Json) -> None:
+        """A file's name cuts a sentence into fragments. Only that line is joined: the rest stays as it was written."""
+        markdown = as_object(item.get("content")) or item
+        self.session.cwd = self.session.cwd or _path(markdown.get("baseUri")).rstrip("/\\")
+        text = as_text(markdown.get("value"))
+        if text.strip() == "```":
+            return  # the empty fence around an edit
+        if self.prose:
+            rest_of_line, newline, text = text.partition("\n")
+            self.prose += rest_of_line
+            if not newline:
+                return
+            self.flush()
+        self.move_to(item)
+        self.builder.line = line_of(markdown.get("value"), self.builder.line)
+        self.prose = str(text)
+
+    def flush(self) -> None:
+        self.builder.say("agent", at_line(self.prose, self.builder.line))
+        self.prose = ""
+
+    def move_to(self, item: Json) -> None:
+        self.builder.line = _line(item, self.builder.line)
+
+    def call(self, item: Json, may_be_running: bool) -> None:
+        name = as_text(item.get("toolId")).removeprefix("copilot_")
+        details, data = as_object(item.get("resultDetails")), as_object(item.get("toolSpecificData"))
+        outcome = _outcome(item, may_be_running)
+        if outcome == "ok" and describe(name, {}).action == "edit":
+            return  # the edit itself follows, with its file
+        message = item.get("invocationMessage")
+        command = as_object(data.get("commandLine"))
+        fields = {
+            "command": first_text(command, "userEdited", "toolEdited", "original") or data.get("command"),
+            "path": _path(next(iter(as_object(as_object(message).get("uris")).values()), None)),
+            "description": as_object(message).get("value", message),
+        }
+        if todos := as_objects(data.get("todoList")):
+            fields["todos"] = [
+                {"content": todo.get("title"), "status": as_text(todo.get("status")).replace("-", "_")}
+                for todo in todos
+            ]
+        call = self.builder.call("", name, fields)
+        if outcome != "unknown":
+            outputs = [as_object(data.get("terminalCommandOutput")), *as_objects(details.get("output"))]
+            self.builder.settle(call, outcome, "\n".join(first_text(output, "text", "value") for output in outputs))
+
+
+def _line(item: Json, default: int) -> int:
+    return int(item.get(LINE) or line_of(item, default))
+
+
+def _outcome(item: Json, may_be_running: bool) -> Outcome:
+    confirmed = item.get("isConfirmed")
+    if confirmed is False or as_object(confirmed).get("type") in (_DENIED, _SKIPPED):
+        return "rejected"
+    details = item.get("resultDetails")
+    code = as_object(as_object(item.get("toolSpecificData")).get("terminalCommandState")).get("exitCode")
+    if code or as_object(details).get("isError"):
+        return "failed"
+    # A call that is still running can be saved as complete.
+    running = may_be_running and code is None and not details
+    return "ok" if item.get("isComplete") and not running else "unknown"
+
+
+def _path(uri: object) -> str:
+    return _DRIVE.sub("", first_text(as_object(uri), "fsPath", "path"))
+
+
+def _workspace_folder(transcript: Path) -> str:
+    if transcript.parent.name != "chatSessions":
+        return ""
+    try:
+        workspace = as_object((transcript.parent.parent / "workspace.json").read_text(encoding="utf-8"))
+        return _DRIVE.sub("", unquote(urlsplit(as_text(workspace.get("folder"))).path))
+    except (OSError, ValueError):
+        return ""
