@@ -71,7 +71,8 @@ class _Task:
             for text in texts_of(blocks):
                 self.builder.say("summary", text)
         elif message.get("role") == "assistant":
-            for block in blocks:
+            # Reasoning that is stored after the reply must not read as a turn that died while thinking.
+            for block in sorted(blocks, key=lambda block: block.get("type") not in ("thinking", "reasoning")):
                 self.agent_block(block)
         elif message.get("role") == "user":
             self.user_blocks(blocks)
