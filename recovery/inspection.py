@@ -8,11 +8,13 @@ from recovery.report import Report, SessionInfo
 from recovery.state import describe_state
 from recovery.store.records import Record
 from recovery.transcripts.ending import judge_ending
+from recovery.transcripts.redaction import redact_session
 from recovery.transcripts.session import Ending, Recoverability, Session
 
 
 def inspect(session: Session) -> Record:
     """The session's ending, state and offline items. The verdict is still to come."""
+    redact_session(session)
     ending, detail = judge_ending(session)
     times = [turn.time for turn in session.turns if turn.time]
     info = SessionInfo(

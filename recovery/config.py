@@ -1,0 +1,87 @@
+"""The user's settings. A repository's files are never read as settings: cloning one must change nothing.
+
+To add a setting, give `Config` a field with a default, and `_SETTINGS` the function that checks it.
+"""
+
+import os
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from recovery.errors import RecoverError
+
+
+class ConfigError(RecoverError):
+    """The config file cannot be read, or holds something that is not a setting."""
+
+
+class Config(NamedTuple):
+    redact_patterns: tuple[re.Pattern[str], ...] = ()
+
+
+def _patterns(value: object) -> tuple[re.Pattern[str], ...]:
+    if not isinstance(value, list) or not all(isinstance(entry, str) for entry in value):
+        raise ValueError("must be a list of strings, such as ['acme_[0-9a-f]{32}']")
+    patterns = []
+    # Errors give a pattern's number, never its text, which may be the secret itself.
+    for number, entry in enumerate(value, 1):
+        try:
+            patterns.append(re.compile(entry, re.MULTILINE))
+        except (re.error, OverflowError, RecursionError) as error:
+            place = f" (at character {error.pos + 1})" if isinstance(error, re.error) and error.pos is not None else ""
+            raise ValueError(f"entry {number} is not a regular expression{place}") from None
+        if patterns[-1].search(""):
+            raise ValueError(f"entry {number} matches empty text")
+    return tuple(patterns)
+
+
+# Each takes the value as TOML gave it, and returns the setting or raises ValueError with what is wrong.
+_SETTINGS: dict[str, Callable[[object], Any]] = {"redact_patterns": _patterns}
+
+
+def config_path() -> Path:
+    """Where the file is looked for. Unlike `store.home`, this makes no folder."""
+    if named := os.environ.get("RECOVER_CONFIG"):
+        return Path(named).expanduser()
+    if home := os.environ.get("RECOVER_HOME"):
+        return Path(home).expanduser() / "config.toml"
+    from platformdirs import user_data_path
+
+    return user_data_path("recover", appauthor=False) / "config.toml"
+
+
+def load_config() -> Config:
+    """The settings as the file has them now, or the defaults if there is no file."""
+    path = config_path()
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except (FileNotFoundError, NotADirectoryError):
+        if os.environ.get("RECOVER_CONFIG"):
+            raise ConfigError(f"{path} does not exist. Create it, or unset RECOVER_CONFIG.") from None
+        return Config()
+    except OSError as error:
+        raise ConfigError(f"{path} cannot be read ({error.strerror}). Check the path and its permissions.") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    return _parse(path, text)
+
+
+@lru_cache(maxsize=1)
+def _parse(path: Path, text: str) -> Config:
+    import tomllib
+
+    try:
+        table = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"{path} is not valid TOML: {error}. Correct it; patterns go in 'single quotes'.") from None
+    settings = {}
+    for key, value in table.items():
+        if key not in _SETTINGS:
+            raise ConfigError(f"{path} has an unknown setting {key!r}. Use one of: {', '.join(_SETTINGS)}.")
+        try:
+            settings[key] = _SETTINGS[key](value)
+        except ValueError as error:
+            raise ConfigError(f"{path}: {key} {error}. Correct it and run again.") from None
+    return Config(**settings)
