@@ -7,12 +7,12 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # importing `typing` for this would slow every hook
 if TYPE_CHECKING:
-    from recovery.api import recover, triage
+    from recovery.api import find_crashed, recover, triage, triage_all
     from recovery.errors import RecoverError
     from recovery.options import Options
     from recovery.report import Report
 
-__all__ = ["Options", "RecoverError", "Report", "recover", "triage"]
+__all__ = ["Options", "RecoverError", "Report", "find_crashed", "recover", "triage", "triage_all"]
 
 _MODULES = {"Options": "options", "RecoverError": "errors", "Report": "report"}
 

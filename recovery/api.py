@@ -1,18 +1,66 @@
 """The public functions. Import them from `recovery`."""
 
+from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 
-from recovery import pipeline
+from recovery import opening, pipeline
+from recovery.errors import TranscriptError
+from recovery.opening import Opened
 from recovery.options import Options
 from recovery.report import Report
 
 
+def find_crashed(options: Options | None = None, warn: Callable[[str], None] = lambda _: None) -> list[Opened]:
+    """The project's session that most likely just died, then any that come close. Pass one to `recover`."""
+    return opening.open_likeliest(_project(options), warn)
+
+
 def triage(transcript: str | PathLike[str], options: Options | None = None) -> Report:
     """Judge a session offline, and store nothing."""
-    return pipeline.triage(Path(transcript), options or Options())
+    options = options or Options()
+    return pipeline.triage(opening.open_file(Path(transcript), options.session), options)
 
 
-def recover(transcript: str | PathLike[str], options: Options | None = None) -> Report:
-    """Judge a session, extract what it knows, and record it. The next search indexes it."""
-    return pipeline.recover(Path(transcript), options or Options()).report
+def triage_all(
+    paths: Iterable[str | PathLike[str]],
+    on_problem: Callable[[Path, TranscriptError], None],
+    options: Options | None = None,
+    *,
+    every_session: bool = False,
+) -> Iterator[Report]:
+    """Judge files and folders; with no paths, the project's sessions. One bad file does not stop the rest."""
+    options = options or Options()
+    named: list[Path | None] = [Path(path) for path in paths]
+    for path in named or [None]:
+        try:
+            if path is None:
+                sessions = opening.open_project(_project(options), on_problem)
+            elif path.is_dir():
+                sessions = opening.open_folder(path, on_problem)
+            elif every_session:
+                sessions = opening.open_every_session(path)
+            else:
+                sessions = iter([opening.open_file(path, options.session)])
+            for opened in sessions:
+                info = opened.record.report.session
+                if not options.session or any(key.startswith(options.session) for key in (info.id, info.native_id)):
+                    yield pipeline.triage(opened, options)
+        except TranscriptError as error:
+            on_problem(path or _project(options), error)
+
+
+def recover(session: str | PathLike[str] | Opened | None = None, options: Options | None = None) -> Report:
+    """Judge a session, extract what it knows, and record it. The next search indexes it.
+
+    `session` is a transcript, an id or the start of one. Left out, it is the first of `find_crashed`.
+    """
+    options = options or Options()
+    session = session or options.session or find_crashed(options)[0]
+    if not isinstance(session, Opened):
+        session = opening.open_named(Path(session), options.session, _project(options))
+    return pipeline.recover(session, options)
+
+
+def _project(options: Options | None) -> Path:
+    return (options and options.workspace) or Path.cwd()

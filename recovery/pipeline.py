@@ -1,13 +1,10 @@
-"""The stages, in order: read, inspect, check the workspace, judge, ask a model if one is named, record."""
-
-import re
-from pathlib import Path
+"""The stages after a session is opened: check the workspace, judge, ask a model if one is named, record."""
 
 from extractors import llm
-from recovery import transcripts
 from recovery.assessment import assess
 from recovery.errors import StoreError, UsageError
-from recovery.inspection import inspect, with_extraction
+from recovery.inspection import with_extraction
+from recovery.opening import Opened
 from recovery.options import Options
 from recovery.report import Report
 from recovery.store import records
@@ -15,31 +12,24 @@ from recovery.store.records import Record
 from recovery.workspace.folder import Workspace
 
 
-def triage(transcript: Path, options: Options) -> Report:
-    record = inspect(transcripts.read(transcript, options.session))
-    workspace = Workspace.locate(options.workspace, record.report.session.cwd)
-    return assess(record, workspace, options.threshold).report
+def triage(opened: Opened, options: Options) -> Report:
+    workspace = Workspace.locate(options.workspace, opened.record.report.session.cwd, opened.folder)
+    return _noted(assess(opened.record, workspace, options.threshold), opened)
 
 
-def recover(transcript_or_id: Path, options: Options) -> Record:
+def recover(opened: Opened, options: Options) -> Report:
     model = _open_model(options)
-    record = _with_stored(_open(transcript_or_id, options))
-    workspace = Workspace.locate(options.workspace, *record.report.folders)
+    record = _with_stored(opened.record)
+    workspace = Workspace.locate(options.workspace, *record.report.folders, opened.folder)
     record = assess(record, workspace, options.threshold)
     if model and (record.report.verdict != "discard" or options.force):
         extraction = llm.extract(record.turns, model, max(options.window or llm.WINDOW_CHARS, 500))
         record = assess(with_extraction(record, extraction), workspace, options.threshold)
-    return _saved(record)
+    return _noted(_saved(record), opened)
 
 
-def _open(transcript_or_id: Path, options: Options) -> Record:
-    if transcript_or_id.exists() or not re.fullmatch(r"[\w-]{4,}", str(transcript_or_id)):
-        return inspect(transcripts.read(transcript_or_id, options.session))
-    stored, _ = records.find(str(transcript_or_id))
-    info = stored.report.session
-    if Path(info.transcript).is_file():
-        return inspect(transcripts.read(Path(info.transcript), info.native_id))
-    return stored
+def _noted(record: Record, opened: Opened) -> Report:
+    return record.report.model_copy(update={"notes": opened.notes + record.report.notes})
 
 
 def _open_model(options: Options) -> llm.Model | None:

@@ -8,12 +8,27 @@ import pytest
 from hypothesis import settings
 
 from recovery.cli import main
+from recovery.transcripts.discovery.agents import variables
 from tests.chat import Chat
 
 ROOT = Path(__file__).parent.parent
 
+# The embedding model stays where it is when HOME moves.
+os.environ.setdefault("HF_HOME", str(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "huggingface"))
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def user_home(tmp_path_factory, monkeypatch):
+    """Every test has an empty HOME, and nothing points it at a real agent's files."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
+    for name in variables():
+        monkeypatch.delenv(name, raising=False)
+    return folder
 
 
 @pytest.fixture(autouse=True)

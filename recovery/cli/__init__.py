@@ -13,6 +13,7 @@ COMMANDS = {
     "triage": "say discard or recover, and store nothing",
     "search": "search the decisions and conversations of earlier sessions",
     "show": "show a session or an item, or write a handoff",
+    "doctor": "show which agents were found, and check the store",
 }
 INTERRUPTED = 130
 

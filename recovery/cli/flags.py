@@ -9,6 +9,7 @@ from recovery.options import DEFAULT_THRESHOLD, Options
 
 
 def add_triage_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--session", metavar="ID", help="which one, in a file of several (default: the latest)")
     parser.add_argument("--workspace", type=Path, metavar="DIR", help="the project's folder (default: the session's)")
     parser.add_argument(
         "--threshold",

@@ -5,13 +5,20 @@ from pathlib import Path
 
 import recovery
 from recovery.cli import flags
+from recovery.cli.choice import choose
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style, warn
 from recovery.errors import StoreError
 from recovery.views.report import render_report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("transcript", type=Path, metavar="TRANSCRIPT", help="the session's file, or its id")
+    parser.add_argument(
+        "transcript",
+        type=Path,
+        nargs="?",
+        metavar="TRANSCRIPT",
+        help="a file, - for stdin, or a session's id (default: this project's session that most likely just died)",
+    )
     flags.add_triage_flags(parser)
     flags.add_model_flags(parser)
     parser.add_argument("--force", action="store_true", help="call the model despite a discard")
@@ -19,7 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    report = recovery.recover(arguments.transcript, flags.options(arguments))
+    options = flags.options(arguments)
+    named = arguments.transcript or options.session
+    report = recovery.recover(named or choose(recovery.find_crashed(options, warn), ask=not arguments.json), options)
     if arguments.json:
         print_json(report.model_dump(mode="json"))
     else:

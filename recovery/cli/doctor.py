@@ -1,0 +1,22 @@
+"""Show which agents were found, where, and for how long they keep transcripts; and check the store."""
+
+import argparse
+from dataclasses import asdict
+
+from recovery.cli.output import DONE, FAILED, print_json, print_text, style
+from recovery.doctor import examine
+from recovery.views.doctor import render_findings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """It has no flags of its own."""
+
+
+def run(arguments: argparse.Namespace) -> int:
+    findings = examine()
+    healthy = all(finding.status != "problem" for finding in findings)
+    if arguments.json:
+        print_json({"healthy": healthy, "findings": [asdict(finding) for finding in findings]})
+    else:
+        print_text(render_findings(findings, style()))
+    return DONE if healthy else FAILED

@@ -1,0 +1,103 @@
+"""The sessions of a project, or in a folder of transcripts."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from recovery import transcripts
+from recovery.errors import NotFoundError, TranscriptError, UsageError
+from recovery.opening.gone import stored_reports, what_git_tells
+from recovery.opening.opened import Opened, note_on_others, open_found, open_session
+from recovery.transcripts.discovery import Found, project_sessions
+from recovery.transcripts.discovery.crashed import Candidate, likeliest
+from recovery.transcripts.discovery.reading import SessionReader
+from recovery.views.words import short
+from recovery.workspace.project import identify
+
+OnProblem = Callable[[Path, TranscriptError], None]
+
+_TRANSCRIPT_SUFFIXES = {".jsonl", ".zst"}
+# Most files with these are something else, so one that cannot be read is no problem.
+_POSSIBLE_SUFFIXES = {".json", ".md", ".txt", ".gz", ".db", ".vscdb"}
+_NEVER_WALKED = {"subagents", "tool-results", "node_modules", ".git", ".venv"}
+
+
+def open_likeliest(project: Path, warn: Callable[[str], None]) -> list[Opened]:
+    """The session that most likely just died, then any that come close."""
+    sessions = _sessions_of(project)
+    if candidates := likeliest(sessions, warn):
+        return [_open_candidate(candidate, project) for candidate in candidates]
+    raise _none_found(project, besides=bool(sessions))
+
+
+def open_project(project: Path, on_problem: OnProblem) -> Iterator[Opened]:
+    """Every session of the project, newest first."""
+    if not (sessions := _sessions_of(project)):
+        raise _none_found(project, besides=False)
+    return _open_all(sessions, project, on_problem)
+
+
+def open_folder(folder: Path, on_problem: OnProblem) -> Iterator[Opened]:
+    """The sessions that ran in the folder; if none did, those whose transcripts are in it."""
+    sessions = project_sessions(folder)
+    if not (folder / ".git").exists():
+        sessions = [found for found in sessions if Path(found.head.cwd).is_relative_to(folder.resolve())]
+    empty = True
+    for opened in _open_all(sessions, folder, on_problem) if sessions else _open_files(folder, on_problem):
+        empty = False
+        yield opened
+    if empty:
+        raise TranscriptError(
+            f"No session ran in {folder}, and it holds no transcript. `recover doctor` shows where they are."
+        )
+
+
+def open_every_session(path: Path) -> Iterator[Opened]:
+    return map(open_session, transcripts.read_all(path))
+
+
+def _sessions_of(project: Path) -> list[Found]:
+    if not project.is_dir():
+        raise UsageError(f"{project} is not a folder. Give --workspace the folder that the session worked in.")
+    return project_sessions(project)
+
+
+def _open_candidate(candidate: Candidate, project: Path) -> Opened:
+    opened = open_found(candidate.found, candidate.session, project)
+    if not candidate.found.head.native_id:  # then the file may hold several, as aider's does
+        opened.notes += note_on_others([session.id for session in transcripts.read_all(candidate.found.file.path)])
+    return opened
+
+
+def _open_all(sessions: list[Found], project: Path, on_problem: OnProblem) -> Iterator[Opened]:
+    reader = SessionReader(sessions)
+    for found in sessions:
+        path = found.file.path
+        try:
+            for session in [reader.read(found)] if found.selector else transcripts.read_all(path):
+                yield open_found(found, session, project)
+        except TranscriptError as error:
+            on_problem(path, error)
+
+
+def _open_files(folder: Path, on_problem: OnProblem) -> Iterator[Opened]:
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = sorted(set(subfolders) - _NEVER_WALKED)
+        for path in (Path(parent, name) for name in sorted(names)):
+            if path.suffix in _TRANSCRIPT_SUFFIXES | _POSSIBLE_SUFFIXES and path.is_file():
+                try:
+                    yield from open_every_session(path)
+                except TranscriptError as error:
+                    if path.suffix in _TRANSCRIPT_SUFFIXES:
+                        on_problem(path, error)
+
+
+def _none_found(folder: Path, *, besides: bool) -> NotFoundError:
+    project = identify(folder)
+    others = ", apart from the one that is calling and any that are empty" if besides else ""
+    step = "Run recover in the folder where the agent worked, or pass the transcript; `recover doctor` shows where it looked."
+    for report in stored_reports():
+        if report.project and report.project.key == project.key:
+            step = f"The latest stored one opens with `recover {short(report.session.id)}`."
+            break
+    return NotFoundError(f"No session of {project.name} was found{others}. {what_git_tells(folder)} {step}")

@@ -1,0 +1,121 @@
+"""Whose session a file holds and where it ran, without reading the conversation. One function a location."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from recovery.transcripts.discovery.peek import document, field, opening, opening_with, parse, rows
+from recovery.transcripts.jsonl import as_object, as_objects, as_text
+
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+class Head(NamedTuple):
+    native_id: str = ""
+    cwd: str = ""
+    alias: str = ""  # a hash or slug of the folder, from an agent that records no cwd
+    modified: float = 0  # set for a session in a database, where the file's time says nothing of it
+
+
+def claude_code(path: Path) -> Iterator[Head]:
+    data = opening_with(path, "cwd")
+    # A fork opens with its parent's records, so the file's name is the better witness.
+    yield Head(path.stem if _UUID.fullmatch(path.stem) else field(data, "sessionId"), field(data, "cwd"))
+
+
+def codex(path: Path) -> Iterator[Head]:
+    data = opening(path)
+    if re.search(rb'"source"\s*:\s*\{\s*"subagent"', data):
+        return
+    cwd = field(data, "cwd")
+    if not cwd:
+        data = opening(path, 256 << 10)
+        old_format = re.search(rb"<cwd>(.*?)</cwd>", data)
+        cwd = as_text(parse(b'"%b"' % old_format[1])) if old_format else field(data, "cwd")
+    yield Head(field(data, "id"), cwd)
+
+
+def gemini(path: Path) -> Iterator[Head]:
+    data = opening(path)
+    cwd = opening(path.parent.parent / ".project_root").decode(errors="replace").strip()
+    yield Head(field(data, "sessionId"), cwd, field(data, "projectHash"))
+
+
+def opencode(path: Path) -> Iterator[Head]:
+    # A session's own time can lag behind its messages'.
+    query = """select id, directory,
+        max(time_updated, coalesce((select max(time_created) from message where session_id = session.id), 0))
+        from session where parent_id is null"""
+    for native_id, folder, milliseconds in rows(path, query):
+        yield Head(as_text(native_id), as_text(folder), modified=_seconds(milliseconds))
+
+
+def copilot(path: Path) -> Iterator[Head]:
+    data = opening_with(path, "cwd")
+    yield Head(field(data, "sessionId") or path.parent.name, field(data, "cwd"))
+
+
+def pi(path: Path) -> Iterator[Head]:
+    data = opening(path)
+    yield Head(field(data, "id"), field(data, "cwd"))
+
+
+def vscode(path: Path) -> Iterator[Head]:
+    yield Head(path.stem, _editor_folder(path.parent.parent))
+
+
+def cursor(path: Path) -> Iterator[Head]:
+    project = next(folder.parent for folder in path.parents if folder.name == "agent-transcripts")
+    yield Head(path.stem, alias=project.name.lower())
+
+
+def cursor_database(path: Path) -> Iterator[Head]:
+    """The conversations are in one database, and each workspace lists its own in another."""
+    for listing in path.parent.parent.glob("workspaceStorage/*/state.vscdb"):
+        for (value,) in rows(listing, "select value from ItemTable where key = 'composer.composerData'"):
+            for entry in as_objects(as_object(parse(value)).get("allComposers")):
+                modified = _seconds(entry.get("lastUpdatedAt") or entry.get("createdAt"))
+                yield Head(as_text(entry.get("composerId")), _editor_folder(listing.parent), modified=modified)
+
+
+def cline_cli(path: Path) -> Iterator[Head]:
+    native_id = path.name.removesuffix(".messages.json")
+    yield Head(native_id, field(opening_with(path.with_name(f"{native_id}.json"), "cwd"), "cwd"))
+
+
+def cline(path: Path) -> Iterator[Head]:
+    history = path.parents[2] / "state/taskHistory.json"
+    folders = _task_folders(history, history.stat().st_mtime_ns) if history.is_file() else {}
+    yield Head(path.parent.name, folders.get(path.parent.name, ""))
+
+
+def roo(path: Path) -> Iterator[Head]:
+    yield Head(path.parent.name, as_text(as_object(document(path.with_name("history_item.json"))).get("workspace")))
+
+
+def aider(path: Path) -> Iterator[Head]:
+    yield Head(cwd=str(path.parent))
+
+
+def specstory(path: Path) -> Iterator[Head]:
+    header = re.search(r"<!-- .* Session (\S+) ", opening(path).decode(errors="replace"))
+    yield Head(header[1] if header else "", str(path.parents[2]))
+
+
+@lru_cache(maxsize=8)
+def _task_folders(history: Path, _version: int) -> dict[str, str]:
+    tasks = as_objects(document(history))
+    return {as_text(task.get("id")): as_text(task.get("cwdOnTaskInitialization")) for task in tasks}
+
+
+def _editor_folder(storage: Path) -> str:
+    uri = field(opening(storage / "workspace.json"), "folder")
+    return re.sub(r"^/(?=[A-Za-z]:)", "", unquote(uri.removeprefix("file://")))
+
+
+def _seconds(milliseconds: object) -> float:
+    # Never 0, which would stand for the file's own time.
+    return max(milliseconds / 1000, 1) if isinstance(milliseconds, int | float) else 1

@@ -1,0 +1,66 @@
+"""Cheap looks into files that may be damaged or in use. Trouble gives an empty answer: the readers report it."""
+
+import re
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+_FIRST_LOOK = 4 << 10
+_LAST_LOOK = 4 << 20  # a pasted image can come before the first record that names a folder
+
+
+def opening(path: Path, size: int = _FIRST_LOOK) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return _decompressed(file, size) if path.suffix == ".zst" else file.read(size)
+    except OSError:
+        return b""
+
+
+def opening_with(path: Path, key: str) -> bytes:
+    """As little of the file as holds a value for `key`."""
+    size = _FIRST_LOOK
+    while len(data := opening(path, size)) == size < _LAST_LOOK and not field(data, key):
+        size *= 32
+    return data
+
+
+def field(data: bytes, key: str) -> str:
+    """The first string under `key`. Inside another string the quotes are escaped, so a mention never matches."""
+    found = re.search(rb'"%b"\s*:\s*("[^"\\\n]*(?:\\.[^"\\\n]*)*")' % key.encode(), data)
+    return str(parse(found[1]) or "") if found else ""
+
+
+def parse(data: bytes | str) -> Any:
+    try:
+        return orjson.loads(data)
+    except orjson.JSONDecodeError:
+        return None
+
+
+def document(path: Path) -> Any:
+    try:
+        return parse(path.read_text(encoding="utf-8-sig", errors="replace"))
+    except OSError:
+        return None
+
+
+def rows(database: Path, query: str) -> list[Any]:
+    import sqlite3
+
+    try:
+        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, timeout=0.02)) as connection:
+            return connection.execute(query).fetchall()
+    except sqlite3.Error:
+        return []
+
+
+def _decompressed(file: Any, size: int) -> bytes:
+    import zstandard
+
+    try:
+        return zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True).read(size)
+    except zstandard.ZstdError:
+        return b""

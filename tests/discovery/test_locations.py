@@ -1,0 +1,168 @@
+import hashlib
+import json
+import re
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+import zstandard
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from recovery.transcripts.discovery import all_transcripts, project_sessions
+from recovery.transcripts.discovery.agents import LOCATIONS
+from recovery.transcripts.readers import READERS
+
+
+def put(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
+    return path
+
+
+def database(path, script, insert, rows):
+    with closing(sqlite3.connect(put(path, b""))) as connection, connection:
+        connection.executescript(script).executemany(insert, rows)
+
+
+def ids(folder):
+    return [found.head.native_id for found in project_sessions(folder)]
+
+
+def test_locations_name_agents_as_their_readers_do():
+    assert {location.agent for location in LOCATIONS} <= {reader.AGENT for reader in READERS}
+
+
+@pytest.mark.parametrize(
+    ("platform", "apps"),
+    [("linux", ".config"), ("darwin", "Library/Application Support"), ("win32", "AppData/Roaming")],
+)
+def test_each_agent_gives_this_projects_sessions_and_no_others(user_home, repo, tmp_path, monkeypatch, platform, apps):
+    monkeypatch.setattr(sys, "platform", platform)
+    (tmp_path / "other").mkdir()
+    code, cursor = user_home / apps / "Code/User", user_home / apps / "Cursor/User"
+    cline, roo = (code / "globalStorage" / name for name in ("saoudrizwan.claude-dev", "rooveterinaryinc.roo-cline"))
+    folders = {"ours": repo.root, "theirs": tmp_path / "other"}
+    for who, folder in folders.items():
+        cwd = str(folder)
+        put(user_home / f".claude/projects/p/{who}.jsonl", {"sessionId": f"claude-{who}", "cwd": cwd})
+        meta = json.dumps({"payload": {"id": f"codex-{who}", "cwd": cwd}}).encode()
+        put(user_home / f".codex/sessions/2026/01/02/rollout-{who}.jsonl.zst", zstandard.compress(meta))
+        header = {"sessionId": f"gemini-{who}", "projectHash": hashlib.sha256(cwd.encode()).hexdigest()}
+        put(user_home / f".gemini/tmp/{who}/chats/session-1.json", header)
+        put(user_home / f".copilot/session-state/copilot-{who}/events.jsonl", {"data": {"context": {"cwd": cwd}}})
+        put(user_home / f".pi/agent/sessions/p/{who}.jsonl", {"id": f"pi-{who}", "cwd": cwd})
+        slug = re.sub(r"[\W_]+", "-", cwd).strip("-")
+        put(user_home / f".cursor/projects/{slug}/agent-transcripts/x/cursor-{who}.jsonl", {})
+        put(code / f"workspaceStorage/{who}/chatSessions/vscode-{who}.json", {})
+        for editor in (code, cursor):
+            put(editor / f"workspaceStorage/{who}/workspace.json", {"folder": folder.as_uri()})
+        composers = json.dumps({"allComposers": [{"composerId": f"composer-{who}", "createdAt": 5000}]})
+        listing = cursor / f"workspaceStorage/{who}/state.vscdb"
+        insert = "insert into ItemTable values ('composer.composerData', ?)"
+        database(listing, "create table ItemTable(key, value)", insert, [[composers]])
+        put(cline / f"tasks/cline-{who}/api_conversation_history.json", [])
+        put(roo / f"tasks/roo-{who}/api_conversation_history.json", [])
+        put(roo / f"tasks/roo-{who}/history_item.json", {"workspace": cwd})
+        put(user_home / f".cline/data/sessions/{who}/cli-{who}.messages.json", {})
+        put(user_home / f".cline/data/sessions/{who}/cli-{who}.json", {"cwd": cwd})
+        put(folder / ".specstory/history/a.md", f"<!-- cursor Session story-{who} (today) -->".encode())
+        put(folder / ".specstory/history/b.md", f"<!-- Claude Code Session claude-{who} (today) -->".encode())
+        put(folder / ".aider.chat.history.md", b"# aider chat started")
+    put(cursor / "globalStorage/state.vscdb", b"")
+    tasks = [{"id": f"cline-{who}", "cwdOnTaskInitialization": str(folder)} for who, folder in folders.items()]
+    put(cline / "state/taskHistory.json", tasks)
+    database(
+        user_home / ".local/share/opencode/opencode.db",
+        "create table session(id, directory, parent_id, time_updated); create table message(session_id, time_created)",
+        "insert into session values (?, ?, ?, 9000)",
+        [*((f"opencode-{who}", str(folder), None) for who, folder in folders.items()), ("child", str(repo.root), "x")],
+    )
+    names = [
+        "claude",
+        "codex",
+        "gemini",
+        "copilot",
+        "pi",
+        "cursor",
+        "vscode",
+        "composer",
+        "cline",
+        "roo",
+        "cli",
+        "story",
+    ]
+    found = {each.head.native_id: each.file.location.agent for each in project_sessions(repo.root)}
+    assert set(found) == {"", "opencode-ours", *(f"{name}-ours" for name in names)}
+    assert (found[""], found["claude-ours"]) == ("aider", "Claude Code")
+
+
+def test_an_override_replaces_the_default(user_home, tmp_path, monkeypatch):
+    put(user_home / ".claude/projects/p/a.jsonl", {})
+    moved = put(tmp_path / "[work]/projects/p/b.jsonl", {})
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "[work]"))
+    assert [file.path for file in all_transcripts()] == [moved]
+
+
+def test_subagents_twins_and_stubs_are_left_out(user_home):
+    chats = ".gemini/tmp/p/chats"
+    kept = [
+        ".codex/sessions/1/rollout-a.jsonl",
+        f"{chats}/session-1-aaaaaaaa.jsonl",
+        f"{chats}/session-1-bbbbbbbb.json",
+    ]
+    larger = [".codex/sessions/1/rollout-a.jsonl.zst", f"{chats}/session-1-aaaaaaaa.json"]
+    subagents = [".claude/projects/p/agent-a1.jsonl", ".cursor/projects/p/agent-transcripts/s/subagents/x.jsonl"]
+    for size, names in ((50, kept), (99, larger + subagents), (5, [f"{chats}/session-2-bbbbbbbb.jsonl"])):
+        for name in names:
+            put(user_home / name, b"x" * size)
+    assert {file.path for file in all_transcripts()} == {user_home / name for name in kept}
+
+
+def test_worktrees_and_subfolders_belong_but_nested_repositories_do_not(session, repo, tmp_path):
+    repo.commit("start")
+    repo.git("worktree", "add", "-q", str(tmp_path / "tree"))
+    repo.git("init", "-q", "nested")
+    (tmp_path / "project-two").mkdir()
+    ours = [session(1, cwd=tmp_path / "tree"), session(2, cwd=repo.root / "src/deleted"), session(3)]
+    session(1, cwd=repo.root / "nested")
+    session(1, cwd=tmp_path / "project-two")
+    assert ids(repo.root) == ids(tmp_path / "tree") == [chat.session for chat in ours]
+
+
+def test_a_moved_folder_is_known_by_its_name_or_its_files(session, repo, tmp_path):
+    for name in ("src/a.py", "src/b.py", "src/c.py", "README.md", "cache.py"):
+        repo.write(name, "")
+    moved = session(1, cwd=tmp_path / "old/project")
+    renamed = session(2, lambda chat: chat.edit("src/a.py").edit("src/b.py").edit("src/c.py"), tmp_path / "draft")
+    session(3, lambda chat: chat.edit("x/a.go").edit("x/b.go").edit("x/c.go"), tmp_path / "namesake/project")
+    session(4, lambda chat: chat.edit("README.md"), tmp_path / "unrelated")
+    assert ids(repo.root) == [moved.session, renamed.session]
+
+
+def test_the_folder_is_found_after_a_long_first_record(session, repo):
+    chat = session(1)
+    chat.path.write_bytes(json.dumps({"content": '"cwd":"/no" ' * 30_000}).encode() + b"\n" + chat.path.read_bytes())
+    assert ids(repo.root) == [chat.session]
+    assert project_sessions(repo.root, deadline=0) == []
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.binary() | st.text().map(lambda text: json.dumps({"cwd": f"/{text}"}).encode()))
+def test_no_file_hides_the_other_sessions(session, repo, user_home, content):
+    session(1, native="11111111-2222-4333-8444-555555555555")
+    for name in (
+        ".claude/projects/p/x.jsonl",
+        ".codex/sessions/rollout-x.jsonl.zst",
+        ".local/share/opencode/opencode.db",
+    ):
+        put(user_home / name, content)
+    assert "11111111-2222-4333-8444-555555555555" in ids(repo.root)
+
+
+def test_discovery_needs_no_heavy_import():
+    code = "import sys, recovery.transcripts.discovery; print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert not {"pydantic", "numpy"} & set(done.stdout.split())
