@@ -13,6 +13,7 @@ from recovery.store.home import home, records_folder
 from recovery.store.index import INDEX_VERSION
 from recovery.store.passages import PASSAGES_VERSION
 from recovery.store.table import Table
+from recovery.transcripts.discovery import heads
 from recovery.transcripts.discovery.agents import LOCATIONS, Location
 from recovery.transcripts.discovery.listing import files_in, sessions_in
 from recovery.transcripts.discovery.retention import DAY, WARNING_DAYS
@@ -64,7 +65,7 @@ def _agent(location: Location, root: Path) -> Finding:
     expiring = sum(
         days is not None and time.time() - found.modified > (days - WARNING_DAYS) * DAY for found in sessions
     )
-    counted = plural(len(sessions), "session" if all(found.head.native_id for found in sessions) else "transcript")
+    counted = plural(len(sessions), "file" if location.heads is heads.aider else "session")
     detail = f"{counted} in {root}. " + (
         f"Deleted after {days:g} days." if days is not None else "No age limit is known."
     )

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from recovery.transcripts.discovery import all_transcripts, project_sessions
 from recovery.transcripts.discovery.agents import LOCATIONS
+from recovery.transcripts.discovery.listing import ALWAYS_READ
 from recovery.transcripts.readers import READERS
 
 
@@ -146,7 +147,12 @@ def test_the_folder_is_found_after_a_long_first_record(session, repo):
     chat = session(1)
     chat.path.write_bytes(json.dumps({"content": '"cwd":"/no" ' * 30_000}).encode() + b"\n" + chat.path.read_bytes())
     assert ids(repo.root) == [chat.session]
-    assert project_sessions(repo.root, deadline=0) == []
+
+
+def test_a_deadline_keeps_the_newest(session, repo):
+    chats = [session(hours) for hours in range(ALWAYS_READ + 2)]
+    found = project_sessions(repo.root, deadline=0)
+    assert [each.file.path for each in found] == [chat.path for chat in chats[:ALWAYS_READ]]
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

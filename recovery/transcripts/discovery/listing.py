@@ -16,6 +16,7 @@ from recovery.transcripts.discovery.agents import LOCATIONS, PROJECT, Location
 from recovery.transcripts.discovery.heads import Head
 from recovery.transcripts.discovery.scope import Scope, is_gone
 
+ALWAYS_READ = 20  # listing the files can use up a deadline, and a few heads cost next to nothing
 _SESSIONS_AS_EVIDENCE = 3
 _SUBAGENT = re.compile(r"[/\\]subagents[/\\][^/\\]*$|[/\\]agent-\w+\.jsonl$")
 _SUFFIXES = (".jsonl", ".json", ".zst", ".md")
@@ -76,8 +77,8 @@ def files_in(location: Location, root: Path) -> list[TranscriptFile]:
 
 def all_sessions(projects: Iterable[Path] = (), deadline: float = math.inf) -> Iterator[Found]:
     """The sessions of the newest files first, until `time.monotonic()` reaches `deadline`."""
-    for file in all_transcripts(projects):
-        if time.monotonic() >= deadline:
+    for count, file in enumerate(all_transcripts(projects)):
+        if count >= ALWAYS_READ and time.monotonic() >= deadline:
             return
         yield from sessions_in(file)
 
