@@ -1,13 +1,15 @@
 """From a transcript's bytes to a `Session`."""
 
+import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
 from recovery.errors import TranscriptError
 from recovery.ids import digest
-from recovery.transcripts.readers import READERS
+from recovery.transcripts.limits import LINE_TOO_LONG, MAX_LISTED_DAMAGE, TOO_DEEP
+from recovery.transcripts.readers import READERS, sessions_in
 from recovery.transcripts.session import Damage, Session
-from recovery.transcripts.source import open_source
+from recovery.transcripts.source import Source, open_source
 
 __all__ = ["read", "read_all"]
 
@@ -27,24 +29,51 @@ def read_all(path: Path) -> Iterator[Session]:
     """Every session in the file, oldest first."""
     try:
         with open_source(path) as source:
-            reader = next((reader for reader in READERS if reader.detect(source)), None)
-            if reader is None:
-                agents = ", ".join(reader.AGENT for reader in READERS)
+            sessions = sessions_in(source)
+            if sessions is None:
+                agents = ", ".join(dict.fromkeys(reader.AGENT for reader in READERS))
                 raise TranscriptError(
                     f"{path} is not a transcript that recover knows. Pass a session file from: {agents}."
                 )
-            for session in reader.read(source):
-                session.transcript = str(source.path)
-                session.native_id = session.native_id or _id_from_content(session)
-                if not session.turns:
-                    session.damage.append(Damage(1, "no conversation found in any record"))
-                yield session
+            found = False
+            for session in sessions:
+                found = True
+                yield _completed(session, source)
+            if not found:
+                raise TranscriptError(f"{path} holds no readable session. Check that it is the right file.")
+    except sqlite3.Error as error:
+        raise TranscriptError(f"{path} is an unreadable database ({error}). Try sqlite3's `.recover` on it.") from None
     except FileNotFoundError:
         raise TranscriptError(f"{path} does not exist. Check the path and try again.") from None
     except OSError as error:
         raise TranscriptError(
             f"{path} cannot be read ({error.strerror}). Check the path and its permissions."
         ) from None
+
+
+def _completed(session: Session, source: Source) -> Session:
+    session.transcript = str(source.path)
+    session.native_id = session.native_id or _id_from_content(session)
+    session.missing = session.missing or _what_is_missing(session, source)
+    if not session.turns:
+        session.damage.append(Damage(1, "no conversation found in any record"))
+    if rest := session.damage[MAX_LISTED_DAMAGE:]:
+        summary = Damage(rest[0].line, f"{len(rest)} more losses from here on", rest[0].offset)
+        session.damage[MAX_LISTED_DAMAGE:] = [summary]
+    return session
+
+
+def _what_is_missing(session: Session, source: Source) -> str:
+    """Losses that must never pass for "nothing to recover"."""
+    if source.cut_short:
+        return "the compressed file breaks off before its end"
+    for loss in session.damage:
+        if loss.problem in (LINE_TOO_LONG, TOO_DEEP):
+            return f"line {loss.line} was not read: {loss.problem}"
+    if not session.turns:
+        count = session.unknown_types.total()
+        return "no turn of the conversation could be read" + (f" (records of unknown type: {count})" if count else "")
+    return ""
 
 
 def _id_from_content(session: Session) -> str:

@@ -11,6 +11,9 @@ INTERRUPTED = "[Request interrupted by user"
 _REJECTED = ("The user doesn't want to proceed", "The user doesn't want to take this action", INTERRUPTED)
 _REASON = re.compile(r"(?:the user said|reason for the rejection):(.*?)(?:\n\nNote: The user's next|\Z)", re.DOTALL)
 _REMINDER = re.compile(r"\n*<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+_PERSISTED = re.compile(
+    r"<persisted-output>.*?^Preview[^\n]*\n(.*?)(?:\n\.\.\.)?\s*</persisted-output>", re.DOTALL | re.MULTILINE
+)
 
 
 def blocks_of(content: object) -> list[Json]:
@@ -47,6 +50,9 @@ def add_result_block(builder: SessionBuilder, block: Json) -> ToolCall | None:
     if call and rejected:
         builder.settle(call, "rejected", "")
     elif call:
-        output = cut_from(texts[0] if texts else block, _REMINDER.sub("", "\n".join(texts)))
+        text = _REMINDER.sub("", "\n".join(texts))
+        # The whole of a large output is in a file of its own, but only the preview can be quoted from the transcript.
+        preview = _PERSISTED.match(text)
+        output = cut_from(texts[0] if texts else block, preview[1] if preview else text)
         builder.settle(call, "failed" if block.get("is_error") else "ok", output)
     return call

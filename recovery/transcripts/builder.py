@@ -1,5 +1,6 @@
 """Collects a reader's findings into a `Session`."""
 
+import sys
 from collections.abc import Callable, Iterable
 
 from extractors.turns import Event, Outcome, Role, ToolCall, Turn, Via
@@ -7,12 +8,14 @@ from recovery.transcripts import tools
 from recovery.transcripts.clipping import clip_line, clip_middle, without_blobs
 from recovery.transcripts.injected import split_prompt, without_recalled
 from recovery.transcripts.jsonl import Json, Record, as_object, as_text
-from recovery.transcripts.located import at_line, line_of
+from recovery.transcripts.located import Node, Text, at_line, line_holding, line_of
 from recovery.transcripts.session import Damage, Session
 
 SUCCESS_CHARS = 500
 FAILURE_CHARS = 1600
 EVENT_CHARS = 200
+# To bound memory in a giant session, only this many of the latest turns keep the output of calls that succeeded.
+DETAILED_TURNS = 20_000
 
 
 class SessionBuilder:
@@ -24,22 +27,33 @@ class SessionBuilder:
         self.delegated = False  # a subagent's session: its prompts come from another agent
         self._waiting: dict[str, list[ToolCall]] = {}
         self._written: set[int] = set()
+        self._record: Json = {}
 
     def feed(self, records: Iterable[Record], handle: Callable[[Json], None]) -> None:
         """Call `handle` on each record. One of an unexpected shape costs only itself."""
         for record in records:
-            self.line = record.line
+            self.line, self._record = record.line, record.data
             try:
                 handle(record.data)
-            except (AttributeError, LookupError, TypeError, ValueError):
+            except (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError):
                 self.session.damage.append(Damage(record.line, "record of an unexpected shape", record.offset))
+
+    def unknown(self, kind: object) -> None:
+        """Count a record of a type that the reader has never heard of."""
+        self.session.unknown_types[clip_line(as_text(kind), 40) or "untyped"] += 1
+
+    def line_for(self, text: str) -> int:
+        """Where `text` starts. It differs from `self.line` when the record is pretty-printed."""
+        if isinstance(text, Text):
+            return text.line
+        return (isinstance(self._record, Node) and line_holding(self._record, text.strip())) or self.line
 
     def say(self, role: Role, text: str, via: Via = "typed", asked: str = "", multiline: bool = False) -> list[Turn]:
         """`text` starts on its own line if it knows one, else on `self.line`. See `Turn.multiline`."""
         if role in ("report", "plan") and not self.is_new(text):
             return []
         parts = (part for piece in without_recalled(text) for part in without_blobs(piece))
-        place = _Placer(text, line_of(text, self.line), multiline)
+        place = _Placer(text, self.line_for(text), multiline)
         return [
             self._add(Turn(place(part), role, str(part), self.time, via=via, asked=str(asked), multiline=multiline))
             for part in parts
@@ -55,7 +69,7 @@ class SessionBuilder:
     def prompt(self, text: str, via: Via = "typed", multiline: bool = False) -> list[Turn]:
         """A user message, which may be partly or wholly injected."""
         turns = []
-        place = _Placer(text, line_of(text, self.line), multiline)
+        place = _Placer(text, self.line_for(text), multiline)
         for piece in split_prompt(text):
             words = at_line(piece.text, place(piece.text))
             if piece.role != "user":
@@ -71,7 +85,7 @@ class SessionBuilder:
 
     def call(self, call_id: str, name: str, arguments: object) -> ToolCall:
         fields = as_object(arguments)
-        call = tools.describe(name, fields or arguments)
+        call = tools.describe(sys.intern(str(name)), fields or arguments)
         if call.action == "plan":
             self.say("plan", as_text(fields.get("plan")))
         elif call.action == "todo" and (todos := tools.todo_list(fields, self.line)) is not None:
@@ -100,7 +114,10 @@ class SessionBuilder:
 
     def _add(self, turn: Turn) -> Turn:
         turn.inherited = self.inherited
-        self.session.turns.append(turn)
+        turns = self.session.turns
+        turns.append(turn)
+        if len(turns) > DETAILED_TURNS and (old := turns[-DETAILED_TURNS - 1].tool) and old.outcome == "ok":
+            old.output = ""
         return turn
 
 

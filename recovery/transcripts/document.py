@@ -147,6 +147,13 @@ class _Parser:
         parent = self.stack[-2] if len(self.stack) > 1 else None
         if parent and isinstance(parent.value, list):
             parent.opener = parent.opener or key
+            homes = (
+                [depth for depth, frame in enumerate(self.stack, 1) if frame.opener == key] if self.damaged_line else []
+            )
+            if homes and key != parent.opener and not self.stack[-1].value and not self.indent:
+                element = self.stack.pop()  # lost brackets left it inside the element before it
+                self.close_to(homes[-1])
+                self.stack.append(element)
             if self.damaged_line and key in self.stack[-1].value:  # the border between two elements was lost
                 self.close_to(len(self.stack) - 1)
                 self.open(True, position)

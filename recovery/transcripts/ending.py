@@ -26,6 +26,8 @@ _FENCED = re.compile(r"```.*?```", re.DOTALL)
 
 def judge_ending(session: Session) -> tuple[Ending, str]:
     """The ending, and its cause as a phrase for people."""
+    if session.stop_cause:
+        return "interrupted", session.stop_cause
     closed = False  # the client recorded that the turn was over
     turns = [turn for turn in session.turns if _counts(turn)]
     while turns and turns[-1].event == "turn_ended":

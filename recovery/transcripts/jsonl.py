@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, NamedTuple
 import orjson
 
 from recovery.transcripts.document import SURROGATE
-from recovery.transcripts.limits import LINE_TOO_LONG, MAX_LINE_BYTES
+from recovery.transcripts.limits import LINE_TOO_LONG, MAX_LINE_BYTES, TOO_DEEP
 from recovery.transcripts.session import Damage
 
 Json = dict[str, Any]
@@ -71,8 +71,12 @@ def _repair(lines: list[Line], damage: list[Damage]) -> Iterator[Record]:
     index = 0
     while index < len(lines):
         line = lines[index]
-        found, problem = _salvage(line.raw)
-        if problem and (rejoined := _rejoin(lines[index:])):
+        try:
+            found, problem = _salvage(line.raw)
+            rejoined = _rejoin(lines[index:]) if problem else None
+        except RecursionError:
+            found, problem, rejoined = [], TOO_DEEP, None
+        if rejoined:
             data, count = rejoined
             yield Record(line.number, line.offset, data)
             index += count
@@ -145,7 +149,7 @@ def _object_at(text: str, start: int) -> tuple[Json, int] | None:
     try:
         data, end = _LENIENT.raw_decode(text, start)
         return _without_surrogates(data), end
-    except (ValueError, RecursionError):
+    except ValueError:
         return None
 
 
@@ -167,7 +171,7 @@ def as_object(value: object) -> Json:
     """An object, also when it was written as JSON inside a string; otherwise an empty one."""
     if isinstance(value, str) and value.startswith("{"):
         try:
-            value = orjson.loads(value)
+            value = orjson.loads(str(value))  # orjson refuses subclasses, such as located text
         except orjson.JSONDecodeError:
             return {}
     return value if isinstance(value, dict) else {}

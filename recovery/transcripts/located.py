@@ -23,6 +23,14 @@ def line_of(value: object, default: int) -> int:
     return value.line if isinstance(value, Text | Node) else default
 
 
+def line_holding(value: object, piece: str) -> int | None:
+    """The line of the first string inside `value` that contains `piece`."""
+    if isinstance(value, Text):
+        return value.line if piece in value else None
+    children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
+    return next(filter(None, (line_holding(child, piece) for child in children)), None)
+
+
 def cut_from(whole: object, piece: str) -> str:
     """`piece` on the line of `whole`: string methods and patterns return plain strings, which have none."""
     return at_line(piece, whole.line) if isinstance(whole, Text | Node) else piece

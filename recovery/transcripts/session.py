@@ -1,5 +1,6 @@
 """A transcript, whichever agent wrote it."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -39,6 +40,8 @@ class Session:
     todos: list[Todo] = field(default_factory=list)  # the list as it last stood
     damage: list[Damage] = field(default_factory=list)
     missing: str = ""  # set when the transcript is known to lack its later part: says how we know
+    stop_cause: str = ""  # set when the format itself shows that the run broke off: says why
+    unknown_types: Counter[str] = field(default_factory=Counter)  # records that were skipped, by their type
     resume_command: str = ""  # the agent's own, shell-quoted
 
     @property

@@ -29,7 +29,7 @@ TEXT_HEAD_BYTES = 256 << 10
 
 _ARRAY = re.compile(r'\s*\[\s*\{\s*"')
 # The first line may be the damaged one.
-_PRETTY = re.compile(r'\s*(?:\{\s*?\n|[^\n]*\n)(?:\s*[\[{]\s*?\n)?\s*"[^"\n]*"\s*:')
+_PRETTY = re.compile(r'\s*(?:[\[{][ \t]*\n|[^\n]*\n(?:\s*[\[{][ \t]*\n)?\s*"[^"\n]*"\s*:)')
 _INDENTED_LINE = re.compile(r'^[ \t]*["\]}]', re.MULTILINE)
 _RECORD_LINE = re.compile(r'\n[ \t]*\{ ?"')
 

@@ -180,3 +180,45 @@ def test_bad_input_is_named(load, tmp_path):
     ]:
         with pytest.raises(TranscriptError, match=message):
             attempt()
+
+
+def test_a_huge_line_keeps_its_text_and_drops_its_blobs(load):
+    blob = "QUJD" * (4 << 20)
+    session = load(
+        user([{"type": "image", "source": {"data": blob}}, {"type": "text", "text": f"See {blob[:5000]} here"}])
+    )
+    assert (said(session), session.damage) == ([("user", "See"), ("user", "here")], [])
+
+
+def test_a_call_with_no_result_has_an_unknown_outcome(load):
+    session = load(call("a", "Bash", {"command": "make"}), agent("Next."), call("b", "Bash", {"command": "ls"}))
+    assert [turn.tool.outcome for turn in session.turns if turn.tool] == ["unknown", "unknown"]
+
+
+def test_hidden_thinking_gives_no_turn(load):
+    assert [
+        turn.role for turn in load(user("hi"), agent([{"type": "thinking", "thinking": "", "signature": "x"}])).turns
+    ] == ["user"]
+
+
+def test_a_growing_file_only_adds_turns(load):
+    late = json.dumps(agent("Two.")).encode()
+    early, grown = load(user("One."), late[:30]), load(user("One."), late)
+    assert (early.id, said(early) + [("agent", "Two.")]) == (grown.id, said(grown))  # noqa: RUF005
+
+
+def test_a_persisted_output_gives_its_preview(load):
+    text = "<persisted-output>\nOutput too large (54KB). Full output saved to: /x.txt\n\nPreview (first 2KB):\n3 failed\n...\n</persisted-output>"  # noqa: E501
+    assert load(call("a", "Bash", {"command": "make"}), result("a", text)).turns[0].tool.output == "3 failed"
+
+
+def test_unknown_records_are_counted_and_no_turns_is_incomplete(load):
+    session = load(row("utterance", "hi"), row("utterance", "ho"), row("progress", ""))
+    assert session.unknown_types == {"utterance": 2}
+    assert session.missing == "no turn of the conversation could be read (records of unknown type: 2)"
+
+
+def test_a_giant_session_lets_go_of_old_successful_output(load, monkeypatch):
+    monkeypatch.setattr("recovery.transcripts.builder.DETAILED_TURNS", 1)
+    rows = [(call("a", "Bash", {"command": "make"}), result("a", "out", error)) for error in (False, True, False)]
+    assert [turn.tool.output for turn in load(*(row for pair in rows for row in pair)).turns] == ["", "out", "out"]

@@ -85,3 +85,14 @@ def test_the_old_format_and_an_id_that_survives_growth(load):
     first, grown = load({"record_type": "state"}, *rows), load({"record_type": "state"}, *rows, rows[1])
     assert (first.cwd, len(first.turns)) == ("/old", 2)
     assert first.native_id == grown.native_id != load({"record_type": "state"}, rows[2]).native_id
+
+
+def test_the_old_header_is_enough(load):
+    session = load({"id": "old", "timestamp": "2025-08-01", "instructions": None}, message("user", "hi")["payload"])
+    assert (session.format, session.native_id, len(session.turns)) == ("codex", "old", 1)
+
+
+def test_compaction_copies_are_skipped_and_new_types_counted(load):
+    copy = {"type": "compacted", "payload": {"message": "", "replacement_history": [message("user", "hi")["payload"]]}}
+    session = load(META, message("user", "hi"), copy, item("hologram"))
+    assert ([turn.text for turn in session.turns if turn.text], session.unknown_types) == (["hi"], {"hologram": 1})

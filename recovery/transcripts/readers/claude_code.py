@@ -21,6 +21,10 @@ from recovery.transcripts.tools import todo_status
 AGENT = "Claude Code"
 
 _TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": "summary"}  # best first
+_BOOKKEEPING = {
+    *("progress", "file-history-snapshot", "last-prompt", "mode", "permission-mode", "pr-link", "tag"),
+    *("agent-name", "agent-color", "agent-setting", "bridge-session", "worktree-state", "result"),
+}
 _PLAN_PROMPT = "Implement the following plan:"
 _SUMMARY_PROMPT = "This session is being continued from a previous conversation"
 _TASK_NUMBER = re.compile(r"Task #(\w+) created")
@@ -35,18 +39,18 @@ def detect(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Session]:
-    session = _Log().read(source)
+    session = Log().read(source)
     folder = source.path.with_name(source.path.stem)
     for path in sorted(folder.glob("subagents/agent-*.jsonl")):
         try:
-            attach_subagent(session, _Log().read(Source(path)), path)
+            attach_subagent(session, Log().read(Source(path)), path)
         except (OSError, TranscriptError):
             session.damage.append(Damage(0, f"{path.name} is empty or unreadable"))
     session.missing = outlived(session, source.path, folder)
     yield session
 
 
-class _Log:
+class Log:
     def __init__(self) -> None:
         self.session = Session("claude-code", AGENT)
         self.builder = SessionBuilder(self.session)
@@ -58,10 +62,13 @@ class _Log:
         self.tasks: dict[str, Todo] = {}
 
     def read(self, source: Source) -> Session:
-        session = self.session
         messages = [record for record in source.head if "message" in record]
         self.builder.delegated = bool(messages) and all(record.get("isSidechain") for record in messages)
-        self.builder.feed(source.records(session.damage), self.record)
+        self.builder.feed(source.records(self.session.damage), self.record)
+        return self.finish()
+
+    def finish(self) -> Session:
+        session = self.session
         self.branches.mark_abandoned()
         self.queue.drop_repeats()
         session.title = next((self.titles[kind] for kind in _TITLE_KEYS if self.titles.get(kind)), "")
@@ -81,7 +88,7 @@ class _Log:
                 self.branches.repeat(uuid)
                 return
             self.seen.add(key)
-        self.builder.time = as_text(record.get("timestamp"))
+        self.builder.time = str(as_text(record.get("timestamp")))
         self.builder.inherited = "forkedFrom" in record
         if kind in ("user", "assistant"):
             self.envelope(record)
@@ -96,9 +103,11 @@ class _Log:
             case "attachment":
                 self.attachment(as_object(record.get("attachment")))
             case "queue-operation":
-                self.queue.apply(as_text(record.get("operation")), "".join(texts_of(record.get("content"))[:1]))
+                self.queue.apply(as_text(record.get("operation")), next(iter(texts_of(record.get("content"))), ""))
             case _ if kind in _TITLE_KEYS:
                 self.titles[kind] = as_text(record.get(_TITLE_KEYS[kind]))
+            case _ if kind not in _BOOKKEEPING:
+                self.builder.unknown(kind)
         if uuid:
             self.branches.add(uuid, as_text(record.get("parentUuid")), self.session.turns[start:])
 

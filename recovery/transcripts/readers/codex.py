@@ -16,6 +16,10 @@ from recovery.transcripts.tools import questions
 AGENT = "Codex"
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
+_BOOKKEEPING = (
+    *("message", "ghost_snapshot", "compaction", "world_state", "inter_agent_communication_metadata"),
+    *("tool_search_call", "tool_search_output", "image_generation_call"),
+)
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
 _FAILED = re.compile(r"[\w ]{1,40} failed\b|failed to |execution error")
@@ -27,10 +31,12 @@ _TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
 
 
 def detect(source: Source) -> bool:
-    return any(
-        (record.get("type") in _ENVELOPES and "payload" in record) or record.get("record_type") == "state"
-        for record in source.head
-    )
+    return any((record.get("type") in _ENVELOPES and "payload" in record) or _is_old(record) for record in source.head)
+
+
+def _is_old(record: Json) -> bool:
+    """The header or a filler of the format without envelopes."""
+    return record.get("record_type") == "state" or {"id", "timestamp", "instructions"} <= record.keys()
 
 
 def read(source: Source) -> Iterator[Session]:
@@ -68,7 +74,7 @@ class _Rollout:
             self.builder.say("summary", as_text(payload.get("message")))
         elif kind == "turn_context":
             self.session.cwd = self.session.cwd or as_text(payload.get("cwd"))
-        else:
+        elif record.get("record_type") != "state":
             self.item(payload if kind == "response_item" else record)  # the old format has no envelope
 
     def header(self, meta: Json) -> None:
@@ -107,6 +113,8 @@ class _Rollout:
             case "function_call_output" | "custom_tool_call_output":
                 if call := self.builder.claim(call_id):
                     self.output(call, "\n".join(texts_of(item.get("output"))))
+            case kind if kind not in _BOOKKEEPING:
+                self.builder.unknown(kind)
 
     def event(self, event: Json) -> None:
         match event.get("type"):
@@ -155,7 +163,7 @@ class _Rollout:
         first_stream, turns = self.unechoed.pop(key, (stream, []))
         if first_stream != stream:
             for turn in turns if stream == "item" else []:
-                turn.line = self.builder.line
+                turn.line = self.builder.line_for(text)
             return
         start = len(self.session.turns)
         if role == "user":
