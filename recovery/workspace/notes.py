@@ -8,6 +8,8 @@ MAX_NOTE_CHARS = 900
 DOC_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown", ".rst", ".adoc", ".txt", ".org", "rules")
 
 _PARAGRAPH = re.compile(r"[^\n]*\S[^\n]*(?:\n[^\n]*\S[^\n]*)*")
+# Cut at the end of a line, so that redaction still sees a secret whole and beside its name.
+_PIECE = re.compile(rf"(?s:.){{1,{MAX_NOTE_CHARS}}}[^\n]{{0,{MAX_NOTE_CHARS}}}\S*\n?")
 _LIST_ENTRY = re.compile(r"\n(?=\s?(?:[-*+|]|\d+[.)])\s)")
 _COMMENT = re.compile(
     r"""(?:^[ \t]*(?://|\#|--|;;)[^\n]*\n)+[^\n]{0,120}  # a run of line comments, with the line that it explains
@@ -55,6 +57,6 @@ def _pieces(block: str) -> Iterator[tuple[int, str]]:
     """A long block is cut, since any topic finds its words in a long enough text."""
     lines_before = 0
     for entry in _LIST_ENTRY.split(block) if len(block) > MAX_NOTE_CHARS else [block]:
-        for start in range(0, len(entry), MAX_NOTE_CHARS):
-            yield lines_before + entry.count("\n", 0, start), entry[start : start + MAX_NOTE_CHARS]
+        for piece in _PIECE.finditer(entry):
+            yield lines_before + entry.count("\n", 0, piece.start()), piece[0]
         lines_before += entry.count("\n") + 1
