@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from itertools import groupby
 from typing import Literal
 
 from recovery.ids import digest
@@ -106,10 +105,12 @@ def _runs(lines: Iterable[Line], line_end: str) -> Iterator[_Run]:
 
 def _without_gaps(passages: list[tuple[_Voice, list[Line]]]) -> list[tuple[_Voice, list[Line]]]:
     """Drops blank passages, and joins the messages of aider's that they parted."""
-    filled = [(voice, lines) for voice, lines in passages if joined(lines).strip()]
     merged: list[tuple[_Voice, list[Line]]] = []
-    for voice, group in groupby(filled, key=lambda passage: passage[0]):
-        merged += [(voice, [line for _, lines in group for line in lines])] if voice == "aider" else group
+    for voice, lines in passages:
+        if voice == "aider" and merged and merged[-1][0] == "aider":
+            merged[-1][1].extend(lines)
+        elif joined(lines).strip():
+            merged.append((voice, lines))
     return merged
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from extractors.turns import Outcome
 from recovery.transcripts.builder import SessionBuilder
-from recovery.transcripts.readers.text_lines import Line, add_prose, joined
+from recovery.transcripts.readers.text_lines import SUMMARY_PROMPT, Line, add_prose, joined
 from recovery.transcripts.session import Session, Todo, TodoStatus
 from recovery.transcripts.source import Source
 
@@ -100,7 +100,9 @@ def _add_prompt(builder: SessionBuilder, said: list[Line], result: list[Line]) -
     if not said:
         return
     number, text = said[0]
-    if not (command := _COMMAND.match(text)):
+    if text.startswith(SUMMARY_PROMPT):
+        add_prose(builder, "summary", said)
+    elif not (command := _COMMAND.match(text)):
         add_prose(builder, "user", said)
     elif "is running…" in command[0]:
         words = text[command.end() :] or text.split()[0]

@@ -7,7 +7,7 @@ from typing import Literal
 from recovery.transcripts.blocks import INTERRUPTED
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.readers.specstory_tools import add_tool
-from recovery.transcripts.readers.text_lines import Fence, Line, add_prose, joined, trimmed
+from recovery.transcripts.readers.text_lines import SUMMARY_PROMPT, Fence, Line, add_prose, joined, trimmed
 from recovery.transcripts.session import Damage, Session
 from recovery.transcripts.source import Source
 
@@ -27,7 +27,7 @@ _TAGS: dict[_Part, tuple[str, str]] = {
 # A session's id comes from its agent's name, so these must be the names that the native readers use.
 _NATIVE_AGENTS = {"Codex CLI": "Codex", "Cursor CLI": "Cursor", "Cursor IDE": "Cursor"}
 _PLAN_PROMPT = "Implement the following plan:"
-_SUMMARY_PROMPT = "This session is being continued from a previous conversation"
+_IMAGE = re.compile(r"\[Image: source: .*\]$|$")
 
 
 def detect(source: Source) -> bool:
@@ -46,7 +46,18 @@ def read(source: Source) -> Iterator[Session]:
     if history.depth and history.lines:
         session.damage.append(Damage(history.lines[-1][0], "the file ends inside a block"))
     history.flush()
+    _settle_quiet_commands(session)
     yield session
+
+
+def _settle_quiet_commands(session: Session) -> None:
+    """A command that printed nothing looks like one that hung, until the agent speaks again."""
+    spoke = False
+    for turn in reversed(session.turns):
+        if turn.role in ("agent", "thinking", "user"):
+            spoke = turn.role != "user"
+        elif spoke and turn.tool and turn.tool.action == "shell" and turn.tool.outcome == "unknown":
+            turn.tool.outcome = "ok"
 
 
 def _time_in(text: str) -> str:
@@ -141,10 +152,10 @@ class _History:
         expanded, self.expanding = self.expanding, opening.startswith("<command-message>")
         if opening.startswith(INTERRUPTED):
             self.builder.event("interrupted")
-        elif opening.startswith(_SUMMARY_PROMPT):
+        elif opening.startswith(SUMMARY_PROMPT):
             self.builder.event("compacted")
             add_prose(self.builder, "summary", lines)
         elif opening.startswith(_PLAN_PROMPT):
             add_prose(self.builder, "plan", [(number, opening.removeprefix(_PLAN_PROMPT)), *lines[1:]])
-        elif self.expanding or not expanded:
+        elif (self.expanding or not expanded) and not all(_IMAGE.match(text) for _, text in lines):
             add_prose(self.builder, "user", lines)

@@ -52,7 +52,7 @@ def add_tool(builder: SessionBuilder, lines: list[Line], whole: bool) -> None:
     if action == "edit":
         call.files = list(dict.fromkeys(paths))
     answered = any(text.startswith(_ANSWER) for _, text in caption)
-    # Claude Code always returns some text, so there a call that shows none never came back.
+    # With no output shown, these calls may never have come back.
     silent = action in ("ask", "plan") or (action in ("shell", "delegate") and builder.session.agent == "Claude Code")
     if not whole or (silent and not fences and not answered):
         return

@@ -8,6 +8,8 @@ from recovery.transcripts.builder import SessionBuilder
 
 Line = tuple[int, str]
 
+SUMMARY_PROMPT = "This session is being continued from a previous conversation"
+
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)$")
 _RULES = ("", "---", "***", "* * *")
 

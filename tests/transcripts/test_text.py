@@ -1,0 +1,56 @@
+import pytest
+
+from recovery.errors import TranscriptError
+from recovery.transcripts.ending import judge_ending
+from tests.transcripts.text_files import calls, read_text, said, sample
+
+
+def test_sample(tmp_path):
+    session = read_text(tmp_path / "a.md", sample("text.md"))
+    assert (session.format, session.title) == ("text", "Caching tide tables")
+    assert [(turn.role, turn.line) for turn in session.turns] == [("user", 3), ("agent", 6), ("user", 8)]
+    assert judge_ending(session)[0] == "interrupted"
+
+
+@pytest.mark.parametrize(
+    ("user", "agent"),
+    [
+        ("User: ", "Assistant: "),
+        ("**User**: ", "**Claude:** "),
+        ("## Human\n\n", "## 🤖 Assistant\n\n"),
+        ("You said:\n", "ChatGPT said:\n"),
+    ],
+)
+def test_label_styles(tmp_path, user, agent):
+    reply = f"Like this:\n```\n{user}quoted\n```"
+    session = read_text(tmp_path / "a.txt", f"{user}Show me.\n\n{agent}{reply}\n")
+    assert (said(session, "user"), said(session, "agent")) == (["Show me."], [reply])
+
+
+def test_cursor_text(tmp_path):
+    text = (
+        "user:\n<attached_files>a.py</attached_files>\n<user_query>\nRun it.\n</user_query>\n\nassistant:\n"
+        "[Thinking] Use make.\n[Tool call] Shell\n  command: make\n\n[Tool result] Shell\n\nIt builds.\n"
+    )
+    session = read_text(tmp_path / "a.txt", text)
+    assert [said(session, role) for role in ("user", "thinking", "agent")] == [
+        ["Run it."],
+        ["Use make."],
+        ["It builds."],
+    ]
+    assert calls(session) == [("shell", "make", "ok")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Bot\n\n## Usage\n\nUser: hello there\nAssistant: hi\n",
+        "# Bot\n\n```\nUser: hello there\nAssistant: hi\n```\n",
+        "# Roles\n\n## User\n\nCan read every page.\n\n## Agent\n\nRuns the jobs.\n",
+        "User: ana\nAgent: curl/8.0\n" * 5,
+        "> systemctl status\n● tides.service\n   Active: running\n",
+    ],
+)
+def test_documents_and_logs_are_not_chats(tmp_path, text):
+    with pytest.raises(TranscriptError):
+        read_text(tmp_path / "README.md", text)
