@@ -7,7 +7,7 @@ from pathlib import Path
 from recovery.errors import TranscriptError
 from recovery.ids import digest
 from recovery.transcripts.limits import LINE_TOO_LONG, MAX_LISTED_DAMAGE, TOO_DEEP
-from recovery.transcripts.readers import READERS, sessions_in
+from recovery.transcripts.readers import agents, sessions_in
 from recovery.transcripts.session import Damage, Session
 from recovery.transcripts.source import Source, open_source
 
@@ -31,9 +31,9 @@ def read_all(path: Path) -> Iterator[Session]:
         with open_source(path) as source:
             sessions = sessions_in(source)
             if sessions is None:
-                agents = ", ".join(dict.fromkeys(reader.AGENT for reader in READERS))
+                known = ", ".join(agents())
                 raise TranscriptError(
-                    f"{path} is not a transcript that recover knows. Pass a session file from: {agents}."
+                    f"{path} is not a transcript that recover knows. Pass a session file from: {known}."
                 )
             found = False
             for session in sessions:

@@ -21,7 +21,7 @@ _TOKEN = re.compile(
     r"|(?P<scalar>-?\d{1,400}(?:\.\d+)?(?:[eE][-+]?\d+)?|true|false|null|NaN|-?Infinity)(?=[\s,\]}]))?"
 )
 _OPEN_STRING = re.compile(r'"(?:[^"\\\n\0]++|\\.)*+\\?\Z')
-_INDENT = re.compile(r'\n([ \t]+)["{]')
+_INDENT = re.compile(r'\n([ \t]+)["{}\]]')
 _SOUND_LINE = re.compile(rf'\n([ \t]*+)(?=(?P<member>{_KEY})|(?P<closer>[\]}}]),?\r?$|[\[{{]\r?$|\{{")', re.MULTILINE)
 _NEXT_INDENT = re.compile(r"[^\n]*\n(?:[ \t\r]*\n)*([ \t]*)")
 _MEMBER = re.compile(rf"([{{,])\s*({_KEY})")

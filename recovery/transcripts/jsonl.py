@@ -18,6 +18,7 @@ MAX_REJOINED_LINES = 200
 MAX_SALVAGE_ATTEMPTS = 200
 
 _LENIENT = json.JSONDecoder(strict=False)  # allows raw newlines and tabs in strings
+_GAP = re.compile(r"[\s,]+")
 _OBJECT_START = re.compile(r'\{\s*"')
 
 
@@ -125,7 +126,7 @@ def _split_glued(text: str, terminated: bool) -> tuple[list[Json], bool]:
     position = 0
     while parsed := _object_at(text, position):
         found.append(parsed[0])
-        position = parsed[1]
+        position = gap.end() if (gap := _GAP.match(text, parsed[1])) else parsed[1]
     if position == len(text):
         return found, True
     # After a stub, the next record runs to the end of the line; the stub's own inner objects stop short.

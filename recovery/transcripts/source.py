@@ -17,6 +17,7 @@ from recovery.errors import TranscriptError
 from recovery.transcripts.document import read_values
 from recovery.transcripts.jsonl import Json, Record, read_lines, read_records
 from recovery.transcripts.limits import MAX_LINE_BYTES
+from recovery.transcripts.located import Node
 from recovery.transcripts.session import Damage
 from recovery.transcripts.unpacking import open_plain, unpacks_whole
 
@@ -85,7 +86,7 @@ class Source:
     def records(self, damage: list[Damage]) -> Iterator[Record]:
         """JSON Lines records, also when they were pretty-printed or gathered into an array."""
         if self._is_document:
-            yield from (Record(value.line, 0, value) for value in self.elements(damage) if isinstance(value, dict))
+            yield from (Record(value.line, 0, value) for value in self.elements(damage) if isinstance(value, Node))
         else:
             with self.open() as stream:
                 yield from read_records(stream, damage)

@@ -95,16 +95,16 @@ def _as_utf8(chunks: Iterator[bytes]) -> Generator[bytes, None, None]:
 
 
 def _wide_encoding(opening: bytes) -> str:
+    if opening.count(b'":', 0, 4096) > 2:
+        return ""  # narrow JSON, even if damage at its start looks like a mark
     if opening.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return "utf-32"
     if opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
     # With no mark, ASCII text shows as a NUL in every other byte.
-    even, odd = opening[0:16:2], opening[1:16:2]
-    if len(odd) == 8 and all(even) and not any(odd):
-        return "utf-16-le"
-    if len(odd) == 8 and all(odd) and not any(even):
-        return "utf-16-be"
+    even, odd = opening[0:1024:2].count(0), opening[1:1024:2].count(0)
+    if max(even, odd) > len(opening[:1024]) / 4 and max(even, odd) > 10 * min(even, odd):
+        return "utf-16-le" if odd > even else "utf-16-be"
     return ""
 
 

@@ -14,6 +14,9 @@ with atheris.instrument_imports(include=["recovery"]):
     from recovery.errors import TranscriptError
     from recovery.transcripts import read_all
     from recovery.transcripts.ending import judge_ending
+    from recovery.transcripts.readers import agents
+
+    agents()  # imports every reader while imports are instrumented
 
 
 def check(path, content):

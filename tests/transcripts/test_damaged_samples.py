@@ -1,6 +1,8 @@
 """Every format's sample, cut or corrupted."""
 
 import json
+import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -62,5 +64,8 @@ def test_a_corrupted_line_costs_only_its_own_record(tmp_path, sample, data, junk
         assert [
             turn for turn in missing if json.dumps(turn.text)[1:20].encode() not in ruined and turn.line != index + 1
         ] == []
-    else:
-        assert len(missing) <= 2
+    elif len(missing) > 2:
+        # The line was what marked the format, or named the list of turns. That must never pass for an empty session.
+        assert sample.name == "text.md" or re.search(rb'"(mapping|chat_messages|messages|info)": [\[{]', ruined)
+        with suppress(TranscriptError):
+            assert all(session.missing for session in read_all(path))

@@ -26,6 +26,8 @@ def parse(content):
         (A + b'{"x":{"y":0},"pr' + B, [1, 2], [(2, 8, "partial record beside a whole one")]),
         (A + b'{"n":"\xe6\x87\n' + B, [1, 3], [(2, 8, "unreadable line")]),
         (A.strip() + B, [1, 1], []),
+        (A.strip() + b"\r" + B, [1, 1], []),
+        (A.strip() + b",\n" + B, [1, 2], []),
         (b"\xef\xbb\xbf" + A.strip() + b"\r\n\r\n" + B, [1, 3], []),
     ],
 )

@@ -1,28 +1,10 @@
-"""One module an agent. To add one, write a module that fits `Reader` and list it in `READERS`."""
+"""One module an agent. To add one, write a module that fits `Reader` and name it in `SPECIFIC`."""
 
 from collections.abc import Iterator
-from typing import Protocol
+from importlib import import_module
+from typing import Protocol, cast
 
 from recovery.transcripts import plugins
-from recovery.transcripts.readers import (
-    aider,
-    chatgpt,
-    claude_ai,
-    claude_code,
-    claude_stream,
-    claude_text,
-    cline,
-    codex,
-    copilot,
-    cursor,
-    gemini,
-    labelled_text,
-    messages,
-    opencode,
-    pi,
-    specstory,
-    vscode_chat,
-)
 from recovery.transcripts.session import Session
 from recovery.transcripts.source import Source
 
@@ -37,32 +19,48 @@ class Reader(Protocol):
         """At least one session, oldest first."""
 
 
-# The first match wins.
-READERS: list[Reader] = [
-    specstory,  # these two can quote other formats' records
-    aider,
-    codex,
-    gemini,
-    opencode,
-    copilot,
-    pi,
-    claude_code,
-    claude_stream,
-    vscode_chat,
-    cursor,
-    chatgpt,
-    claude_ai,
-    cline,
-    messages,
-    labelled_text,
-    claude_text,
-]
+# The first match wins, and a module is imported only when its turn comes.
+SPECIFIC = (
+    "specstory",  # these two can quote other formats' records
+    "aider",
+    "claude_code",
+    "codex",
+    "gemini",
+    "opencode",
+    "copilot",
+    "pi",
+    "claude_stream",
+    "vscode_chat",
+    "cursor",
+    "chatgpt",
+    "claude_ai",
+    "cline",
+)
+LOOSE = ("messages", "labelled_text", "claude_text")  # asked after any reader that another package installs
+
+
+class _Deferred:
+    """A built-in reader, imported when it is first asked something."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, attribute: str) -> object:
+        return getattr(import_module(f"{__name__}.{self._name}"), attribute)
+
+
+READERS = [cast(Reader, _Deferred(name)) for name in SPECIFIC + LOOSE]
 
 
 def sessions_in(source: Source) -> Iterator[Session] | None:
-    """None if no reader knows the format. Installed readers are asked before the loose formats, `messages` onward."""
-    loose = READERS.index(messages)
-    reader = next((reader for reader in READERS if reader.detect(source)), None)
-    if reader and reader in READERS[:loose]:
-        return reader.read(source)
-    return plugins.find(source) or (reader.read(source) if reader else None)
+    """None if no reader knows the format."""
+    specific, loose = READERS[: len(SPECIFIC)], READERS[len(SPECIFIC) :]
+    return _first_match(specific, source) or plugins.find(source) or _first_match(loose, source)
+
+
+def agents() -> list[str]:
+    return sorted({reader.AGENT for reader in READERS}, key=str.casefold)
+
+
+def _first_match(readers: list[Reader], source: Source) -> Iterator[Session] | None:
+    return next((reader.read(source) for reader in readers if reader.detect(source)), None)

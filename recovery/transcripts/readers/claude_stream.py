@@ -33,7 +33,7 @@ def read(source: Source) -> Iterator[Session]:
     native_id = next((found for record in source.head if (found := as_text(record.get("session_id")))), "")
     for record in source.records(damage):
         native_id = as_text(record.data.get("session_id")) or native_id
-        run = runs[native_id] = runs.pop(native_id, None) or _Run(native_id)
+        run = runs[native_id] = runs.pop(native_id) if native_id in runs else _Run(native_id)
         run.session.damage += damage
         damage.clear()
         run.builder.feed([record], run.event)

@@ -26,7 +26,11 @@ def detect(source: Source) -> bool:
     if source.is_sqlite:
         with source.database() as database:
             return {"session", "message", "part"} <= opencode_database.tables(database)
-    return any({"id", "directory"} <= as_object(record.get("info")).keys() for record in source.head[:1])
+    return any(
+        {"id", "directory"} <= as_object(record.get("info")).keys()
+        or any({"info", "parts"} <= message.keys() for message in as_objects(record.get("messages")))
+        for record in source.head[:1]
+    )
 
 
 def read(source: Source) -> Iterator[Session]:
