@@ -103,7 +103,7 @@ def _wide_encoding(opening: bytes) -> str:
         return "utf-16"
     # With no mark, ASCII text shows as a NUL in every other byte.
     even, odd = opening[0:1024:2].count(0), opening[1:1024:2].count(0)
-    if max(even, odd) > len(opening[:1024]) / 4 and max(even, odd) > 10 * min(even, odd):
+    if max(even, odd) > len(opening[:1024]) / 4 and max(even, odd) > 2 * min(even, odd):
         return "utf-16-le" if odd > even else "utf-16-be"
     return ""
 
