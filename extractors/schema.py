@@ -40,6 +40,7 @@ class Item(BaseModel):
     by: Author
     statement: str
     why: str = ""
+    context: str = Field(default="", description="What it answers, when the statement needs that to make sense.")
     rejected: list[Rejected] = []
     tradeoff: str = ""
     files: list[str] = []

@@ -34,6 +34,7 @@ def inspect(session: Session) -> Record:
         ending_detail=detail,
         recoverability="clean_close",
         damage=session.damage,
+        unknown_types=dict(session.unknown_types),
         resume_command=session.resume_command,
     )
     report = Report(session=info, verdict="unsure", reason="not checked", state=describe_state(session), items=[])

@@ -30,6 +30,7 @@ class SessionInfo(BaseModel):
     ending_detail: str
     recoverability: Recoverability
     damage: list[Damage] = []
+    unknown_types: dict[str, int] = Field(default={}, description="Records of types that the reader skipped, counted.")
     resume_command: str = ""
 
 
