@@ -33,6 +33,11 @@ class NoteIndex:
             held.update(dict.fromkeys(self.holders.get(term, ()), self.weight(term) / total))
         return dict(held)
 
+    def nearest(self, item: Item, count: int) -> list[Note]:
+        """The passages most likely to hold the item, best first, for a model to judge."""
+        shares = self.coverage(terms(" ".join([item.statement, item.why, *(cited.quote for cited in item.evidence)])))
+        return [self.notes[number] for number in sorted(shares, key=lambda number: -shares[number])[:count]]
+
 
 def check_item(item: Item, index: NoteIndex) -> WorkspaceCheck:
     """A record needs the point, in any of the ways that the session put it, and its reason in the same place."""
