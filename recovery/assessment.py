@@ -13,7 +13,7 @@ from recovery.workspace.folder import Workspace
 from recovery.workspace.sources import gather
 
 
-def assess(record: Record, workspace: Workspace | None, threshold: float) -> Record:
+def assess(record: Record, workspace: Workspace | None, threshold: float, *, just_judged: bool = False) -> Record:
     report = record.report.model_copy(deep=True)
     if workspace is None:
         for item in report.items:
@@ -22,12 +22,26 @@ def assess(record: Record, workspace: Workspace | None, threshold: float) -> Rec
         report.project = workspace.project
         report.state.uncommitted = workspace.uncommitted
         if report.items:
-            index = NoteIndex(gather(workspace, workspace.resolve(_files(record.turns))))
+            index = note_index(record, workspace)
             for item in report.items:
-                item.workspace = check_item(item, index)
+                if not just_judged or item.workspace.status == "unchecked":
+                    item.workspace = check_item(item, index)
         _redact_workspace_words(report)
     report.verdict, report.reason = judge(report.items, report.problems + report.doubts, threshold)
     return replace(record, report=report)
+
+
+class _SteadyIndex(NoteIndex):
+    """Ties fall the same way in every process, whatever its hash seed: a request is named by its passages."""
+
+    def coverage(self, wanted: set[str]) -> dict[int, float]:
+        return {number: round(share, 9) for number, share in sorted(super().coverage(wanted).items())}
+
+
+def note_index(record: Record, workspace: Workspace | None) -> NoteIndex:
+    notes = gather(workspace, workspace.resolve(_files(record.turns))) if workspace else []
+    # An exchange folder may lie in the workspace, and its files repeat the transcript.
+    return _SteadyIndex([note for note in notes if not note.source.endswith((".request.json", ".response.json"))])
 
 
 def _redact_workspace_words(report: Report) -> None:

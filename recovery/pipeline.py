@@ -3,7 +3,7 @@
 from extractors import llm
 from recovery.assessment import assess
 from recovery.errors import StoreError, UsageError
-from recovery.inspection import with_extraction
+from recovery.model_stage import read_closely
 from recovery.opening import Opened
 from recovery.options import Options
 from recovery.report import Report
@@ -23,8 +23,7 @@ def recover(opened: Opened, options: Options) -> Report:
     workspace = Workspace.locate(options.workspace, *record.report.folders, opened.folder)
     record = assess(record, workspace, options.threshold)
     if model and (record.report.verdict != "discard" or options.force):
-        extraction = llm.extract(record.turns, model, max(options.window or llm.WINDOW_CHARS, 500))
-        record = assess(with_extraction(record, extraction), workspace, options.threshold)
+        record = read_closely(record, workspace, model, options)
     return _noted(_saved(record), opened)
 
 

@@ -10,25 +10,27 @@ from pydantic import BaseModel, ConfigDict
 from extractors.grounding import Located, QuoteFinder
 from extractors.schema import Author, Item, Kind, Rejected
 
+Importance = Literal["core", "minor"]
+
 MAX_QUOTES = 3
 SCORES = {"core": 0.9, "minor": 0.4}
 
 
-class _Closed(BaseModel):
+class Closed(BaseModel):
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True)
 
 
-class Quote(_Closed):
+class Quote(Closed):
     turn: int
     text: str
 
 
-class Alternative(_Closed):
+class Alternative(Closed):
     option: str
     why: str
 
 
-class Finding(_Closed):
+class Finding(Closed):
     # Quotes come first, so that the statement is written from them rather than the other way round.
     quotes: list[Quote]
     kind: Kind
@@ -39,10 +41,10 @@ class Finding(_Closed):
     tradeoff: str
     files: list[str]
     deferred: bool
-    importance: Literal["core", "minor"]
+    importance: Importance
 
 
-class Answer(_Closed):
+class Answer(Closed):
     items: list[Finding]
 
 

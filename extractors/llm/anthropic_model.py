@@ -1,14 +1,14 @@
 """Anthropic's Messages API."""
 
 from extractors.llm.hosted import MAX_ANSWER_TOKENS, TIMEOUT_SECONDS, HostedModel
-from extractors.llm.model import Request, cut_off, off_schema, refused
+from extractors.llm.model import Reply, Request, Usage, cut_off, off_schema, refused
 
 
 class AnthropicModel(HostedModel):
     provider = "anthropic"
     official_url = "https://api.anthropic.com"
 
-    def send(self, request: Request) -> str:
+    def send(self, request: Request) -> Reply:
         key = self.endpoint.require_key()
         import anthropic
 
@@ -31,6 +31,7 @@ class AnthropicModel(HostedModel):
                 )
             stop_reason = message.stop_reason
             text = "".join(block.text for block in message.content if block.type == "text")
+            usage = message.usage and Usage(int(message.usage.input_tokens), int(message.usage.output_tokens))
         except anthropic.APIStatusError as error:
             raise self.rejected(error.status_code, error.response.headers, error.body) from error
         except anthropic.APITimeoutError as error:
@@ -41,9 +42,9 @@ class AnthropicModel(HostedModel):
             raise self.not_this_api() from error  # the SDK passes on any 200 reply, unchecked
 
         if stop_reason == "refusal":
-            raise refused()
+            raise refused(usage)
         if stop_reason in ("max_tokens", "model_context_window_exceeded"):
-            raise cut_off()
+            raise cut_off(usage)
         if stop_reason == "schema_enforcement_failed":
-            raise off_schema()
-        return text
+            raise off_schema(usage)
+        return Reply(text, usage)

@@ -7,7 +7,7 @@ from time import sleep
 from typing import ClassVar
 
 from extractors.llm.endpoint import Endpoint
-from extractors.llm.model import ModelError, ModelUnavailableError, Request
+from extractors.llm.model import ModelError, ModelUnavailableError, Reply, Request
 
 MAX_ANSWER_TOKENS = 16_000
 TIMEOUT_SECONDS = 600
@@ -49,10 +49,10 @@ class HostedModel(ABC):
         self.endpoint = Endpoint.resolve(self.provider.upper(), self.official_url, base_url)
 
     @abstractmethod
-    def send(self, request: Request) -> str:
+    def send(self, request: Request) -> Reply:
         """One attempt."""
 
-    def answer(self, request: Request) -> str:
+    def answer(self, request: Request) -> Reply:
         for pause in RETRY_PAUSES:
             try:
                 return self.send(request)

@@ -1,14 +1,14 @@
 """OpenAI's Chat Completions API, the one on which compatible servers enforce a schema."""
 
 from extractors.llm.hosted import MAX_ANSWER_TOKENS, TIMEOUT_SECONDS, HostedModel
-from extractors.llm.model import Request, cut_off, refused
+from extractors.llm.model import Reply, Request, Usage, cut_off, refused
 
 
 class OpenAIModel(HostedModel):
     provider = "openai"
     official_url = "https://api.openai.com/v1"
 
-    def send(self, request: Request) -> str:
+    def send(self, request: Request) -> Reply:
         key = self.endpoint.require_key()
         import openai
 
@@ -34,6 +34,8 @@ class OpenAIModel(HostedModel):
                 )
             choice = completion.choices[0]
             refusal, text = choice.message.refusal, choice.message.content
+            counted = completion.usage
+            usage = Usage(int(counted.prompt_tokens), int(counted.completion_tokens)) if counted else None
         except openai.APIStatusError as error:
             raise self.rejected(error.status_code, error.response.headers, error.body) from error
         except openai.APITimeoutError as error:
@@ -44,7 +46,7 @@ class OpenAIModel(HostedModel):
             raise self.not_this_api() from error  # the SDK passes on any 200 reply, unchecked
 
         if refusal or choice.finish_reason == "content_filter":
-            raise refused()
+            raise refused(usage)
         if choice.finish_reason == "length":
-            raise cut_off()
-        return text or ""
+            raise cut_off(usage)
+        return Reply(text or "", usage)

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 from extractors.llm.anthropic_model import AnthropicModel
+from extractors.llm.exchange import ExchangeModel
 from extractors.llm.model import Model
 from extractors.llm.openai_model import OpenAIModel
 
 PROVIDERS: dict[str, Callable[[str, str | None], Model]] = {
     "anthropic": AnthropicModel,
     "openai": OpenAIModel,
+    "exchange": ExchangeModel,
 }
 
 

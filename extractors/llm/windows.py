@@ -13,6 +13,7 @@ MIN_WINDOW_CHARS = 500
 class Window:
     text: str
     first: int  # index of its first turn
+    last: int
 
 
 def split(blocks: Iterable[Block], limit: int = WINDOW_CHARS) -> list[Window]:
@@ -28,4 +29,4 @@ def split(blocks: Iterable[Block], limit: int = WINDOW_CHARS) -> list[Window]:
             room = limit
         groups[-1].append(Block(block.index, text))
         room -= len(text) + 1
-    return [Window("\n".join(block.text for block in group), group[0].index) for group in groups]
+    return [Window("\n".join(block.text for block in group), group[0].index, group[-1].index) for group in groups]

@@ -22,7 +22,7 @@ def add_triage_flags(parser: argparse.ArgumentParser) -> None:
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--model", default="offline", metavar="M", help="offline (default), anthropic:NAME, openai:NAME"
+        "--model", default="offline", metavar="M", help="offline (default), anthropic:NAME, openai:NAME, exchange:DIR"
     )
     parser.add_argument("--base-url", metavar="URL", help="send the requests to a compatible server")
     parser.add_argument(

@@ -4,9 +4,11 @@ import argparse
 from pathlib import Path
 
 import recovery
+from extractors.llm import PendingError
 from recovery.cli import flags
 from recovery.cli.choice import choose
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style, warn
+from recovery.cli.requests import show_waiting
 from recovery.errors import StoreError
 from recovery.views.report import render_report
 
@@ -28,7 +30,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     options = flags.options(arguments)
     named = arguments.transcript or options.session
-    report = recovery.recover(named or choose(recovery.find_crashed(options, warn), ask=not arguments.json), options)
+    session = named or choose(recovery.find_crashed(options, warn), ask=not arguments.json)
+    try:
+        report = recovery.recover(session, options)
+    except PendingError as pending:
+        return show_waiting(pending.requests, options, as_json=arguments.json)
     if arguments.json:
         print_json(report.model_dump(mode="json"))
     else:
