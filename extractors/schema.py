@@ -46,6 +46,9 @@ class Item(BaseModel):
     files: list[str] = []
     deferred: bool = False
     trusted: bool = False
+    review: Literal["confirmed", "corrected", "dismissed"] | None = Field(
+        default=None, exclude_if=lambda review: review is None, description="What the user last said of it."
+    )
     score: float = Field(default=0.0, description="From 0 to 1: how likely it is that the next session needs this.")
     date: str = ""
     evidence: list[Evidence] = Field(min_length=1)

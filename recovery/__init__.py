@@ -8,13 +8,26 @@ from importlib import import_module
 TYPE_CHECKING = False  # importing `typing` for this would slow every hook
 if TYPE_CHECKING:
     from recovery.api import find_crashed, recover, triage, triage_all
+    from recovery.corrections import confirm, correct, dismiss
     from recovery.errors import RecoverError
     from recovery.options import Options
     from recovery.report import Report
 
-__all__ = ["Options", "RecoverError", "Report", "find_crashed", "recover", "triage", "triage_all"]
+__all__ = [
+    "Options",
+    "RecoverError",
+    "Report",
+    "confirm",
+    "correct",
+    "dismiss",
+    "find_crashed",
+    "recover",
+    "triage",
+    "triage_all",
+]
 
 _MODULES = {"Options": "options", "RecoverError": "errors", "Report": "report"}
+_MODULES |= dict.fromkeys(("confirm", "correct", "dismiss"), "corrections")
 
 
 def __getattr__(name: str) -> object:

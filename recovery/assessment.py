@@ -10,6 +10,7 @@ from recovery.store.records import Record
 from recovery.verdict import judge
 from recovery.workspace.check import NoteIndex, check_item
 from recovery.workspace.folder import Workspace
+from recovery.workspace.markers import honour_markers
 from recovery.workspace.sources import gather
 
 
@@ -26,6 +27,7 @@ def assess(record: Record, workspace: Workspace | None, threshold: float, *, jus
             for item in report.items:
                 if not just_judged or item.workspace.status == "unchecked":
                     item.workspace = check_item(item, index)
+            honour_markers(report.items, workspace)
         _redact_workspace_words(report)
     report.verdict, report.reason = judge(report.items, report.problems + report.doubts, threshold)
     return replace(record, report=report)

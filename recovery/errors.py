@@ -19,3 +19,7 @@ class StoreError(RecoverError):
 
 class NotFoundError(RecoverError):
     """No stored session, item or entry fits an id."""
+
+
+class AmbiguousIdError(NotFoundError):
+    """The start of an id fits several."""

@@ -15,4 +15,5 @@ class Options:
     model: str = "offline"
     base_url: str | None = None
     window: int | None = None  # characters of conversation a request; lower it for a small local model
+    write_back: str | Path | None = None  # add the items at risk to this Markdown file, or folder of ADRs
     force: bool = False  # call the model despite a discard

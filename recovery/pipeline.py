@@ -1,7 +1,9 @@
 """The stages after a session is opened: check the workspace, judge, ask a model if one is named, record."""
 
 from extractors import llm
+from extractors.schema import Item
 from recovery.assessment import assess
+from recovery.corrections import corrected
 from recovery.errors import StoreError, UsageError
 from recovery.model_stage import read_closely
 from recovery.opening import Opened
@@ -10,21 +12,32 @@ from recovery.report import Report
 from recovery.store import records
 from recovery.store.records import Record
 from recovery.workspace.folder import Workspace
+from recovery.write_back import Target, write_back
 
 
 def triage(opened: Opened, options: Options) -> Report:
     workspace = Workspace.locate(options.workspace, opened.record.report.session.cwd, opened.folder)
-    return _noted(assess(opened.record, workspace, options.threshold), opened)
+    record = assess(opened.record, workspace, options.threshold)
+    return _noted(corrected(record, workspace, options.threshold), opened)
 
 
 def recover(opened: Opened, options: Options) -> Report:
     model = _open_model(options)
+    target = None if options.write_back is None else Target.named(options.write_back)
     record = _with_stored(opened.record)
     workspace = Workspace.locate(options.workspace, *record.report.folders, opened.folder)
     record = assess(record, workspace, options.threshold)
-    if model and (record.report.verdict != "discard" or options.force):
+    if model and (options.force or corrected(record, workspace, options.threshold).report.verdict != "discard"):
         record = read_closely(record, workspace, model, options)
-    return _noted(_saved(record), opened)
+    report = _noted(corrected(_saved(record), workspace, options.threshold), opened)
+    return write_back(report, target, workspace, lambda: _rechecked(record, workspace, options)) if target else report
+
+
+def _rechecked(record: Record, workspace: Workspace | None, options: Options) -> list[Item]:
+    """Bring the stored record level with a workspace that was just written to."""
+    workspace = workspace and Workspace(workspace.root)
+    record = assess(record, workspace, options.threshold, just_judged=record.report.extractor != "offline")
+    return corrected(_saved(record), workspace, options.threshold).report.items
 
 
 def _noted(record: Record, opened: Opened) -> Report:

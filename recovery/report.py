@@ -58,6 +58,15 @@ class State(BaseModel):
     unverified_claims: list[Claim] = []
 
 
+class WriteBack(BaseModel):
+    """What `--write-back` added."""
+
+    target: str
+    files: list[str] = []
+    items: list[str] = Field(default=[], description="Their ids.")
+    warning: str = Field(default="", description="Why the workspace check will not find them.")
+
+
 class Report(BaseModel):
     format_version: int = FORMAT_VERSION
     session: SessionInfo
@@ -71,6 +80,7 @@ class Report(BaseModel):
     extractor: str = "offline"
     state: State
     items: list[Item] = Field(description="Most important first.")
+    written_back: WriteBack | None = Field(default=None, exclude_if=lambda written: written is None)
 
     @property
     def folders(self) -> list[str]:

@@ -13,6 +13,9 @@ COMMANDS = {
     "triage": "say discard or recover, and store nothing",
     "search": "search the decisions and conversations of earlier sessions",
     "show": "show a session or an item, or write a handoff",
+    "confirm": "vouch for an item",
+    "correct": "restate an item in your own words",
+    "dismiss": "hide an item",
     "doctor": "show which agents were found, and check the store",
 }
 INTERRUPTED = 130

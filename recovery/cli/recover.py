@@ -24,6 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     flags.add_triage_flags(parser)
     flags.add_model_flags(parser)
     parser.add_argument("--force", action="store_true", help="call the model despite a discard")
+    parser.add_argument("--write-back", metavar="FILE", help="add the points at risk to FILE.md, or as ADRs to FOLDER/")
     parser.add_argument("--no-index", action="store_true", help="write the record, and leave indexing for later")
 
 
@@ -42,6 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:  # the screen already shows them
         for problem in report.problems:
             warn(problem)
+        if report.written_back and report.written_back.warning:
+            warn(report.written_back.warning)
     if not arguments.no_index:
         _index(report.session.id)
     return DONE if report.complete else FAILED

@@ -3,8 +3,8 @@
 import argparse
 from dataclasses import asdict
 
+from recovery import corrections
 from recovery.cli.output import DONE, print_json, print_text, style
-from recovery.store import records
 from recovery.store.passages import Passage
 from recovery.views.handoff import render_handoff
 from recovery.views.report import render_excerpt, render_session
@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    record, found = records.find(arguments.id)
+    record, found = corrections.find(arguments.id)
     report = record.report
     shown: dict[str, object]
     if arguments.handoff:

@@ -9,11 +9,11 @@ from recovery.errors import StoreError
 from recovery.store.home import lock_path
 
 
-def write_atomically(path: Path, content: bytes, *, sync: bool = True) -> None:
+def write_atomically(path: Path, content: bytes, *, sync: bool = True, mode: int = 0o600) -> None:
     """Readers see the old content or the new. With `sync`, the new is on disk before this returns."""
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
-        draft.touch(mode=0o600, exist_ok=False)
+        draft.touch(mode=mode, exist_ok=False)
         with draft.open("wb") as file:
             file.write(content)
             if sync:
@@ -21,7 +21,7 @@ def write_atomically(path: Path, content: bytes, *, sync: bool = True) -> None:
                 os.fsync(file.fileno())
         draft.replace(path)
         if sync:
-            _sync_folder(path.parent)
+            sync_folder(path.parent)
     except OSError as error:
         raise StoreError(f"Cannot write {path} ({error.strerror}). Check the disk's space and permissions.") from error
     finally:
@@ -29,7 +29,7 @@ def write_atomically(path: Path, content: bytes, *, sync: bool = True) -> None:
             draft.unlink()
 
 
-def _sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     # Windows and some network file systems cannot sync a folder.
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)

@@ -8,15 +8,24 @@ from recovery.errors import StoreError
 
 def home() -> Path:
     """The store's folder, made on first use."""
+    return _private(home_path())
+
+
+def home_path() -> Path:
+    """Where the store's folder is, or would be."""
     if chosen := os.environ.get("RECOVER_HOME"):
-        return _private(Path(chosen).expanduser().absolute())
+        return Path(chosen).expanduser().absolute()
     from platformdirs import user_data_path
 
-    return _private(user_data_path("recover", appauthor=False))
+    return user_data_path("recover", appauthor=False)
 
 
 def records_folder() -> Path:
     return _private(home() / "records")
+
+
+def log_folder() -> Path:
+    return _private(home() / "log")
 
 
 def cache_folder(name: str) -> Path:

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from recovery.corrections import corrected, stamps
 from recovery.errors import StoreError
 from recovery.store.embedding import load_embedder
 from recovery.store.files import locked, write_atomically
 from recovery.store.home import cache_folder
 from recovery.store.passages import PASSAGES_VERSION
-from recovery.store.records import Record, load, stamps
+from recovery.store.records import Record, load
 from recovery.store.rows import Row, rows_of
 from recovery.store.table import Table
 
@@ -85,7 +86,7 @@ def _index(table: Table, sessions: list[str], current: dict[str, str], manifest:
             notes.append(f"Left out of search: {error}")
             continue
         if record:
-            own = rows_of(record)
+            own = rows_of(corrected(record))
             if missing := _add_vectors(own, table.rows(session)):
                 manifest.lacking_vectors.add(session)
                 notes += missing

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from extractors.schema import Item
-from recovery.errors import NotFoundError, StoreError
+from recovery.errors import AmbiguousIdError, NotFoundError, StoreError
 from recovery.ids import ID_LENGTH
 from recovery.report import Report
 from recovery.store.files import locked, stamp, write_atomically
@@ -97,7 +97,7 @@ def _resolve(prefix: str) -> tuple[str, str]:
         raise NotFoundError(f"Nothing stored has the id {prefix!r}. Find it with `recover search --all`.{unreadable}")
     if len(fits) > 1:
         shown = ", ".join(sorted(fits)[:_CANDIDATES_SHOWN]) + (", …" if len(fits) > _CANDIDATES_SHOWN else "")
-        raise NotFoundError(f"{prefix!r} fits {len(fits)} ids ({shown}). Give more of the one that you mean.")
+        raise AmbiguousIdError(f"{prefix!r} fits {len(fits)} ids ({shown}). Give more of the one that you mean.")
     entry, session = fits.popitem()
     return session, entry
 

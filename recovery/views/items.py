@@ -32,9 +32,16 @@ def item_in_full(item: Item, style: Style) -> list[str]:
     for evidence in item.evidence:
         if one_line(evidence.quote) != one_line(item.statement):
             lines += style.paragraph(f'{words.source(evidence)}: "{evidence.quote}"', style.indent, tone="dim")
-    facts = [f"{item.by}, {words.source(item.evidence[0])}", ", ".join(item.files), words.standing(item)]
+    facts = [f"{item.by}, {words.source(item.evidence[0])}", item.review, ", ".join(item.files), words.standing(item)]
     passage = f': "{clip(item.workspace.passage, 2 * style.width)}"' if item.workspace.passage else ""
     return lines + style.paragraph("; ".join(filter(None, facts)) + passage, style.indent, tone="dim")
+
+
+def render_reviewed(item: Item, style: Style) -> str:
+    """What `confirm`, `correct` and `dismiss` print."""
+    name = words.short(item.id)
+    said = f"Dismissed. To undo: recover confirm {name}" if item.review == "dismissed" else f"{item.review}.".title()
+    return "\n".join([*style.paragraph(said, tone="bold"), *item_in_brief(item, style, name)])
 
 
 def _label(item: Item) -> str:

@@ -49,7 +49,8 @@ def render_report(report: Report, style: Style) -> str:
     places = list(dict.fromkeys(item.workspace.where for item in report.items if not item.at_risk))
     recorded = sum(not item.at_risk for item in report.items)
     written = f"Already written down ({recorded}): {listing(places, style.width - 28)}"
-    below = (["", *style.paragraph(written, max_lines=2)] if recorded else []) + _next_steps(report, style)
+    below = (["", *style.paragraph(written, max_lines=2)] if recorded else []) + _written_back(report, style)
+    below += _next_steps(report, style)
     return "\n".join(above + _top_items(report, style, SCREEN_LINES - len(above) - len(below)) + below)
 
 
@@ -183,6 +184,16 @@ def _top_items(report: Report, style: Style, room: int) -> list[str]:
     return style.section(_at_risk_title(report), lines + style.paragraph(" ".join(footer), 2, tone="dim"))
 
 
+def _written_back(report: Report, style: Style) -> list[str]:
+    done = report.written_back
+    if done is None or not (done.items or report.complete):
+        return []
+    candidates = sum(not item.trusted for item in report.items if item.id in done.items)
+    marked = f" ({candidates} marked as {'a candidate' if candidates == 1 else 'candidates'})" if candidates else ""
+    said = f"Added {plural(len(done.items), 'point')}{marked} to {done.target}" if done.items else "Nothing new to add."
+    return style.section("Written back", style.paragraph(said, 2) + style.paragraph(done.warning, 2, tone="yellow"))
+
+
 def _next_steps(report: Report, style: Style, *, full: bool = False) -> list[str]:
     session = report.session
     name = words.short(session.id)
@@ -194,6 +205,8 @@ def _next_steps(report: Report, style: Style, *, full: bool = False) -> list[str
         steps.append((one_line(session.resume_command), "or try the old session" if steps else "reopen the session"))
     if report.items and not full:
         steps.append((f"recover show {name}", "all points and quotes"))
+    if report.verdict == "recover" and not report.written_back:
+        steps.append((f"recover {name} --write-back docs/decisions.md", "keep these in the repo"))
     if report.verdict != "discard" and report.extractor == "offline":
         steps.append((f"recover {name} --model anthropic:NAME", "a closer reading (paid)"))
     # A command is never wrapped or clipped, and its purpose is a shell comment, so the whole line can be pasted.

@@ -42,7 +42,7 @@ def _read(workspace: Workspace, files: list[str], budget: int) -> Iterator[Note]
             return
         if not _TRANSCRIPT_PATH.search(file) and (text := _text(workspace, file)):
             budget -= len(text)
-            if not (is_doc(file) and _is_transcript(text)):
+            if not (is_doc(file) and is_transcript(file, text)):
                 yield from file_notes(file, text)
 
 
@@ -59,7 +59,7 @@ def _text(workspace: Workspace, file: str) -> str:
     return "" if b"\0" in data[:1000] else data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
 
-def _is_transcript(text: str) -> bool:
+def is_transcript(file: str, text: str) -> bool:
     """A committed transcript holds every point in the very same words, yet nobody will find them there."""
     head = text[:20_000]
-    return bool(_NOT_A_RECORD.search(head)) or len(_SPEAKER.findall(head)) >= 4
+    return bool(_TRANSCRIPT_PATH.search(file) or _NOT_A_RECORD.search(head)) or len(_SPEAKER.findall(head)) >= 4

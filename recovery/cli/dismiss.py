@@ -1,0 +1,14 @@
+"""Hide an item from every view, and from the verdict. `confirm` brings it back."""
+
+import argparse
+
+import recovery
+from recovery.cli import review
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    review.add_id(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    return review.finish(recovery.dismiss(arguments.id), arguments)
