@@ -58,7 +58,7 @@ def write_back(
         report.problems, report.complete = [*report.problems, f"Not written back: {cause}"], False
         return report
     if any(item.at_risk for item in report.items):
-        done.warning = _warning(target, workspace)
+        done.warning = _warning(target, [*map(Path, done.files)] or _files(target), workspace)
     return report
 
 
@@ -120,14 +120,13 @@ def _write(path: Path, content: bytes, mode: int | None, items: list[Item], done
     done.files = list(dict.fromkeys([*done.files, str(path)]))
 
 
-def _warning(target: Target, workspace: Workspace | None) -> str:
+def _warning(target: Target, written: list[Path], workspace: Workspace | None) -> str:
     if workspace is None:
         return "The workspace is gone, so these points will not count as written down. Name it with --workspace."
     root = workspace.root.resolve()
     if not target.path.is_relative_to(root):
         return f"{target.path} is outside the workspace, so it will not count as written down. Move it into {root}."
     kept = set(Workspace(root).files)  # a new look: the files were not there before
-    written = [file for file in _files(target) if file.suffix.lower() in MARKDOWN]
     if not any(file.relative_to(root).as_posix() in kept for file in written):
         return f"{target.path} is git-ignored or hidden, so it will not count as written down. Add it to git."
     return ""

@@ -48,7 +48,7 @@ def _body(item: Item, session: SessionInfo) -> str:
     rows = [
         (_KINDS[item.kind] + (", deferred" if item.deferred else ""), item.statement),
         ("In answer to", item.context),
-        ("Why", "" if one_line(item.why) in one_line(item.statement) else item.why),
+        ("Why", "" if one_line(item.why).casefold() in one_line(item.statement).casefold() else item.why),
         *(("Rejected", f"{each.option} ({each.why})" if each.why else each.option) for each in item.rejected),
         ("Cost", item.tradeoff),
         ("Files", ", ".join(item.files)),
