@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 from extractors.llm.anthropic_model import AnthropicModel
+from extractors.llm.claude_cli import ClaudeCliModel
+from extractors.llm.codex_cli import CodexCliModel
 from extractors.llm.exchange import ExchangeModel
 from extractors.llm.model import Model
 from extractors.llm.openai_model import OpenAIModel
@@ -10,6 +12,8 @@ from extractors.llm.openai_model import OpenAIModel
 PROVIDERS: dict[str, Callable[[str, str | None], Model]] = {
     "anthropic": AnthropicModel,
     "openai": OpenAIModel,
+    "claude-cli": ClaudeCliModel,
+    "codex-cli": CodexCliModel,
     "exchange": ExchangeModel,
 }
 
