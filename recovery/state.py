@@ -1,10 +1,10 @@
 """Where things stood when a transcript ended."""
 
 import re
-from dataclasses import dataclass
 from pathlib import PurePosixPath, PureWindowsPath
 
 from extractors.turns import ToolCall, Turn
+from recovery.checks import FAILED_SUMMARY, Check, checks_in
 from recovery.report import State
 from recovery.transcripts.session import Session
 
@@ -22,24 +22,6 @@ _OPENS_WITH_YES = re.compile(r"\s*(?:yes|yeah|yep|sure|agreed)\b", re.IGNORECASE
 _BARE_COMMAND = re.compile(r"/[\w:-]+")
 _HEADING = re.compile(r"^#+ +(?:Plan: *)?(.+)", re.MULTILINE)
 _COMMIT = re.compile(r"^\[[^\]\n]+ ([0-9a-f]{7,40})\] (.+)", re.MULTILINE)
-
-_LAUNCHER = (
-    r"(?:\w+=\S*|time|timeout \S+|env|npx|bunx|uvx|(?:uv|poetry|pdm|pipenv) run|(?:bundle|pnpm) exec|python[\d.]* -m)"
-)
-_RUNNER = r"(?:go|cargo|npm|pnpm|yarn|bun|deno|make|just|task|mise|mvn|gradlew?|dotnet|swift|mix|rake)(?: run)?"
-_CHECKS = {
-    purpose: re.compile(rf"[\s(]*(?:{_LAUNCHER} +)*(?:\S*/)?(?:{program})(?!\S)(?P<arguments>.*)")
-    for purpose, program in {
-        "test": rf"pytest|unittest|tox|jest|vitest|mocha|rspec|phpunit|ctest|playwright test|{_RUNNER} test\S*",
-        "lint": rf"ruff|flake8|pylint|eslint|golangci-lint|rubocop|{_RUNNER} (?:lint|vet|clippy)\S*",
-        "types": rf"mypy|pyright|tsc|{_RUNNER} type-?check\S*",
-        "build": rf"cmake|ninja|xcodebuild|docker build|make(?!\s+[a-z])|{_RUNNER} (?:build|compile|check)\S*",
-        "commit": "git commit",
-        "push": "git push",
-    }.items()
-}
-# Piping into `tail` hides a runner's exit status, but not its summary.
-_FAILED_SUMMARY = re.compile(r"\b[1-9]\d* failed\b|^(?:--- )?FAIL(?:ED)?\b", re.MULTILINE)
 _ERROR_LINES = (
     re.compile(r"\bFAIL(?:ED)?\b:?[ \t]+\w.*"),
     re.compile(r"^.*(?:error|fatal|panic|failed|not found|rejected)\b.*", re.IGNORECASE | re.MULTILINE),
@@ -161,39 +143,17 @@ def _commits(calls: list[tuple[int, ToolCall]]) -> list[str]:
     return [f"Committed {sha[:7]}: {_one_line(subject)}" for subject, sha in commits.items()]
 
 
-@dataclass(frozen=True)
-class _Check:
-    """A command whose failure stops the work, and a path that it ran on ("" for everything)."""
-
-    purpose: str
-    scope: str
-
-    def covers(self, other: "_Check") -> bool:
-        return self.purpose == other.purpose and (not self.scope or f"{other.scope}/".startswith(f"{self.scope}/"))
-
-
-def _checks_in(command: str) -> set[_Check]:
-    checks = set()
-    for part in re.split(r"&&|[;|]", re.sub(r"\"[^\"]*\"|'[^']*'", "", command)):
-        for purpose, pattern in _CHECKS.items():
-            if match := pattern.match(part):
-                words = [] if purpose in ("commit", "push") else match["arguments"].split(">")[0].split()
-                paths = [word for word in words if re.search(r"/|\.\w|^tests?$", word) and not word.startswith("-")]
-                checks |= {_Check(purpose, path.replace("::", "/").strip("./")) for path in paths or [""]}
-    return checks
-
-
 def _blockers(calls: list[tuple[int, ToolCall]]) -> list[str]:
-    failing: dict[_Check, str] = {}
+    failing: dict[Check, str] = {}
     for line, call in calls:
         if call.action != "shell" or call.outcome not in ("ok", "failed"):
             continue
         if "<tool_use_error>" in call.output:  # the command never ran
             continue
-        checks = _checks_in(call.target)
+        checks = checks_in(call.target)
         # Pass or fail, a later run over the same ground has the last word.
         failing = {old: text for old, text in failing.items() if not any(new.covers(old) for new in checks)}
-        hidden = any(check.purpose == "test" for check in checks) and _FAILED_SUMMARY.search(call.output)
+        hidden = any(check.purpose == "test" for check in checks) and FAILED_SUMMARY.search(call.output)
         if call.outcome == "failed" or hidden:
             error = next(filter(None, (pattern.search(call.output) for pattern in _ERROR_LINES)), None)
             text = f"`{_one_line(call.target)}` failed (line {call.output_line or line})"
