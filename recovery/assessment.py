@@ -1,20 +1,24 @@
 """Hold a session against its workspace, and give the verdict."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from extractors.schema import WorkspaceCheck
 from extractors.turns import Turn
+from recovery.model_judgment import cited_file, overruling, standing
 from recovery.redaction import redactor
 from recovery.report import Report
 from recovery.store.records import Record
 from recovery.verdict import judge
 from recovery.workspace.check import NoteIndex, check_item
+from recovery.workspace.claims import unverified_claims
 from recovery.workspace.folder import Workspace
 from recovery.workspace.markers import honour_markers
 from recovery.workspace.sources import gather
 
 
 def assess(record: Record, workspace: Workspace | None, threshold: float, *, just_judged: bool = False) -> Record:
+    """`just_judged`: a model judged the items against the workspace as it is now."""
     report = record.report.model_copy(deep=True)
     if workspace is None:
         for item in report.items:
@@ -23,27 +27,33 @@ def assess(record: Record, workspace: Workspace | None, threshold: float, *, jus
         report.project = workspace.project
         report.state.uncommitted = workspace.uncommitted
         if report.items:
-            index = note_index(record, workspace)
-            for item in report.items:
-                if not just_judged or item.workspace.status == "unchecked":
-                    item.workspace = check_item(item, index)
+            _check(replace(record, report=report), workspace, just_judged=just_judged)
             honour_markers(report.items, workspace)
         _redact_workspace_words(report)
+    report.state.unverified_claims = unverified_claims(record.turns, report.session.cwd, workspace)
     report.verdict, report.reason = judge(report.items, report.problems + report.doubts, threshold)
     return replace(record, report=report)
 
 
-class _SteadyIndex(NoteIndex):
-    """Ties fall the same way in every process, whatever its hash seed: a request is named by its passages."""
-
-    def coverage(self, wanted: set[str]) -> dict[int, float]:
-        return {number: round(share, 9) for number, share in sorted(super().coverage(wanted).items())}
-
-
-def note_index(record: Record, workspace: Workspace | None) -> NoteIndex:
-    notes = gather(workspace, workspace.resolve(_files(record.turns))) if workspace else []
+def note_index(record: Record, workspace: Workspace | None, cited: Sequence[str] = ()) -> NoteIndex:
+    notes = gather(workspace, workspace.resolve([*cited, *_files(record.turns)])) if workspace else []
     # An exchange folder may lie in the workspace, and its files repeat the transcript.
-    return _SteadyIndex([note for note in notes if not note.source.endswith((".request.json", ".response.json"))])
+    return NoteIndex([note for note in notes if not note.source.endswith((".request.json", ".response.json"))])
+
+
+def _check(record: Record, workspace: Workspace, *, just_judged: bool) -> None:
+    items, redact = record.report.items, redactor()
+    by_model = record.report.extractor != "offline"
+    cited = [file for item in items if by_model and (file := cited_file(item.workspace))]
+    index = note_index(record, workspace, cited)
+    for item in items:
+        lexical = check_item(item, index)
+        if not by_model or item.workspace.status == "unchecked":
+            item.workspace = lexical
+        elif just_judged:
+            item.workspace = overruling(item.workspace, lexical)
+        else:
+            item.workspace = standing(item.workspace, lexical, index.notes, workspace, redact)
 
 
 def _redact_workspace_words(report: Report) -> None:

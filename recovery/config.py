@@ -3,11 +3,13 @@
 To add a setting, give `Config` a field with a default, and `_SETTINGS` the function that checks it.
 """
 
+import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from recovery.errors import RecoverError
@@ -19,6 +21,11 @@ class ConfigError(RecoverError):
 
 class Config(NamedTuple):
     redact_patterns: tuple[re.Pattern[str], ...] = ()
+    model: str = "offline"
+    base_url: str | None = None
+    max_cost: float | None = None
+    max_tokens: int | None = None
+    prices: Mapping[str, tuple[float, float]] = MappingProxyType({})  # US dollars for a million tokens in, and out
 
 
 def _patterns(value: object) -> tuple[re.Pattern[str], ...]:
@@ -37,8 +44,41 @@ def _patterns(value: object) -> tuple[re.Pattern[str], ...]:
     return tuple(patterns)
 
 
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("must be text, in quotes")
+    return value
+
+
+def _dollars(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
+        raise ValueError("must be in US dollars, from 0 up")
+    return value
+
+
+def _tokens(value: object) -> int:
+    if isinstance(value, bool) or not isinstance(value, int) or value < 1:
+        raise ValueError("must be a whole number from 1 up")
+    return value
+
+
+def _prices(value: object) -> dict[str, tuple[float, float]]:
+    if not isinstance(value, dict) or not all(
+        isinstance(price, dict) and set(price) == {"input", "output"} for price in value.values()
+    ):
+        raise ValueError('must be a table of lines such as "openai:NAME" = { input = 2, output = 10 }')
+    return {model: (_dollars(price["input"]), _dollars(price["output"])) for model, price in value.items()}
+
+
 # Each takes the value as TOML gave it, and returns the setting or raises ValueError with what is wrong.
-_SETTINGS: dict[str, Callable[[object], Any]] = {"redact_patterns": _patterns}
+_SETTINGS: dict[str, Callable[[object], Any]] = {
+    "redact_patterns": _patterns,
+    "model": _text,
+    "base_url": _text,
+    "max_cost": _dollars,
+    "max_tokens": _tokens,
+    "prices": _prices,
+}
 
 
 def config_path() -> Path:

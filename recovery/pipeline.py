@@ -1,11 +1,10 @@
 """The stages after a session is opened: check the workspace, judge, ask a model if one is named, record."""
 
-from extractors import llm
 from extractors.schema import Item
 from recovery.assessment import assess
 from recovery.corrections import corrected
-from recovery.errors import StoreError, UsageError
-from recovery.model_stage import read_closely
+from recovery.errors import StoreError
+from recovery.model_stage import ModelStage, Plan
 from recovery.opening import Opened
 from recovery.options import Options
 from recovery.report import Report
@@ -21,36 +20,42 @@ def triage(opened: Opened, options: Options) -> Report:
     return _noted(corrected(record, workspace, options.threshold), opened)
 
 
-def recover(opened: Opened, options: Options) -> Report:
-    model = _open_model(options)
+def recover(opened: Opened, options: Options, stage: ModelStage | None = None) -> Report:
+    """Pass one `stage` for many sessions, and they share its budget. By default it is made from `options`."""
+    stage = stage or ModelStage.open(options)
     target = None if options.write_back is None else Target.named(options.write_back)
-    record = _with_stored(opened.record)
-    workspace = Workspace.locate(options.workspace, *record.report.folders, opened.folder)
-    record = assess(record, workspace, options.threshold)
-    if model and (options.force or corrected(record, workspace, options.threshold).report.verdict != "discard"):
-        record = read_closely(record, workspace, model, options)
+    record, workspace = _assessed(opened, options)
+    if stage and _worth_reading(record, workspace, options):
+        record = assess(stage.read(record, workspace), workspace, options.threshold, just_judged=True)
     report = _noted(corrected(_saved(record), workspace, options.threshold), opened)
     return write_back(report, target, workspace, lambda: _rechecked(record, workspace, options)) if target else report
+
+
+def dry_run(opened: Opened, options: Options, stage: ModelStage) -> Plan | None:
+    """What `recover` would send; None for a discard. Sends and stores nothing."""
+    record, workspace = _assessed(opened, options)
+    return stage.plan(record, workspace) if _worth_reading(record, workspace, options) else None
+
+
+def _assessed(opened: Opened, options: Options) -> tuple[Record, Workspace | None]:
+    record = _with_stored(opened.record)
+    workspace = Workspace.locate(options.workspace, *record.report.folders, opened.folder)
+    return assess(record, workspace, options.threshold), workspace
+
+
+def _worth_reading(record: Record, workspace: Workspace | None, options: Options) -> bool:
+    return options.force or corrected(record, workspace, options.threshold).report.verdict != "discard"
 
 
 def _rechecked(record: Record, workspace: Workspace | None, options: Options) -> list[Item]:
     """Bring the stored record level with a workspace that was just written to."""
     workspace = workspace and Workspace(workspace.root)
-    record = assess(record, workspace, options.threshold, just_judged=record.report.extractor != "offline")
+    record = assess(record, workspace, options.threshold)
     return corrected(_saved(record), workspace, options.threshold).report.items
 
 
 def _noted(record: Record, opened: Opened) -> Report:
     return record.report.model_copy(update={"notes": opened.notes + record.report.notes})
-
-
-def _open_model(options: Options) -> llm.Model | None:
-    if options.model == "offline":
-        return None
-    try:
-        return llm.open_model(options.model, options.base_url)
-    except ValueError as error:
-        raise UsageError(str(error)) from error
 
 
 def _with_stored(record: Record) -> Record:

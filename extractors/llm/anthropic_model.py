@@ -31,7 +31,8 @@ class AnthropicModel(HostedModel):
                 )
             stop_reason = message.stop_reason
             text = "".join(block.text for block in message.content if block.type == "text")
-            usage = message.usage and Usage(int(message.usage.input_tokens), int(message.usage.output_tokens))
+            counted = message.usage
+            usage = Usage(int(counted.input_tokens), int(counted.output_tokens)) if counted else None
         except anthropic.APIStatusError as error:
             raise self.rejected(error.status_code, error.response.headers, error.body) from error
         except anthropic.APITimeoutError as error:

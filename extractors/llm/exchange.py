@@ -21,18 +21,31 @@ class ExchangeModel:
         """The request's file, and its answer's."""
         return self.folder / (request.name + REQUEST_SUFFIX), self.folder / (request.name + RESPONSE_SUFFIX)
 
-    def answer(self, request: Request) -> Reply:
-        asked, answered = self.paths(request)
+    def get(self, request: Request) -> Reply | None:
+        """The answer, if it is there. Writes nothing."""
+        _, answered = self.paths(request)
         try:
-            if answered.exists():
-                # Windows PowerShell redirects to UTF-16.
-                data = answered.read_bytes()
-                return Reply(data.decode(json.detect_encoding(data)), file=str(answered))
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            asked.touch(mode=0o600)
-            asked.write_text(json.dumps(asdict(request), indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+            data = answered.read_bytes()
+            # Windows PowerShell redirects to UTF-16.
+            return Reply(data.decode(json.detect_encoding(data)), file=str(answered))
+        except FileNotFoundError:
+            return None
         except UnicodeDecodeError as error:
             raise ModelError(f"{answered} is not UTF-8 text. Save it as UTF-8.") from error
         except OSError as error:
-            raise ModelUnavailableError(f"cannot use {self.folder} ({error.strerror}). Name another folder.") from error
+            raise self._unusable(error) from error
+
+    def answer(self, request: Request) -> Reply:
+        if reply := self.get(request):
+            return reply
+        asked, _ = self.paths(request)
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            asked.touch(mode=0o600)
+            asked.write_text(json.dumps(asdict(request), indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+        except OSError as error:
+            raise self._unusable(error) from error
         raise PendingError(request)
+
+    def _unusable(self, error: OSError) -> ModelError:
+        return ModelUnavailableError(f"cannot use {self.folder} ({error.strerror}). Name another folder.")

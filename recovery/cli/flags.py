@@ -5,6 +5,7 @@ import math
 from dataclasses import fields
 from pathlib import Path
 
+from recovery.config import load_config
 from recovery.options import DEFAULT_THRESHOLD, Options
 
 
@@ -22,7 +23,13 @@ def add_triage_flags(parser: argparse.ArgumentParser) -> None:
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--model", default="offline", metavar="M", help="offline (default), anthropic:NAME, openai:NAME, exchange:DIR"
+        "--model",
+        metavar="M",
+        help="offline (default), anthropic:NAME, openai:NAME, claude-cli, codex-cli, exchange:DIR",
+    )
+    parser.add_argument("--max-cost", type=amount, metavar="USD", help="the most that this run may spend (default: 2)")
+    parser.add_argument(
+        "--max-tokens", type=count, metavar="N", help="the cap for a model with no known price (default: 500000)"
     )
     parser.add_argument("--base-url", metavar="URL", help="send the requests to a compatible server")
     parser.add_argument(
@@ -34,7 +41,12 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def options(arguments: argparse.Namespace) -> Options:
-    return Options(**{field.name: vars(arguments)[field.name] for field in fields(Options) if field.name in arguments})
+    chosen = {field.name: vars(arguments)[field.name] for field in fields(Options) if field.name in arguments}
+    if "model" in chosen:
+        config = load_config()
+        if chosen["model"] in (None, config.model):  # the file's server is for the file's model alone
+            chosen |= {"model": config.model, "base_url": chosen["base_url"] or config.base_url}
+    return Options(**chosen)
 
 
 def amount(text: str) -> float:

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import recovery
 from extractors.llm import PendingError
+from recovery import opening, pipeline
 from recovery.cli import flags
 from recovery.cli.choice import choose
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style, warn
-from recovery.cli.requests import show_waiting
-from recovery.errors import StoreError
+from recovery.cli.requests import Meter, show_plan, show_waiting
+from recovery.errors import StoreError, UsageError
+from recovery.model_stage import ModelStage, default_budget
+from recovery.options import Options
 from recovery.views.report import render_report
 
 
@@ -23,6 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     flags.add_triage_flags(parser)
     flags.add_model_flags(parser)
+    parser.add_argument("--dry-run", action="store_true", help="show what would be sent; send and store nothing")
     parser.add_argument("--force", action="store_true", help="call the model despite a discard")
     parser.add_argument("--write-back", metavar="FILE", help="add the points at risk to FILE.md, or as ADRs to FOLDER/")
     parser.add_argument("--no-index", action="store_true", help="write the record, and leave indexing for later")
@@ -30,14 +34,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     options = flags.options(arguments)
-    named = arguments.transcript or options.session
-    session = named or choose(recovery.find_crashed(options, warn), ask=not arguments.json)
+    stage = ModelStage.open(options, default_budget(arguments.max_cost, arguments.max_tokens))
+    if arguments.dry_run:
+        if not stage:
+            raise UsageError("--dry-run shows what a model would be sent. Name one with --model.")
+        plan = pipeline.dry_run(_open(arguments, options), options, stage)
+        return show_plan(plan, stage, as_json=arguments.json)
+    meter = Meter(stage) if stage else None
     try:
-        report = recovery.recover(session, options)
+        report = pipeline.recover(_open(arguments, options), options, stage)
     except PendingError as pending:
-        return show_waiting(pending.requests, options, as_json=arguments.json)
+        return show_waiting(pending.requests, options.model, as_json=arguments.json)
+    finally:
+        if meter:
+            meter.tell_spend()
     if arguments.json:
-        print_json(report.model_dump(mode="json"))
+        print_json(report.model_dump(mode="json") | (meter.fields() if meter else {}))
     else:
         print_text(render_report(report, style()))
     if arguments.json:  # the screen already shows them
@@ -48,6 +60,12 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.no_index:
         _index(report.session.id)
     return DONE if report.complete else FAILED
+
+
+def _open(arguments: argparse.Namespace, options: Options) -> opening.Opened:
+    if named := arguments.transcript or options.session:
+        return opening.open_named(Path(named), options.session, options.workspace or Path.cwd())
+    return choose(recovery.find_crashed(options, warn), ask=not arguments.json)
 
 
 def _index(session_id: str) -> None:

@@ -1,15 +1,63 @@
-"""What the command says of requests that have no answer."""
+"""What the command says of a model's requests: their cost, their text, and those that await an answer."""
+
+import json
+from dataclasses import asdict
 
 from extractors.llm import Request
+from extractors.llm.budget import Spend
 from extractors.llm.exchange import ExchangeModel
-from recovery.cli.output import print_json, print_text, warn
-from recovery.options import Options
+from extractors.llm.rounds import is_second_round
+from recovery.cli.output import DONE, print_json, print_text, warn
+from recovery.model_stage import ModelStage, Plan
+from recovery.views.text import printable
 
 WAITING = 75
 
 
-def show_waiting(requests: list[Request], options: Options, *, as_json: bool) -> int:
-    paths = list(dict.fromkeys(map(ExchangeModel(options.model.partition(":")[2]).paths, requests)))
+class Meter:
+    """Tells the estimate before a session is sent, and the spend at the end."""
+
+    def __init__(self, stage: ModelStage) -> None:
+        self.stage, self.estimate = stage, Spend()
+        stage.announce = self._announce
+
+    def _announce(self, plan: Plan) -> None:
+        self.estimate += plan.estimate
+        if plan.requests and not isinstance(self.stage.model, ExchangeModel):
+            warn(_estimate(plan, self.stage))
+
+    def tell_spend(self) -> None:
+        if (spent := self.stage.budget.spent).requests:
+            warn(f"{self.stage.model.spec}: spent {_amount(spent)}.")
+
+    def fields(self) -> dict[str, object]:
+        return {"estimate": _fields(self.estimate), "spend": _fields(self.stage.budget.spent)}
+
+
+def show_plan(plan: Plan | None, stage: ModelStage, *, as_json: bool) -> int:
+    """`plan` is None when the verdict is a discard."""
+    if plan is None:
+        plan, message = Plan(), "Nothing would be sent: the verdict is discard. Add --force to ask the model anyway."
+    elif not plan.requests:
+        message = "Nothing would be sent: every request already has its answer."
+    else:
+        message = f"Nothing was sent. {_estimate(plan, stage)}"
+        if not all(map(is_second_round, plan.requests)):
+            message += " The second round depends on these answers: it holds their items and nearby workspace passages."
+    if as_json:
+        requests = [{"name": request.name, **asdict(request)} for request in plan.requests]
+        print_json({"dry_run": True, "requests": requests, "estimate": _fields(plan.estimate), "note": message})
+    else:
+        for number, request in enumerate(plan.requests, 1):
+            for part, text in (asdict(request) | {"schema": json.dumps(request.schema)}).items():
+                print_text(f"===== request {number} of {len(plan.requests)}: {part}\n{printable(text)}")
+    warn(message)
+    return DONE
+
+
+def show_waiting(requests: list[Request], spec: str, *, as_json: bool) -> int:
+    exchange = ExchangeModel(spec.partition(":")[2])
+    paths = list(dict.fromkeys(map(exchange.paths, requests)))
     message = (
         f"Waiting for {len(paths)} {'answer' if len(paths) == 1 else 'answers'}. Give each NAME.request.json "
         "(`system`, `user`, `schema`) to a model, save its bare JSON answer beside it as NAME.response.json, "
@@ -22,3 +70,23 @@ def show_waiting(requests: list[Request], options: Options, *, as_json: bool) ->
     else:
         print_text("\n".join([message, *(f"  {asked}" for asked, _ in paths)]))
     return WAITING
+
+
+def _estimate(plan: Plan, stage: ModelStage) -> str:
+    text = f"{stage.model.spec}: expect about {_amount(plan.estimate)}."
+    if isinstance(stage.model, ExchangeModel):
+        return text
+    if stage.price:
+        return f"{text} The cap is ${stage.budget.max_cost:g}."
+    return f"{text} Its price is not known, so the cap is {stage.budget.max_tokens:,} tokens."
+
+
+def _amount(spend: Spend) -> str:
+    tokens = f"{spend.input_tokens:,} tokens in and {spend.output_tokens:,} out"
+    requests = f"{spend.requests} {'request' if spend.requests == 1 else 'requests'}"
+    return f"{tokens}, in {requests}" if spend.unpriced_tokens else f"${spend.cost:.3f} ({tokens}, in {requests})"
+
+
+def _fields(spend: Spend) -> dict[str, object]:
+    fields = asdict(spend)
+    return fields | {"cost": None if fields.pop("unpriced_tokens") else round(spend.cost, 6)}

@@ -74,6 +74,16 @@ def answer(*findings):
     return Says(json.dumps({"items": findings}))
 
 
+def point(item, workspace="absent", passage=0, **fields):
+    """One entry of a second-round answer."""
+    blank = {"repeats": [], "overturns": [], "importance": "core", "conflict": 0}
+    return blank | {"item": item, "workspace": workspace, "passage": passage} | fields
+
+
+def review(*points, dropped=()):
+    return Says(json.dumps({"points": points, "dropped": dropped}))
+
+
 REFUSAL = Says("I can't help with that.", "refused")
 
 

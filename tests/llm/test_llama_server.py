@@ -69,7 +69,7 @@ def test_the_server_enforces_the_schema_and_only_real_quotes_survive(server_url)
 
     assert result.extractor == "openai:local"
     assert model.replies, result.problems
-    offered = Answer.model_validate_json(model.replies[0]).items
+    offered = Answer.model_validate_json(model.replies[0].text).items
     assert len(offered) == 2
     assert result.items or "had no quote" in result.problems[0]
     lines = {turn.line: turn.text for turn in TURNS} | {t.tool.output_line: t.tool.output for t in TURNS if t.tool}

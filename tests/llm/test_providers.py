@@ -7,6 +7,7 @@ import pytest
 from extractors.llm import extract, open_model
 from extractors.llm.answer import Answer
 from extractors.llm.endpoint import Endpoint
+from extractors.llm.review_request import Review
 from extractors.turns import Turn
 from tests.llm.mock_server import REFUSAL, MockServer, Raw, answer, error, finding
 from tests.llm.scenarios import GOOD, PROVIDERS, TURNS
@@ -137,8 +138,9 @@ def test_opening_a_model_loads_no_sdk():
     subprocess.run([sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[2])
 
 
-def test_the_schema_is_portable():
-    schema = Answer.model_json_schema()
+@pytest.mark.parametrize("answer_type", [Answer, Review])
+def test_the_schema_is_portable(answer_type):
+    schema = answer_type.model_json_schema()
     for shape in [schema, *schema["$defs"].values()]:
         assert (shape["additionalProperties"], shape["required"]) == (False, list(shape["properties"]))
         for field in shape["properties"].values():

@@ -1,0 +1,34 @@
+"""Tell the two rounds' requests apart, for those who only pass them on."""
+
+from collections.abc import Sequence
+
+from extractors.llm.answer import Answer
+from extractors.llm.asking import parse
+from extractors.llm.budget import Spend, input_tokens
+from extractors.llm.model import Reply, Request, Usage
+from extractors.llm.prices import Price
+from extractors.llm.review_request import Review
+
+# Allowances for what cannot be known beforehand.
+ANSWER_TOKENS = 3000
+SECOND_ROUND = Usage(7000, 1000)
+
+
+def is_second_round(request: Request) -> bool:
+    return bool(request.schema["title"] == Review.__name__)
+
+
+def validate(request: Request, reply: Reply) -> None:
+    """Raises `ModelError` unless the reply has the shape that the request asks for."""
+    parse(reply, Review if is_second_round(request) else Answer)
+
+
+def estimate(requests: Sequence[Request], price: Price | None) -> Spend:
+    """Of these requests, and of the second round if it is still to come."""
+    usages = [
+        Usage(input_tokens(request), SECOND_ROUND.output_tokens if is_second_round(request) else ANSWER_TOKENS)
+        for request in requests
+    ]
+    if not all(map(is_second_round, requests)):
+        usages.append(SECOND_ROUND)
+    return sum((Spend.of(usage, price) for usage in usages), Spend())
