@@ -2,27 +2,59 @@
 
 from extractors.schema import Item
 from recovery.report import Verdict
+from recovery.workspace.check import Likely
+
+CLOSE_CALL = 0.7  # of the threshold
+MINOR_SCORE = 0.5  # a trusted item below this is real, but cheap to lose
+FAINT_SCORE = 0.15  # every session has candidates like this, so only what a score has above it counts
 
 
 def judge(items: list[Item], doubts: list[str], threshold: float) -> tuple[Verdict, str]:
     """The verdict and its reason. Wrongly discarding loses work, so any doubt rules it out."""
     at_risk = [item for item in items if item.at_risk]
-    risk = sum(item.score for item in at_risk)
-    if at_risk and risk >= threshold:
-        return "recover", _at_risk_reason(at_risk, len(items))
-    if doubts:
-        return "unsure", doubts[0]
+    unchecked = sum(item.workspace.status == "unchecked" for item in at_risk)
+    gone = f"{_points(unchecked)} could not be checked: the workspace is gone (name it with --workspace)"
+    weight = risk(items)
+    if at_risk and weight >= threshold:
+        return "recover", gone if unchecked == len(at_risk) else _only_here(at_risk, items)
+    if doubts or unchecked:
+        return "unsure", doubts[0] if doubts else gone
+    if weight and weight >= CLOSE_CALL * threshold:
+        if at_risk:
+            return "unsure", f"{_only_here(at_risk, items)}, and may or may not matter"
+        return "unsure", f"the workspace seems to hold {_every(items)}, but in other words: compare the passages"
     if at_risk:
-        return "discard", f"{_points(len(at_risk))} at risk, weighing {risk:.2f}: under the threshold of {threshold:g}"
+        slight = "looks" if len(at_risk) == 1 else "look"
+        return "discard", f"{_only_here(at_risk, items)}, and {slight} too slight to keep it for"
     if items:
-        return "discard", f"the workspace already holds {'the only point' if len(items) == 1 else 'every point'}"
+        return "discard", f"the workspace already holds {_every(items)}"
     return "discard", "no decisions, dead ends, constraints or open questions were found"
 
 
-def _at_risk_reason(at_risk: list[Item], total: int) -> str:
-    if all(item.workspace.status == "unchecked" for item in at_risk):
-        return f"{_points(total)} could not be checked: the workspace is gone (name it with --workspace)"
-    return f"{len(at_risk)} of {_points(total)} {'exists' if len(at_risk) == 1 else 'exist'} only in this transcript"
+def risk(items: list[Item]) -> float:
+    """About how many points that matter would be lost with the transcript. All minor ones count as one."""
+    minor = [_loss(item) for item in items if _is_minor(item)]
+    return sum(_loss(item) for item in items if not _is_minor(item)) + max(minor, default=0.0)
+
+
+def _is_minor(item: Item) -> bool:
+    return item.trusted and item.score < MINOR_SCORE
+
+
+def _loss(item: Item) -> float:
+    worth = max(item.score - FAINT_SCORE, 0.0) / (1 - FAINT_SCORE)
+    if isinstance(item.workspace, Likely):
+        return worth * (1 - item.workspace.chance)
+    return worth * item.at_risk
+
+
+def _only_here(at_risk: list[Item], items: list[Item]) -> str:
+    verb = "exists" if len(at_risk) == 1 else "exist"
+    return f"{len(at_risk)} of {_points(len(items))} {verb} only in this transcript"
+
+
+def _every(items: list[Item]) -> str:
+    return "the only point" if len(items) == 1 else "every point"
 
 
 def _points(count: int) -> str:

@@ -27,6 +27,7 @@ class Note:
     source: str  # a path, or "commit HASH"
     line: int  # 0 for a commit
     text: str
+    recent: bool = False  # in a place that the session may have written to
 
     @property
     def where(self) -> str:
@@ -37,20 +38,20 @@ def is_doc(path: str) -> bool:
     return path.lower().endswith(DOC_SUFFIXES) or path.rpartition("/")[2] in ("README", "NOTES", "TODO")
 
 
-def file_notes(path: str, text: str) -> Iterator[Note]:
+def file_notes(path: str, text: str, recent: bool = False) -> Iterator[Note]:
     """A doc's paragraphs, or a source file's comments and test names."""
     line, counted = 1, 0
     for match in (_PARAGRAPH if is_doc(path) else _COMMENT).finditer(text):
         line += text.count("\n", counted, match.start())
         counted = match.start()
         for lines_before, piece in _pieces(match[0]):
-            yield Note(path, line + lines_before, piece)
+            yield Note(path, line + lines_before, piece, recent)
 
 
-def commit_notes(commit: str, message: str) -> Iterator[Note]:
+def commit_notes(commit: str, message: str, recent: bool = False) -> Iterator[Note]:
     for match in _PARAGRAPH.finditer(message):
         for _, piece in _pieces(match[0]):
-            yield Note(f"commit {commit}", 0, piece)
+            yield Note(f"commit {commit}", 0, piece, recent)
 
 
 def _pieces(block: str) -> Iterator[tuple[int, str]]:

@@ -1,0 +1,66 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from extractors.schema import Evidence, Item, WorkspaceCheck
+from recovery.options import DEFAULT_THRESHOLD
+from recovery.verdict import CLOSE_CALL, judge, risk
+from recovery.workspace.check import Likely
+
+SCORES = st.lists(st.floats(0, 1), max_size=8)
+
+
+def item(score, status="absent", trusted=False, chance=None):
+    check = WorkspaceCheck(status=status) if chance is None else Likely(status="recorded", chance=chance)
+    cited = [Evidence(line=1, quote="words")]
+    return Item(
+        kind="decision", by="user", statement="A", score=score, trusted=trusted, evidence=cited, workspace=check
+    )
+
+
+def verdict(*items):
+    return judge(list(items), [], DEFAULT_THRESHOLD)[0]
+
+
+@pytest.mark.parametrize("score", [0.9, 1.0])
+def test_one_core_point_at_risk_is_enough(score):
+    items = [item(score, trusted=True), item(1.0, "recorded")]
+    assert judge(items, [], DEFAULT_THRESHOLD) == ("recover", "1 of 2 points exists only in this transcript")
+
+
+def test_minor_points_alone_do_not_force_recovery():
+    assert verdict(*[item(0.4, trusted=True)] * 20) != "recover"
+
+
+def test_likely_candidates_add_up_and_faint_ones_do_not():
+    assert verdict(*[item(0.45)] * 4) == "recover"
+    assert verdict(*[item(0.15)] * 40) == "discard"
+
+
+def test_a_close_call_is_unsure():
+    items = [item(0.6)]
+    assert judge(items, [], risk(items) * 1.01)[0] == "unsure"
+    assert judge(items, [], risk(items) / CLOSE_CALL * 1.01)[0] == "discard"
+
+
+def test_uncertain_records_still_carry_risk():
+    assert verdict(*[item(0.9, chance=0.6)] * 3) == "unsure"
+    assert verdict(*[item(0.9, chance=0.99)] * 3) == "discard"
+
+
+def test_nothing_at_risk_is_discarded_at_any_threshold():
+    assert judge([item(1.0, "recorded")], [], 0) == ("discard", "the workspace already holds the only point")
+
+
+@given(SCORES, st.floats(0, 100))
+def test_doubts_and_unchecked_items_rule_out_discarding(scores, threshold):
+    items = [item(score) for score in scores]
+    assert judge(items, ["the end is missing"], threshold)[0] != "discard"
+    assert judge([*items, item(0.0, "unchecked")], [], threshold)[0] != "discard"
+
+
+@given(SCORES, st.floats(0, 1), st.booleans())
+def test_one_more_point_at_risk_never_makes_a_session_safer(scores, score, trusted):
+    items = [item(one) for one in scores]
+    order = ["discard", "unsure", "recover"].index
+    assert order(verdict(*items, item(score, trusted=trusted))) >= order(verdict(*items))
