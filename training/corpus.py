@@ -1,5 +1,6 @@
 """Labelled sessions, with each label tied to the sentences that it quotes."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from recovery import transcripts
 from recovery.errors import TranscriptError
 
 LABELS = Path(__file__).with_name("labels.jsonl")
+JUDGMENTS = Path(__file__).with_name("judgments.jsonl")
 
 
 @dataclass(eq=False)
@@ -38,9 +40,13 @@ class Labelled:
     labels: list[Label]
     wordings: list[set[str]]
     owner: dict[Sentence, Label]
+    judged: dict[Sentence, tuple[str | None, bool]]  # its kind, if it is a point; whether it is clear alone
+    judged_reasons: dict[Sentence, dict[str, bool]]  # by each candidate's `fingerprint`
 
 
 def load(archive: Path) -> Iterator[Labelled]:
+    with jsonlines.open(JUDGMENTS) as rows:
+        judgments = {row["transcript"]: row for row in rows}
     with jsonlines.open(LABELS) as rows:
         for row in rows:
             path = archive / row["transcript"]
@@ -54,7 +60,22 @@ def load(archive: Path) -> Iterator[Labelled]:
             claims = sorted(((share, s, label) for label in labels for s, share in label.sentences.items()), key=_first)
             wordings = [wording(conversation, sentence) for sentence in conversation.sentences]
             owner = {sentence: label for _, sentence, label in claims}
-            yield Labelled(row["transcript"], path.parent.name, conversation, labels, wordings, owner)
+            own = judgments.get(row["transcript"], {"sentences": [], "reasons": []})
+            at = {(one.turn.line, one.quote): one for one in conversation.sentences}
+            judged = {
+                at[key]: (kind, clear) for span, kind, clear in own["sentences"] if (key := _at(span, lines)) in at
+            }
+            reasons = {at[key]: answers for span, answers in own["reasons"] if (key := _at(span, lines)) in at}
+            yield Labelled(row["transcript"], path.parent.name, conversation, labels, wordings, owner, judged, reasons)
+
+
+def fingerprint(text: str) -> str:
+    return hashlib.sha1(text.encode()).hexdigest()[:8]
+
+
+def _at(span: list[int], lines: list[bytes]) -> tuple[int, str]:
+    line, start, end = span
+    return line, line_text(lines[line - 1])[start:end]
 
 
 def line_text(line: bytes) -> str:
@@ -81,11 +102,7 @@ def _first(row: tuple[float, Sentence, Label]) -> float:
 
 
 def _label(item: dict[str, Any], lines: list[bytes], conversation: Conversation) -> Label:
-    def quote(span: list[int]) -> str:
-        line, start, end = span
-        return line_text(lines[line - 1])[start:end]
-
-    evidence = [{"line": span[0], "quote": quote(span)} for span in item["evidence"]]
+    evidence = [{"line": span[0], "quote": _at(span, lines)[1]} for span in item["evidence"]]
     sentences: dict[Sentence, float] = {}
     for number, one in reversed(list(enumerate(evidence))):
         letters, wanted = _letters(one["quote"]), terms(one["quote"])
@@ -95,7 +112,7 @@ def _label(item: dict[str, Any], lines: list[bytes], conversation: Conversation)
                 sentences[sentence] = 0.8 if number else 1.0
             elif shared >= max(5, 0.7 * len(wanted), 0.35 * len(sentence.terms)):
                 sentences.setdefault(sentence, 0.5)
-    reason = terms(quote(item["reason"])) if item["reason"] else set()
+    reason = terms(_at(item["reason"], lines)[1]) if item["reason"] else set()
     return Label({**item, "evidence": evidence}, sentences, reason)
 
 

@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from extractors.offline import items
+from extractors.offline import language
 from extractors.offline.conversation import Conversation
+from extractors.offline.items import Writer
 from extractors.offline.learned import Weights, probability, shipped
 from extractors.offline.points import Point, Ranked, gather, point_measures
-from extractors.offline.standing import Standing
+from extractors.offline.standing import measure
 from extractors.offline.wording import wording
 from extractors.schema import Extraction, Item
 from extractors.turns import Turn
 
-MIN_SCORE = 0.3
+MIN_SCORE = 0.25
 MAX_ITEMS = 200
 STRETCH_CHARS = 400_000
 DECLARED_CHANCE = 0.5  # that a sentence in a declaring form is a real point, whatever the ranker thinks
@@ -21,9 +22,9 @@ def extract(turns: list[Turn], weights: Weights | None = None, min_score: float 
     weights = weights or shipped()
     found: list[Item] = []
     for conversation in map(Conversation, _stretches(turns)):
-        points = _scored_points(conversation, weights)
-        found += [items.write(conversation, point, score, weights) for score, point in points if score >= min_score]
-    return Extraction(extractor="offline", items=_best_of_each(found))
+        points, writer = _scored_points(conversation, weights), Writer(conversation, weights)
+        found += [writer.write(point, score) for score, point in points if score >= min_score]
+    return Extraction(extractor="offline", items=_best_of_each(found), doubts=language.doubts(turns))
 
 
 def _stretches(turns: list[Turn]) -> Iterator[list[Turn]]:
@@ -45,16 +46,13 @@ def _best_of_each(found: list[Item]) -> list[Item]:
 
 
 def _scored_points(conversation: Conversation, weights: Weights) -> list[tuple[float, Point]]:
-    logits = [weights.wording.logit(wording(conversation, sentence)) for sentence in conversation.sentences]
-    standing = Standing(conversation, logits)
-    ranked = []
-    for rank, sentence in enumerate(standing.candidates):
-        measures = standing.measures(sentence, rank)
-        ranked.append(Ranked(sentence, probability(weights.standing.logit(measures)), measures))
+    wordings = [wording(conversation, sentence) for sentence in conversation.sentences]
+    measured = measure(conversation, wordings, weights.wording, weights.substance, weights.clarity)
+    ranked = [Ranked(one, probability(weights.standing.logit(measures)), measures) for one, measures in measured]
     points = gather(conversation, ranked, weights.same_point)
     scores = []
     for rank, point in enumerate(points):
-        learned = probability(weights.worth.logit(point_measures(point, rank)))
+        learned = probability(weights.worth.logit(point_measures(points, rank)))
         declared = any(sentence in conversation.declared for sentence in point.sentences[:3])
         scores.append(learned + DECLARED_CHANCE * declared * (1 - learned))
     return sorted(zip(scores, points, strict=True), key=lambda pair: -pair[0])

@@ -14,7 +14,10 @@ _PICKED = re.compile(
     rf"(?i:{_NAME})([1-9A-Ea-e])\b|(?i:go(?:ing)? with|do|pick|prefer|like|use|take)\s+#?([1-9B-E])(?![\w.]\w)"
     r"|^\W*(?i:yes|yeah|ok)?\W*([1-9A-Ea-e])\W*(?i:please)?\W*$"
 )
-_PROPOSAL = re.compile(r"(?i)\b(?:recommend|suggest|propos|i'd (?:go|use|keep|lean|do)|want me to|shall i|should i)")
+_PROPOSAL = re.compile(
+    r"(?i)^(?!.*, or )(?:recommendation|.*\b(?:(?:i|i['’]d|i would|my) (?:recommend|suggest|propos)"
+    r"|i['’]d (?:go|use|keep|lean|do)|want me to|shall i|should i))"
+)
 
 
 @dataclass(slots=True)

@@ -44,6 +44,10 @@ OBJECTION = re.compile(
     r"|\W*(?:不|别|別|いや)",
     re.IGNORECASE,
 )
+POINTS_BACK = re.compile(
+    r"(?i)^(?:(?:this|that|these|those|both|neither|either)(?:['’]s|,| (?:is|are|was|were|would|will|can|could|should|has|have"
+    r"|also|way|one|just|only|\w+s)\b)|(?:it|they)\b|(?:instead|otherwise|then|which)\b)"
+)
 
 
 def normalise(text: str) -> str:

@@ -43,21 +43,24 @@ class Trees:
 @dataclass(frozen=True)
 class Weights:
     wording: Linear  # does this sentence state a point, by its words and place?
-    standing: Trees  # and by how the rest of the conversation treats it?
+    substance: Linear  # read alone, is it the sort of thing that is worth keeping?
+    clarity: Linear  # would it make sense to someone who never saw the session?
+    standing: Trees  # does it state a point, by how the rest of the conversation treats it?
     same_point: Trees  # do these two sentences make one point?
     worth: Trees  # would the next session want this group of sentences?
-    clarity: Linear  # which sentence of a group states the point best?
     reason: Linear  # which clause gives its reason?
-    kinds: dict[str, Linear]
+    kind_words: dict[str, Linear]  # what kind of point does a sentence sound like?
+    kinds: dict[str, Trees]  # and what kind is the group?
 
     @classmethod
     def parse(cls, data: bytes) -> "Weights":
-        stored = orjson.loads(data)
-        kinds = {kind: Linear(**model) for kind, model in stored.pop("kinds").items()}
-        models: dict[str, Any] = {
-            name: Trees(**model) if "trees" in model else Linear(**model) for name, model in stored.items()
-        }
-        return cls(kinds=kinds, **models)
+        return cls(**_models(orjson.loads(data)))
+
+
+def _models(stored: dict[str, Any]) -> Any:
+    if "trees" in stored:
+        return Trees(**stored)
+    return Linear(**stored) if "bias" in stored else {name: _models(inner) for name, inner in stored.items()}
 
 
 @cache

@@ -9,15 +9,15 @@ from extractors.offline.sentences import Sentence
 
 NEARBY = 8  # sentences
 LEAST_SHARED = 0.12
-MAX_POINTS = 18
-POOL = 45  # the best sentences, from which points are made
-SAME_POINT = 0.4
+MAX_POINTS = 20
+POOL = 60  # the best sentences, from which points are made
+SAME_POINT = 0.3
 
 
 @dataclass(slots=True)
 class Ranked:
     sentence: Sentence
-    chance: float
+    chance: float  # that it states a point
     measures: dict[str, float]
 
 
@@ -78,7 +78,8 @@ def gather(conversation: Conversation, ranked: list[Ranked], same_point: Trees) 
     return points
 
 
-def point_measures(point: Point, rank: int) -> dict[str, float]:
+def point_measures(points: list[Point], rank: int) -> dict[str, float]:
+    point = points[rank]
     best, *others = point.members
     support = [member.chance * bond for member, bond in zip(others, point.bonds, strict=True)]
     roles = {sentence.turn.role for sentence in point.sentences}
@@ -86,12 +87,17 @@ def point_measures(point: Point, rank: int) -> dict[str, float]:
         **best.measures,
         "chance": best.chance,
         "point_rank": rank,
+        "density": sum(other.members[0].chance for other in points),
+        "share": best.chance / points[0].members[0].chance,
+        "mean_substance": sum(member.measures["substance"] for member in point.members[:3]) / len(point.members[:3]),
         "members": len(point.members),
         "support": sum(support),
         "best_support": max(support, default=0.0),
         "total": best.chance + sum(sorted(support)[-2:]),
         "turns": len({sentence.turn_number for sentence in point.sentences}),
         "nearest_better": point.nearest_better,
+        "best_substance": max(member.measures["substance"] for member in point.members[:4]),
+        "best_clarity": max(member.measures["clarity"] for member in point.members[:4]),
         "last_said": max(member.measures["late"] for member in point.members),
         **{f"said_by:{role}": 1 for role in roles},
     }

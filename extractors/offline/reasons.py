@@ -19,6 +19,7 @@ _JOINT = re.compile(
     r"|(?P<so>(?:,| —|;) (?:so|which is why|therefore|hence|donc)|，(?:所以|因此))|(?P<mark> [—–-] |: |; |：|，因[为為]))\s*",
     re.IGNORECASE,
 )
+_OPENS_WITH_REASON = re.compile(r"(?:Since|Because|Given that) ((?:`[^`]*`|\([^)]*\)|[^,`(])+), ")
 
 
 @dataclass(slots=True)
@@ -38,14 +39,19 @@ def candidates(conversation: Conversation, stated: Sentence, members: list[Sente
             if (other := conversation.beside(anchor, step)) and other.shape != "heading":
                 sources.setdefault(other, f"{name}{step:+}:{min(abs(other.block - anchor.block), 2)}")
     topic = set().union(*(member.terms for member in members[:MEMBERS]))
+    about = conversation.around(stated)[0]
     for source, relation in sources.items():
         for text, joint, rest in _clauses(source):
             found = terms(text) & source.terms
             known = terms(rest) if source is stated and rest else stated.terms
-            if len(found - known) >= MIN_NEW_TERMS and not text.endswith(("?", "？", ":")):
+            # What follows a mere title is the statement itself.
+            titled = source is stated and joint in (":", "—", "–", "-", "：", "cell") and len(known) < 4
+            if len(found - known) >= MIN_NEW_TERMS and not titled and not text.endswith(("?", "？", ":")):
                 own = [
                     f"joint:{joint}",
                     f"topic:{bucket(conversation.likeness(found, topic), 0.05, 0.15, 0.3, 0.5)}",
+                    f"about:{bucket(conversation.likeness(found, about), 0.01, 0.08, 0.16, 0.3)}",
+                    f"apart:{bucket(abs(source.turn_number - stated.turn_number), 1, 3, 10, 40)}",
                     f"repeats:{bucket(len(found & known) / len(found), 0.01, 0.2, 0.4, 0.6)}",
                     f"terms:{bucket(len(found), 3, 5, 8, 13, 20)}",
                     f"shape:{source.shape}",
@@ -66,6 +72,8 @@ def _clauses(sentence: Sentence) -> Iterator[tuple[str, str, str]]:
         yield last, "cell", " | ".join(first)
         return
     yield text, "whole", ""
+    if opening := _OPENS_WITH_REASON.match(text):
+        yield opening[1], "opening", text[opening.end() :]
     for joint in [match for match in _JOINT.finditer(text) if match.lastgroup][:3]:
         head, tail = text[: joint.start()], text[joint.end() :]
         if head.count("(") != head.count(")"):

@@ -12,6 +12,7 @@ from extractors.turns import Turn
 Shape = Literal["prose", "bullet", "heading", "row", "quoted"]
 
 ASIDE_ROLES = ("thinking", "report")
+PASTED_CHARS = 12_000  # nobody types this much
 MAX_SENTENCE_CHARS = 500
 # People type in fragments that mean little apart, so a short line of theirs stays whole.
 WHOLE_USER_LINE_CHARS = 260
@@ -21,6 +22,7 @@ _MARKER = re.compile(
 )
 _BOLD_LINE = re.compile(r"\*\*[^*]{2,70}\*\*:?\s*")
 _CONTINUATION = re.compile(r" *[a-zà-ÿ]| {1,6}[\w`\"'(]")
+_UNFENCED_CODE = re.compile(r'^\s*(?:"\w+":|[{}\[]\s*(?:"|$)|//|\d+[→\t]|[+-]{3} |@@ |at \S+:\d)|(?:[{}]|\);)\s*$')
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _WORDY = re.compile(rf"[^\W\d_]{{2}}|[{CJK}]")
 _CODE_OR_BREAK = re.compile(
@@ -57,11 +59,14 @@ def split(turns: list[Turn]) -> list[Sentence]:
     for turn_number, turn in enumerate(turns):
         # A summary repeats earlier turns, so it counts only when they are not there.
         aside = turn.role in ASIDE_ROLES or (turn.role == "summary" and bool(sentences))
+        aside = aside or (turn.role == "user" and len(turn.text) > PASTED_CHARS)
         if turn.role in ("tool", "event") or turn.inherited or (aside and not weighs_something(turn.text)):
             continue
         heading = lead = ""
         for shape, marker, block_start, block_end in _blocks(turn.text):
             block += 1
+            if marker == "####" and turn.role == "user":  # aider's prefix on each line of a prompt
+                shape = "prose"
             if aside and not weighs_something(turn.text[block_start:block_end]):
                 continue
             for place, (start, end) in enumerate(_spans(turn, shape, block_start, block_end)):
@@ -88,7 +93,12 @@ def _blocks(text: str) -> list[tuple[Shape, str, int, int]]:
         line_start, position = position, position + len(line) + 1
         if fence := _FENCE.match(line):
             fenced ^= line.count(fence[0].strip()) == 1
-        if fence or fenced or not (_WORDY.search(line) or (len(text) < 4 and line.strip())):  # a bare "2" is an answer
+        if (
+            fence
+            or fenced
+            or _UNFENCED_CODE.search(line)
+            or not (_WORDY.search(line) or (len(text) < 4 and line.strip()))
+        ):  # a bare "2" is an answer
             wrapped = False
             continue
         marker = _MARKER.match(line)
@@ -99,7 +109,7 @@ def _blocks(text: str) -> list[tuple[Shape, str, int, int]]:
         else:
             blocks.append((_shape(marker.lastgroup, text[start:end]), marker[0].strip(), start, end))
         wrapped = (
-            55 < len(line) < 125
+            55 < len(line) < 220
             and blocks[-1][0] in ("prose", "bullet")
             and _runs_on(line, text[position : position + 40])
         )
@@ -118,6 +128,8 @@ def _runs_on(line: str, following: str) -> bool:
 def _spans(turn: Turn, shape: Shape, start: int, end: int) -> Iterator[tuple[int, int]]:
     whole = shape in ("row", "heading") or (turn.role == "user" and end - start <= WHOLE_USER_LINE_CHARS)
     stops = [] if whole else [m.end() for m in _CODE_OR_BREAK.finditer(turn.text, start, end) if m["stop"]]
+    if stops and _BOLD_LINE.fullmatch(turn.text, start, stops[0]) and stops[0] - start < 45:
+        del stops[0]  # a short title in bold says little without the sentence that it introduces
     for stop in [*stops, end]:
         if stop > start:
             yield start, _cut(turn.text, start, stop)

@@ -5,13 +5,23 @@ from functools import lru_cache
 from itertools import combinations
 
 from extractors.offline.conversation import Conversation
-from extractors.offline.cues import normalise
+from extractors.offline.cues import POINTS_BACK, normalise
 from extractors.offline.sentences import Sentence
 from extractors.offline.structure import bucket
 from extractors.terms import CJK
 
 _CODE = re.compile(r"`[^`]*`|\S*(?:\w[/_.]\w|[a-z][A-Z])[\w/.()-]*")
 _WORD = re.compile(rf"[{CJK}]|[^\W\d{CJK}]+(?:'\w+)?|\d+|[—:;?(,→\"=]")
+
+_LOOKS = {
+    "points_back": POINTS_BACK,
+    "numbered_reference": re.compile(r"(?i)#\d|\b(?:option|phase|step|issue|finding|approach|fix|part|item) [\dA-E]\b"),
+    "titled": re.compile(r"^[^.:—]{3,50}(?::| —) "),
+    "opens_with_code": re.compile(r"^`"),
+    "opens_in_past": re.compile(r"^[A-Z][a-z]+ed "),
+    "opens_small": re.compile(r"^[a-z]"),
+    "line_number": re.compile(r"\.\w+:\d|\blines? \d"),
+}
 
 
 @lru_cache(maxsize=64)  # a heading is asked for by every sentence under it
@@ -48,6 +58,7 @@ def wording(conversation: Conversation, sentence: Sentence) -> set[str]:
         features.update(f"@final:{name}" for name in own if name.startswith(("cue", "ends", "from_end", "shape")))
     if role == "user":
         features.update(f"u:{token}" for token in tokens)
+    features.update(f"@{name}" for name, pattern in _LOOKS.items() if pattern.search(sentence.text))
     features.update(f"h:{token}" for token in words(sentence.heading)[:8])
     features.update(f"l:{token}" for token in words(sentence.lead)[:12])
     for mark, step in (("<", -1), (">", 1)):
