@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-# Scores are probabilities, so their sum is the number of real points that discarding can be expected to lose.
+# In points that discarding can be expected to lose: see `risk` in verdict.py.
 DEFAULT_THRESHOLD = 0.6
 
 
@@ -11,7 +11,7 @@ DEFAULT_THRESHOLD = 0.6
 class Options:
     workspace: Path | None = None  # default: the transcript's own working directory
     session: str | None = None  # which one, in a file that holds several; default: the latest
-    threshold: float = DEFAULT_THRESHOLD  # recover when the scores of the items at risk add up to this
+    threshold: float = DEFAULT_THRESHOLD  # recover when the items at risk weigh this much
     model: str = "offline"
     base_url: str | None = None
     window: int | None = None  # characters of conversation a request; lower it for a small local model

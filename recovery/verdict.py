@@ -4,7 +4,7 @@ from extractors.schema import Item
 from recovery.report import Verdict
 from recovery.workspace.check import Likely
 
-CLOSE_CALL = 0.7  # of the threshold
+CLOSE_CALL = 0.8  # of the threshold
 MINOR_SCORE = 0.5  # a trusted item below this is real, but cheap to lose
 FAINT_SCORE = 0.15  # every session has candidates like this, so only what a score has above it counts
 

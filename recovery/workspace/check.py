@@ -15,7 +15,7 @@ from recovery.workspace.verbatim import find_verbatim
 
 __all__ = ["Likely", "NoteIndex", "check_item"]
 
-RECORDED_CHANCE = 0.6
+RECORDED_CHANCE = 0.56
 OUTCOME_COVERAGE = 0.45
 
 
