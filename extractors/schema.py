@@ -40,6 +40,7 @@ class Item(BaseModel):
     by: Author
     statement: str
     why: str = ""
+    why_is_guess: bool = Field(default=False, description="`why` is the likeliest reason nearby, and may be none.")
     context: str = Field(default="", description="What it answers, when the statement needs that to make sense.")
     rejected: list[Rejected] = []
     tradeoff: str = ""

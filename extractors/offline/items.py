@@ -14,7 +14,8 @@ from extractors.schema import Item, Rejected
 from extractors.terms import terms
 
 TRUSTED = 0.7
-LIKELY_REASON = 0.07
+POSSIBLE_REASON = 0.07
+LIKELY_REASON = 0.4
 CLEAR_ALONE = 0.88
 
 _CLAUSE = r"((?:`[^`]*`|[^,;:.()—`]|\.\w){3,120})"
@@ -36,7 +37,7 @@ class Writer:
         conversation = self.conversation
         best = self.clearest(point)
         stated = best.sentence
-        reason = self._reason(stated, point)
+        chance, reason = self._reason(stated, point)
         separable = reason and reason.source is stated and len(terms(reason.rest)) >= SELF_SUFFICIENT_TERMS
         retraction = self.reversals.of(stated)
         sources = [stated, retraction, reason.source if reason else None, *point.sentences]
@@ -46,6 +47,7 @@ class Writer:
             by="user" if self._came_from_user(point, stated) else "agent",
             statement=compose(conversation, stated, reason.rest if reason and separable else stated.text),
             why=clip(tidy(reason.text, reason.source)) if reason else "",
+            why_is_guess=reason is not None and chance < LIKELY_REASON,
             context=context(conversation, stated) if _clarity(best) < CLEAR_ALONE else "",
             files=evidence.files_named(conversation, quotes),
             trusted=score >= TRUSTED,
@@ -55,7 +57,7 @@ class Writer:
         if retraction:
             # Which of its words were taken back is a guess, so a reversal is never trusted.
             item.kind, item.statement, item.trusted = "ruled_out", f"Later reversed: {item.statement}", False
-            item.why = clip(tidy(retraction.text, retraction))
+            item.why, item.why_is_guess = clip(tidy(retraction.text, retraction)), False
         elif stated.turn.abandoned:
             item.kind, item.statement, item.trusted = "ruled_out", f"On a rewound branch: {item.statement}", False
         elif item.kind == "decision":
@@ -78,13 +80,13 @@ class Writer:
         declared = [one for one in standing[:3] if one.sentence in self.conversation.declared]
         return max(declared or standing or members, key=appeal)
 
-    def _reason(self, stated: Sentence, point: Point) -> Reason | None:
+    def _reason(self, stated: Sentence, point: Point) -> tuple[float, Reason | None]:
         scored = [
             (probability(self.weights.reason.logit(reason.features)), reason)
             for reason in reasons.candidates(self.conversation, stated, point.sentences)
         ]
         chance, best = max(scored, key=lambda pair: pair[0], default=(0.0, None))
-        return best if chance >= LIKELY_REASON else None
+        return chance, best if chance >= POSSIBLE_REASON else None
 
     def _came_from_user(self, point: Point, stated: Sentence) -> bool:
         first = min(point.sentences[:3], key=lambda one: one.number)

@@ -5,18 +5,20 @@ import re
 from extractors.offline.conversation import Conversation
 from extractors.offline.cues import normalise
 from extractors.offline.sentences import Sentence
+from extractors.turns import Turn
 
 REACH = 400  # sentences
 MIN_SHARED = 3
-MIN_SHARE = 0.3  # of the earlier sentence's terms, or those around the later one, whichever has less to say
+MIN_SHARE = 0.45  # of the earlier sentence's terms, or those around the later one, whichever has less to say
 
 _TAKES_BACK = re.compile(
     r"\b(?:i was wrong|my (?:earlier|previous|first|initial|original) \w+ (?:was|is) (?:wrong|incorrect)|misdiagnos\w+"
     r"|red herring|(?:i'll|i've|i'm|i|let me|let's|please|can) (?:just )?(?:revert|undo|scrap|abandon|back out|roll back)\w*"
     r"|(?:wasn't|was not|isn't|is not) the (?:real |root |actual )?(?:cause|culprit)|did(?:n't| not) (?:help|work|fix)"
-    r"|scratch that|changed my mind|on second thoughts?|i retract)\b|^(?:reverted|reverting|undid|undo|revert|scrap)\b"
+    r"|(?:undo|revert|scrap) (?:that|this)|scratch that|changed my mind|on second thoughts?|i retract)\b|^(?:reverted|reverting|undid|undo|revert|scrap)\b"
     r"|我错了|我錯了|撤销|撤回|je me suis trompé"
 )
+_UNDO_THAT = re.compile(r"\b(?:undo|revert|scrap|scratch|roll back) (?:that|this|it)\b(?! \w+ (?:in|on|to|from)\b)")
 
 
 def takes_back(sentence: Sentence) -> bool:
@@ -41,8 +43,18 @@ class Reversals:
         share, best = max(later, key=lambda pair: pair[0], default=(0.0, None))
         return best if share >= MIN_SHARE else None
 
+    def _reply_before(self, retraction: Sentence) -> Turn | None:
+        """The agent's message that a user's retraction answers."""
+        if retraction.turn.role != "user":
+            return None
+        first = self.conversation.by_turn[retraction.turn_number][0]
+        previous = self.conversation.sentences[first.number - 1].turn
+        return previous if first.number and previous.role == "agent" else None
+
     def _share(self, sentence: Sentence, retraction: Sentence) -> float:
-        # "Let me revert that" names nothing: its neighbours say what is meant.
+        if _UNDO_THAT.search(normalise(retraction.text)) and self._reply_before(retraction) is sentence.turn:
+            return 1.0
+        # "I was wrong" names nothing: its neighbours say what is meant.
         about, mass = self.conversation.around(retraction)
         shared = sentence.terms & about
         least = min(self.conversation.masses[sentence.number], mass)

@@ -83,7 +83,12 @@ def reasons(item: Item) -> list[tuple[str, str]]:
     """An item's labelled reason, alternatives and cost, less whatever its statement already says."""
     why = _CONNECTIVE.sub("", item.why, count=1) if _CONNECTIVE.match(item.why) else item.why
     options = [f"{entry.option} ({entry.why})" if entry.why else entry.option for entry in item.rejected]
-    parts = [("why", why), ("context", item.context), ("rejected", "; ".join(options)), ("cost", item.tradeoff)]
+    parts = [
+        ("perhaps why" if item.why_is_guess else "why", why),
+        ("context", item.context),
+        ("rejected", "; ".join(options)),
+        ("cost", item.tradeoff),
+    ]
     return [(label, text) for label, text in parts if _adds_to(item.statement, text)]
 
 

@@ -1,0 +1,73 @@
+import pytest
+
+from extractors import offline
+from extractors.turns import Turn
+from tests.chat import DECISION
+
+
+def extract(*said, **settings):
+    return offline.extract([Turn(line, *each) for line, each in enumerate(said, 1)], **settings)
+
+
+def test_a_decision_has_its_reason_and_alternative_apart():
+    (item,) = extract(("agent", DECISION)).items
+    assert item.statement == "I'm keeping the price cache in SQLite instead of Redis"
+    assert item.why == "The kiosks run offline for days and cannot reach a cache server."
+    assert (item.kind, [each.option for each in item.rejected]) == ("decision", ["Redis"])
+
+
+@pytest.mark.parametrize("reply", ["2", "option 2", "let's go with 2", "Yes, option 2 please"])
+def test_a_picked_option_is_spelled_out(reply):
+    offer = (
+        "Option 1: poll the printer queue every second from the kiosk process.\n"
+        "Option 2: subscribe to the spooler's job events and drop the polling loop entirely."
+    )
+    item = extract(
+        ("user", "how do we learn that a receipt printed?"), ("agent", offer), ("user", reply), min_score=0
+    ).items[0]
+    assert "subscribe to the spooler's job events" in item.statement
+    assert item.by == "user"
+    assert "option 2" not in item.statement.lower()
+
+
+def test_what_the_user_undid_is_reported_as_reversed():
+    items = extract(("user", "Add a cache."), ("agent", DECISION), ("user", "no, undo that"), ("agent", "Done.")).items
+    assert [(item.kind, item.statement[:15]) for item in items if "SQLite" in item.statement] == [
+        ("ruled_out", "Later reversed:")
+    ]
+
+
+def test_a_conclusion_that_was_taken_back_is_not_current():
+    wrong = (
+        "The checkout hangs because the receipt printer driver holds the payment lock, so we must upgrade the driver."
+    )
+    right = "I was wrong: the receipt printer driver never holds the payment lock. The checkout waits on DNS."
+    said = ("user", "why does checkout hang?"), ("agent", wrong), ("user", "are you sure?"), ("agent", right)
+    items = extract(*said, min_score=0).items
+    assert items
+    assert all(item.statement.startswith("Later reversed") for item in items if "upgrade the driver" in item.statement)
+
+
+def test_a_rewound_decision_is_not_current():
+    (item,) = offline.extract([Turn(1, "agent", DECISION, abandoned=True)]).items
+    assert (item.kind, item.trusted) == ("ruled_out", False)
+
+
+def test_a_routine_session_has_no_items():
+    found = extract(("user", "fix the typo in the readme"), ("agent", "Let me read it."), ("agent", "Fixed the typo."))
+    assert (found.items, found.doubts) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "请把价格缓存改成文件，不要再依赖外部服务，门店经常断网。",
+        "価格のキャッシュはファイルに保存してください。店舗はよくオフラインになります。",
+        "Храним цены в файле, потому что киоски часто работают без сети по несколько дней.",
+        "Garde les prix dans un fichier, car les bornes restent déconnectées pendant des journées entières.",
+        "Wir speichern die Preise lokal, weil die Kioske oft tagelang ohne Netz laufen und der Server dann nicht "
+        "erreichbar ist, was wir im letzten Winter mehrfach gesehen haben.",
+    ],
+)
+def test_another_language_is_a_doubt(text):
+    assert extract(("user", text), ("agent", "OK")).doubts
