@@ -36,9 +36,7 @@ def assess(record: Record, workspace: Workspace | None, threshold: float, *, jus
 
 
 def note_index(record: Record, workspace: Workspace | None, cited: Sequence[str] = ()) -> NoteIndex:
-    notes = gather(workspace, workspace.resolve([*cited, *_files(record.turns)])) if workspace else []
-    # An exchange folder may lie in the workspace, and its files repeat the transcript.
-    return NoteIndex([note for note in notes if not note.source.endswith((".request.json", ".response.json"))])
+    return NoteIndex(gather(workspace, workspace.resolve([*cited, *_files(record.turns)])) if workspace else [])
 
 
 def _check(record: Record, workspace: Workspace, *, just_judged: bool) -> None:

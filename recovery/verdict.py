@@ -1,8 +1,8 @@
 """Discard or recover: it follows from the items at risk, never from the session's length."""
 
 from extractors.schema import Item
+from recovery.options import DEFAULT_THRESHOLD
 from recovery.report import Verdict
-from recovery.workspace.check import Likely
 
 CLOSE_CALL = 0.8  # of the threshold
 MINOR_SCORE = 0.5  # a trusted item below this is real, but cheap to lose
@@ -19,7 +19,9 @@ def judge(items: list[Item], doubts: list[str], threshold: float) -> tuple[Verdi
         return "recover", gone if unchecked == len(at_risk) else _only_here(at_risk, items)
     if doubts or unchecked:
         return "unsure", doubts[0] if doubts else gone
-    if weight and weight >= CLOSE_CALL * threshold:
+    # With no point found in the workspace, a faint one may be all that we saw of the session's reasoning.
+    unrecorded = len(at_risk) == len(items) and threshold <= DEFAULT_THRESHOLD
+    if weight and (weight >= CLOSE_CALL * threshold or unrecorded):
         if at_risk:
             return "unsure", f"{_only_here(at_risk, items)}, and may or may not matter"
         return "unsure", f"the workspace seems to hold {_every(items)}, but in other words: compare the passages"
@@ -43,9 +45,7 @@ def _is_minor(item: Item) -> bool:
 
 def _loss(item: Item) -> float:
     worth = max(item.score - FAINT_SCORE, 0.0) / (1 - FAINT_SCORE)
-    if isinstance(item.workspace, Likely):
-        return worth * (1 - item.workspace.chance)
-    return worth * item.at_risk
+    return worth if item.at_risk else worth * item.workspace.doubt
 
 
 def _only_here(at_risk: list[Item], items: list[Item]) -> str:

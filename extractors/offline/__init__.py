@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from extractors.offline import language
+from extractors.offline import language, unfinished
 from extractors.offline.conversation import Conversation
 from extractors.offline.items import Writer
 from extractors.offline.learned import Weights, probability, shipped
@@ -24,6 +24,7 @@ def extract(turns: list[Turn], weights: Weights | None = None, min_score: float 
     for conversation in map(Conversation, _stretches(turns)):
         points, writer = _scored_points(conversation, weights), Writer(conversation, weights)
         found += [writer.write(point, score) for score, point in points if score >= min_score]
+    found += unfinished.awaited(conversation)
     return Extraction(extractor="offline", items=_best_of_each(found), doubts=language.doubts(turns))
 
 

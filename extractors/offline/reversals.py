@@ -15,7 +15,8 @@ _TAKES_BACK = re.compile(
     r"\b(?:i was wrong|my (?:earlier|previous|first|initial|original) \w+ (?:was|is) (?:wrong|incorrect)|misdiagnos\w+"
     r"|red herring|(?:i'll|i've|i'm|i|let me|let's|please|can) (?:just )?(?:revert|undo|scrap|abandon|back out|roll back)\w*"
     r"|(?:wasn't|was not|isn't|is not) the (?:real |root |actual )?(?:cause|culprit)|did(?:n't| not) (?:help|work|fix)"
-    r"|(?:undo|revert|scrap) (?:that|this)|scratch that|changed my mind|on second thoughts?|i retract)\b|^(?:reverted|reverting|undid|undo|revert|scrap)\b"
+    r"|(?:undo|revert|scrap) (?:that|this)"
+    r"|scratch that|changed my mind|on second thoughts?|i retract)\b|^(?:reverted|reverting|undid|undo|revert|scrap)\b"
     r"|我错了|我錯了|撤销|撤回|je me suis trompé"
 )
 _UNDO_THAT = re.compile(r"\b(?:undo|revert|scrap|scratch|roll back) (?:that|this|it)\b(?! \w+ (?:in|on|to|from)\b)")

@@ -17,7 +17,7 @@ def add_triage_flags(parser: argparse.ArgumentParser) -> None:
         type=amount,
         default=DEFAULT_THRESHOLD,
         metavar="N",
-        help="recover when the points at risk, each scored from 0 to 1, add up to N (default: %(default)s)",
+        help="recover when the points at risk, each weighing 0 to 1, add up to N (default: %(default)s)",
     )
 
 

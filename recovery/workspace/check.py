@@ -13,16 +13,10 @@ from recovery.workspace.index import NoteIndex
 from recovery.workspace.match import Match, Matcher
 from recovery.workspace.verbatim import find_verbatim
 
-__all__ = ["Likely", "NoteIndex", "check_item"]
+__all__ = ["NoteIndex", "check_item"]
 
 RECORDED_CHANCE = 0.56
 OUTCOME_COVERAGE = 0.45
-
-
-class Likely(WorkspaceCheck):
-    """A record that was found by its words, and so may not be one."""
-
-    chance: float
 
 
 @dataclass(frozen=True)
@@ -57,7 +51,8 @@ def check_item(item: Item, index: NoteIndex) -> WorkspaceCheck:
         if opposed(item.statement, match.text):
             conflict = conflict or where
         elif chance >= RECORDED_CHANCE:
-            return Likely(status="recorded", where=where, passage=match.text, conflict=conflict, chance=chance)
+            doubt = round(1 - chance, 3)
+            return WorkspaceCheck(status="recorded", where=where, passage=match.text, conflict=conflict, doubt=doubt)
         else:
             agreeing.append(match)
     if not agreeing:

@@ -1,7 +1,7 @@
 import pytest
 
 from extractors import offline
-from extractors.turns import Turn
+from extractors.turns import ToolCall, Turn
 from tests.chat import DECISION
 
 
@@ -71,3 +71,15 @@ def test_a_routine_session_has_no_items():
 )
 def test_another_language_is_a_doubt(text):
     assert extract(("user", text), ("agent", "OK")).doubts
+
+
+def test_background_agents_that_never_reported_are_left_open():
+    review = ToolCall("Agent", "delegate", "Review the refund flow", outcome="ok")
+    turns = [
+        Turn(1, "user", "get it reviewed"),
+        Turn(2, "tool", tool=review),
+        Turn(4, "agent", "The review is running."),
+    ]
+    (item,) = offline.extract(turns).items
+    assert (item.kind, item.statement.endswith("Review the refund flow")) == ("open_question", True)
+    assert offline.extract([*turns, Turn(5, "report", "No findings."), Turn(6, "agent", "All clear.")]).items == []

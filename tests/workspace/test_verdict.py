@@ -5,13 +5,12 @@ from hypothesis import strategies as st
 from extractors.schema import Evidence, Item, WorkspaceCheck
 from recovery.options import DEFAULT_THRESHOLD
 from recovery.verdict import CLOSE_CALL, judge, risk
-from recovery.workspace.check import Likely
 
 SCORES = st.lists(st.floats(0, 1), max_size=8)
 
 
 def item(score, status="absent", trusted=False, chance=None):
-    check = WorkspaceCheck(status=status) if chance is None else Likely(status="recorded", chance=chance)
+    check = WorkspaceCheck(status=status) if chance is None else WorkspaceCheck(status="recorded", doubt=1 - chance)
     cited = [Evidence(line=1, quote="words")]
     return Item(
         kind="decision", by="user", statement="A", score=score, trusted=trusted, evidence=cited, workspace=check
