@@ -23,3 +23,7 @@ class NotFoundError(RecoverError):
 
 class AmbiguousIdError(NotFoundError):
     """The start of an id fits several."""
+
+
+class ForgottenError(RecoverError):
+    """The user had this session forgotten, so it is not stored again."""
