@@ -8,7 +8,7 @@ from extractors.turns import Role, Turn
 from recovery.ids import passage_id
 
 # Raise this when the cuts move: the caches that hold passage ids then rebuild themselves.
-PASSAGES_VERSION = 1
+PASSAGES_VERSION = 2
 MAX_CHARS = 700
 MIN_CHARS = 12
 

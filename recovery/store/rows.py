@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 from extractors.schema import Item
 from recovery.store.embedding import Vector, can_embed
@@ -30,6 +30,10 @@ class Row:
     entry: str  # the item or passage, as JSON
     wants_vector: bool
     vector: Vector | None = None
+    agent: str = ""  # as `agent_key` gives it
+    branch: str = ""
+    files: str = ""  # a `path_key` a line
+    tags: list[str] = field(default_factory=list)
 
 
 def rows_of(record: Record) -> list[Row]:

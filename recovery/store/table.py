@@ -103,7 +103,7 @@ class Table:
 def _schema() -> Any:
     import pyarrow as pa
 
-    types = {"wants_vector": pa.bool_(), "vector": pa.list_(pa.float32(), DIMENSIONS)}
+    types = {"wants_vector": pa.bool_(), "vector": pa.list_(pa.float32(), DIMENSIONS), "tags": pa.list_(pa.string())}
     return pa.schema([(name, types.get(name, pa.string())) for name in _COLUMNS])
 
 
