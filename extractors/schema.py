@@ -29,7 +29,7 @@ class WorkspaceCheck(BaseModel):
     status: Status = "unchecked"
     where: str = ""
     passage: str = Field(default="", description="The words found at `where`.")
-    doubt: float = Field(default=0.0, description="The chance that a record, found by similar wording, is not one.")
+    doubt: float = Field(default=0.0, description="The chance that what was taken for a record is not one.")
     conflict: str | None = Field(default=None, description="A place in the workspace that says the opposite.")
 
 

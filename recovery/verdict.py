@@ -5,7 +5,7 @@ from recovery.options import DEFAULT_THRESHOLD
 from recovery.report import Verdict
 
 CLOSE_CALL = 0.8  # of the threshold
-MINOR_SCORE = 0.5  # a trusted item below this is real, but cheap to lose
+OPEN_SCORE = 0.7
 FAINT_SCORE = 0.15  # every session has candidates like this, so only what a score has above it counts
 
 
@@ -20,8 +20,8 @@ def judge(items: list[Item], doubts: list[str], threshold: float) -> tuple[Verdi
     if doubts or unchecked:
         return "unsure", doubts[0] if doubts else gone
     # With no point found in the workspace, a faint one may be all that we saw of the session's reasoning.
-    unrecorded = len(at_risk) == len(items) and threshold <= DEFAULT_THRESHOLD
-    if weight and (weight >= CLOSE_CALL * threshold or unrecorded):
+    unrecorded = len(at_risk) == len(items) and not all(item.trusted for item in items)
+    if weight and (weight >= CLOSE_CALL * threshold or (unrecorded and threshold <= DEFAULT_THRESHOLD)):
         if at_risk:
             return "unsure", f"{_only_here(at_risk, items)}, and may or may not matter"
         return "unsure", f"the workspace seems to hold {_every(items)}, but in other words: compare the passages"
@@ -34,17 +34,14 @@ def judge(items: list[Item], doubts: list[str], threshold: float) -> tuple[Verdi
 
 
 def risk(items: list[Item]) -> float:
-    """About how many points that matter would be lost with the transcript. All minor ones count as one."""
-    minor = [_loss(item) for item in items if _is_minor(item)]
-    return sum(_loss(item) for item in items if not _is_minor(item)) + max(minor, default=0.0)
-
-
-def _is_minor(item: Item) -> bool:
-    return item.trusted and item.score < MINOR_SCORE
+    """About how many points that matter would be lost with the transcript."""
+    return sum(_loss(item) for item in items)
 
 
 def _loss(item: Item) -> float:
-    worth = max(item.score - FAINT_SCORE, 0.0) / (1 - FAINT_SCORE)
+    # Unfinished work that is known to be real is never cheap to lose.
+    score = max(item.score, OPEN_SCORE) if item.trusted and item.kind == "open_question" else item.score
+    worth = max(score - FAINT_SCORE, 0.0) / (1 - FAINT_SCORE)
     return worth if item.at_risk else worth * item.workspace.doubt
 
 

@@ -6,6 +6,8 @@ from extractors.llm.answer import MAX_QUOTES, SCORES
 from extractors.llm.review_request import Draft, Passage, Point, Review
 from extractors.schema import Item, Rejected, WorkspaceCheck
 
+RECORD_DOUBT = 0.1  # about the share of a model's "recorded" judgments that the labels dispute
+
 
 def apply_review(review: Review, drafts: Sequence[Draft], passages: Sequence[Passage]) -> list[Item]:
     """The items that stand, most important first."""
@@ -36,6 +38,7 @@ def _judgment(point: Point, passages: dict[int, Passage]) -> WorkspaceCheck:
     check = WorkspaceCheck(status="absent")
     if point.workspace != "absent" and point.passage != point.conflict and (cited := passages.get(point.passage)):
         check = WorkspaceCheck(status=point.workspace, where=cited.where, passage=cited.text)
+        check.doubt = RECORD_DOUBT if point.workspace == "recorded" else 0.0
     if opposite := passages.get(point.conflict):
         check.conflict = opposite.where
     return check

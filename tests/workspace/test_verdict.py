@@ -27,8 +27,17 @@ def test_one_core_point_at_risk_is_enough(score):
     assert judge(items, [], DEFAULT_THRESHOLD) == ("recover", "1 of 2 points exists only in this transcript")
 
 
-def test_minor_points_alone_do_not_force_recovery():
-    assert verdict(*[item(0.4, trusted=True)] * 20) != "recover"
+def test_minor_points_add_up():
+    assert [verdict(*[item(0.4, trusted=True)] * count) for count in (1, 2, 3)] == ["discard", "unsure", "recover"]
+
+
+def test_a_real_open_question_is_enough_however_minor():
+    assert verdict(item(0.4, trusted=True).model_copy(update={"kind": "open_question"})) == "recover"
+
+
+def test_a_faint_candidate_is_discarded_only_beside_a_record():
+    assert verdict(item(0.3)) == "unsure"
+    assert verdict(item(0.3), item(0.7, "recorded")) == "discard"
 
 
 def test_likely_candidates_add_up_and_faint_ones_do_not():
@@ -37,7 +46,7 @@ def test_likely_candidates_add_up_and_faint_ones_do_not():
 
 
 def test_a_close_call_is_unsure():
-    items = [item(0.6)]
+    items = [item(0.6, trusted=True)]
     assert judge(items, [], risk(items) * 1.01)[0] == "unsure"
     assert judge(items, [], risk(items) / CLOSE_CALL * 1.01)[0] == "discard"
 
