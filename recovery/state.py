@@ -46,7 +46,7 @@ def describe_state(session: Session) -> State:
         todos=[todo for todo in session.todos if todo.status != "completed"],
         done=[todo.text for todo in session.todos if todo.status == "completed"] + _commits(calls),
         blockers=_blockers(calls),
-        files_touched=list(dict.fromkeys(_relative(path, session.cwd) for path in edited)),
+        files_touched=list(dict.fromkeys(relative(path, session.cwd) for path in edited)),
     )
 
 
@@ -119,7 +119,7 @@ def _in_flight(turns: list[Turn], cwd: str) -> str:
     if not trailing:
         return ""
     call = next((call for call in trailing if call.outcome == "unknown"), trailing[0])
-    step = call.target if call.action == "shell" else f"{call.name} {_relative(call.target, cwd)}"
+    step = call.target if call.action == "shell" else f"{call.name} {relative(call.target, cwd)}"
     outcome = {
         "unknown": "no result",
         "ok": "it finished, and no reply followed",
@@ -129,7 +129,7 @@ def _in_flight(turns: list[Turn], cwd: str) -> str:
     return f"`{_one_line(step) or call.name}` ({outcome})"
 
 
-def _relative(path: str, cwd: str) -> str:
+def relative(path: str, cwd: str) -> str:
     # The transcript may come from another operating system than ours.
     flavour = PureWindowsPath if PureWindowsPath(cwd).drive else PurePosixPath
     if cwd and path and flavour(path).is_relative_to(cwd):

@@ -24,12 +24,12 @@ def opposed(one: str, other: str) -> bool:
     """Does each text keep what the other drops?"""
     return any(
         (dropped - kept) & (other_kept - other_dropped) and (other_dropped - other_kept) & (kept - dropped)
-        for kept, dropped in _choices(one)
-        for other_kept, other_dropped in _choices(other)
+        for kept, dropped in choices(one)
+        for other_kept, other_dropped in choices(other)
     )
 
 
-def _choices(text: str) -> Iterator[tuple[set[str], set[str]]]:
+def choices(text: str) -> Iterator[tuple[set[str], set[str]]]:
     for form in _FORMS:
         for match in form.finditer(text):
             yield terms(match["kept"]), terms(_END_OF_OPTION.split(match["dropped"])[0])
