@@ -33,6 +33,11 @@ def cache_folder(name: str) -> Path:
     return _private(_private(home() / "cache") / name)
 
 
+def unfinished_forget() -> Path:
+    """This file exists from before a tombstone is logged until what it names is off the disk."""
+    return home_path() / "forgetting"
+
+
 def lock_path(name: str) -> Path:
     # Outside cache/, so that deleting the cache cannot give one lock to two processes.
     return _private(home() / "locks") / f"{name}.lock"

@@ -6,17 +6,18 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from recovery.errors import StoreError
 from recovery.ids import ID_LENGTH, digest
-from recovery.store.files import locked, sync_folder
+from recovery.store.files import delete, locked, sync_folder, write_atomically
 from recovery.store.home import home_path, log_folder
 
 LOG_VERSION = 1
+REWRITE = "rewrite"  # the type of the entry that says why a file got shorter
 
 _ID = re.compile(f"[0-9a-f]{{{ID_LENGTH}}}")
 
@@ -36,19 +37,75 @@ def append(entry_type: str, project: str, fields: Mapping[str, object]) -> Entry
     from recovery.redaction import redactor
 
     redacted = _redacted(dict(fields), redactor())
-    machine = _machine()
     with locked("log"):
-        time = datetime.now(UTC).isoformat(timespec="microseconds")  # under the lock, so that a file is in order
-        path = log_folder() / f"{time[:10]}-{machine}.jsonl"
-        entry = Entry(os.urandom(ID_LENGTH // 2).hex(), time, machine, entry_type, project, redacted, path)
-        _add_line(path, _encode(entry))
+        entry = _new(entry_type, project, redacted)
+        _add_line(entry.file, encode(entry))
     return entry
 
 
-def entries() -> Iterator[Entry]:
-    """Every entry of every machine, oldest first. A file keeps its own order, even if the clock was set back."""
+def adopt(foreign: Iterable[Entry]) -> int:
+    """Take in another store's entries, redacted, with their ids and times. Returns how many were new."""
+    from recovery.redaction import redactor
+
+    redact = redactor()
+    with locked("log"):
+        known = {entry.id for entry in entries()}
+        new = {entry.id: entry for entry in foreign if entry.id not in known}
+        if new:
+            # A file of their own: at the end of today's, they would replay after everything in it.
+            lines = (encode(entry._replace(fields=_redacted(entry.fields, redact))) for entry in new.values())
+            name = f"{datetime.now(UTC).date()}-{_machine()}-import-{digest(*new)}-{os.urandom(2).hex()}.jsonl"
+            write_atomically(log_folder() / name, b"".join(lines))
+    return len(new)
+
+
+def rewrite(change: Callable[[Entry], Entry | None], names: Iterable[str]) -> None:
+    """Change or drop entries on disk. A line that cannot be read goes if it holds one of `names`."""
+    marks = [name.encode() for name in names]
+
+    def revised(line: bytes, path: Path) -> bytes:
+        if not (entry := decode(line, path)):
+            return b"" if any(mark in line for mark in marks) else line
+        changed = change(entry)
+        return line if changed == entry else encode(changed) if changed else b""
+
+    with locked("log"):
+        for draft in log_folder().glob(".*.tmp"):
+            delete(draft)
+        for path in files():
+            old = _content(path)
+            new = b"".join(revised(line, path) for line in io.BytesIO(old))
+            if new != old:
+                _replace(path, new)
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """The note is on disk no later than the change, so a crash never leaves a file shorter unexplained."""
+    note = _new(REWRITE, "", {"file": path.name, "size": len(content)})
+    if note.file == path:
+        content += b"\n" if content and not content.endswith(b"\n") else b""
+        while note.fields["size"] != (size := len(content) + len(encode(note))):  # the size counts its own digits
+            note.fields["size"] = size
+        content += encode(note)
+    else:
+        _add_line(note.file, encode(note))
+    write_atomically(path, content)
+
+
+def _new(entry_type: str, project: str, fields: dict[str, Any]) -> Entry:
+    """Call it under the lock, so that a file is in order."""
+    time, machine = datetime.now(UTC).isoformat(timespec="microseconds"), _machine()
+    path = log_folder() / f"{time[:10]}-{machine}.jsonl"
+    return Entry(os.urandom(ID_LENGTH // 2).hex(), time, machine, entry_type, project, fields, path)
+
+
+def entries(*types: str) -> Iterator[Entry]:
+    """Every machine's entries, oldest first. A file keeps its own order, even if the clock was set back.
+
+    Given `types`, only those, and the other lines are not parsed.
+    """
     seen: set[str] = set()
-    for entry in heapq.merge(*map(_read, files()), key=lambda entry: entry.time):
+    for entry in heapq.merge(*(_read(path, types) for path in files()), key=lambda entry: entry.time):
         if entry.id not in seen:  # file sync leaves "conflicted copies"
             seen.add(entry.id)
             yield entry
@@ -83,7 +140,7 @@ def _redacted(value: Any, redact: Callable[[str], str]) -> Any:
     return value
 
 
-def _encode(entry: Entry) -> bytes:
+def encode(entry: Entry) -> bytes:
     import jsonlines
 
     content = {"format_version": LOG_VERSION, **entry._asdict()}
@@ -110,14 +167,21 @@ def _add_line(path: Path, line: bytes) -> None:
         sync_folder(path.parent)
 
 
-def _read(path: Path) -> list[Entry]:
+def _read(path: Path, types: tuple[str, ...]) -> list[Entry]:
+    lines = _content(path).split(b"\n")
+    if marks := [f'"{name}"'.encode() for name in types]:
+        lines = [line for line in lines if any(mark in line for mark in marks)]
+    return [entry for line in lines if (entry := decode(line, path)) and (not types or entry.type in types)]
+
+
+def _content(path: Path) -> bytes:
     try:
-        return [entry for line in path.read_bytes().split(b"\n") if (entry := _decode(line, path))]
+        return path.read_bytes()
     except OSError as error:
         raise _unreadable(path, error) from error
 
 
-def _decode(line: bytes, path: Path) -> Entry | None:
+def decode(line: bytes, path: Path) -> Entry | None:
     """None for a damaged line, and for one in a later format."""
     try:
         content = json.loads(line.decode("utf-8-sig"))
