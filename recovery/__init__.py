@@ -10,10 +10,14 @@ if TYPE_CHECKING:
     from recovery.api import find_crashed, recover, triage, triage_all
     from recovery.corrections import confirm, correct, dismiss
     from recovery.errors import RecoverError
+    from recovery.indexing.run import index
     from recovery.options import Options
     from recovery.report import Report
+    from recovery.retrieval.filters import Filters
+    from recovery.retrieval.query import search
 
 __all__ = [
+    "Filters",
     "Options",
     "RecoverError",
     "Report",
@@ -21,12 +25,16 @@ __all__ = [
     "correct",
     "dismiss",
     "find_crashed",
+    "index",
     "recover",
+    "search",
     "triage",
     "triage_all",
 ]
 
 _MODULES = {"Options": "options", "RecoverError": "errors", "Report": "report"}
+_MODULES["index"] = "indexing.run"
+_MODULES |= {"Filters": "retrieval.filters", "search": "retrieval.query"}
 _MODULES |= dict.fromkeys(("confirm", "correct", "dismiss"), "corrections")
 
 

@@ -1,97 +1,73 @@
 """Search over the items and conversations of every stored session."""
 
-import json
-from typing import get_args
+import re
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
-from extractors.schema import Evidence, Kind
 from recovery.errors import UsageError
-from recovery.retrieval.excerpt import keywords, matching_span
-from recovery.retrieval.ranking import rank
+from recovery.retrieval.answers import answers
+from recovery.retrieval.filters import Filters
+from recovery.retrieval.ranking import RELEVANT, Candidate, rank, relevance
 from recovery.retrieval.results import SearchResult, SearchResults
+from recovery.retrieval.spelling import corrections
+from recovery.retrieval.terms import Wanted, keywords, terms
+from recovery.retrieval.warm import is_empty, open_table
 from recovery.store.embedding import can_embed, load_embedder
-from recovery.store.index import current_index
-from recovery.store.passages import Passage
-from recovery.store.records import session_ids
-from recovery.store.rows import Row
+from recovery.store.table import Table
 
-ITEM_KINDS: tuple[str, ...] = get_args(Kind)
-KINDS = (*ITEM_KINDS, "passage")
-_CANDIDATES = 50  # from each look-up, beyond the limit
+Among = Mapping[str, Sequence[str]]
+
+_BY_WORDS, _BY_MEANING = 40, 20  # candidates from each look-up, beyond the limit
 _MAX_LIMIT = 10_000
 
 
-def search(query: str, *, project: str | None = None, kind: str | None = None, limit: int = 10) -> SearchResults:
-    """The best answers to a query, which is plain text. `project` is a `Project.key`; None searches them all."""
+def search(query: str, filters: Filters | None = None, *, limit: int = 10) -> SearchResults:
+    """The best answers to a query, which is plain text. With no filters, every project is searched."""
     query = query.encode(errors="replace").decode().strip()
-    if not query:
-        raise UsageError('The query is empty. Ask something, as in `recover search "why no retries"`.')
-    if kind is not None and kind not in KINDS:
-        raise UsageError(f"There is no kind {kind!r}. Use one of {', '.join(KINDS)}.")
+    among = (filters or Filters()).among()
     if not 1 <= limit <= _MAX_LIMIT:
         raise UsageError(f"The limit is {limit}. Give one from 1 to {_MAX_LIMIT}.")
-    if not session_ids():
+    if not query:
+        raise UsageError('The query is empty. Ask something, as in `recover search "why no retries"`.')
+    if is_empty():
         return SearchResults(notes=["No session is stored yet. Run `recover TRANSCRIPT` first."])
 
-    table, index_notes = current_index()
-    embedder, model_notes = load_embedder()
-    vector = embedder.embed(query) if embedder and can_embed(query) else None
-    matches: list[tuple[Row, float]] = []
-    near: list[Row] = []
-    # Items are looked up apart from passages, which outnumber them and would crowd them out.
-    for kinds in [[kind]] if kind else [list(ITEM_KINDS), ["passage"]]:
-        among = {"kind": kinds} | ({} if project is None else {"project": [project]})
-        matches += table.matching(keywords(query), among, limit + _CANDIDATES)
-        if vector is not None:
-            near += table.nearest(vector, among, limit + _CANDIDATES)
-
-    results = [_result(row, score, query) for row, score in rank(matches, near, vector)]
-    notes = list(dict.fromkeys(index_notes + model_notes))
-    return SearchResults(results=_items_for_their_passages(results, limit), notes=notes)
+    table, index_notes = open_table()
+    results, notes = _answer(query, table, among, limit)
+    if not results and "project" in among:
+        anywhere = {name: values for name, values in among.items() if name != "project"}
+        if _answer(query, table, anywhere, 1)[0]:
+            notes.append("This project has nothing on that, but another does. Add --all to see it.")
+    return SearchResults(results=results, notes=list(dict.fromkeys(notes + index_notes + load_embedder()[1])))
 
 
-def _result(row: Row, score: float, query: str) -> SearchResult:
-    entry = json.loads(row.entry)
-    if row.kind == "passage":
-        passage = Passage(**entry)
-        evidence = _excerpt(passage, query)
-        by = "user" if passage.role == "user" else "agent"
-        entry = {"id": row.id, "kind": row.kind, "by": by, "statement": evidence.quote, "evidence": [evidence]}
-    source = {"session": row.session, "transcript": row.transcript, "date": row.date, "score": round(score, 4)}
-    return SearchResult.model_validate(entry | source)
+def _answer(query: str, table: Table, among: Among, limit: int) -> tuple[list[SearchResult], list[str]]:
+    notes = []
+    candidates = _candidates(query, table, among, limit)
+    found = set().union(*(each.terms for each in candidates if each.bm25))
+    if meant := corrections(query, found, table, among, load_embedder()[0]):
+        notes.append(f"Searched for {', '.join(f'{right} instead of {wrong}' for wrong, right in meant.items())}.")
+        query = re.sub("|".join(meant), lambda typo: meant[typo.group().casefold()], query, flags=re.IGNORECASE)
+        candidates = _candidates(query, table, among, limit)
+    wanted = Wanted(query, [each.terms for each in candidates])
+    ranked = rank(candidates, query, wanted)
+    if not any(relevance(each, wanted) >= RELEVANT for each in ranked):
+        return [], []
+    return answers(ranked, wanted, limit), notes
 
 
-def _excerpt(passage: Passage, query: str) -> Evidence:
-    start, end = matching_span(passage.text, query)
-    line = passage.line + (passage.text.count("\n", 0, start) if passage.multiline else 0)
-    return Evidence(line=line, quote=passage.text[start:end], offset=passage.offset + start, file=passage.file or None)
-
-
-def _items_for_their_passages(ranked: list[SearchResult], limit: int) -> list[SearchResult]:
-    """An item takes the place of a passage that it quotes, and goes above one that continues its quote."""
-    items = [result for result in ranked if result.kind != "passage"]
-    chosen: dict[str, SearchResult] = {}
-    for result in ranked:
-        beside = [item for item in items if _touches(item, result)] if result.kind == "passage" else []
-        quoting = [item for item in beside if _quotes(item, result)]
-        for each in quoting[:1] or [*beside[:1], result]:
-            chosen.setdefault(each.id, each.model_copy(update={"score": result.score}))
-        if len(chosen) >= limit:
-            break
-    return list(chosen.values())[:limit]
-
-
-def _touches(item: SearchResult, passage: SearchResult) -> bool:
-    excerpt = passage.evidence[0]
-    return item.session == passage.session and any(_overlap(each, excerpt, margin=2) for each in item.evidence)
-
-
-def _quotes(item: SearchResult, passage: SearchResult) -> bool:
-    """Whether the item quotes most of the passage's excerpt."""
-    excerpt = passage.evidence[0]
-    return 2 * sum(_overlap(evidence, excerpt) for evidence in item.evidence) >= len(excerpt.quote)
-
-
-def _overlap(a: Evidence, b: Evidence, margin: int = 0) -> int:
-    if (a.file, a.line) != (b.file, b.line):
-        return 0
-    return max(0, min(a.offset + len(a.quote), b.offset + len(b.quote)) - max(a.offset, b.offset) + margin)
+def _candidates(query: str, table: Table, among: Among, limit: int) -> list[Candidate]:
+    embedder, _ = load_embedder()
+    with ThreadPoolExecutor(1) as beside:
+        matching = beside.submit(table.matching, keywords(query), among, limit + _BY_WORDS)
+        vector = embedder.embed(query) if embedder and can_embed(query) else None
+        near = [] if vector is None else table.nearest(vector, among, limit + _BY_MEANING)
+        matches = matching.result()
+    best = max((score for _, score in matches), default=0.0) or 1.0
+    found = {(row.session, row.id): (row, score / best) for row, score in [*((row, 0.0) for row in near), *matches]}
+    return [
+        Candidate(
+            row, terms(row.text), bm25, None if vector is None or row.vector is None else float(row.vector @ vector)
+        )
+        for row, bm25 in found.values()
+    ]

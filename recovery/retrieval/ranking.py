@@ -1,33 +1,74 @@
-"""One score from two signals: shared words and nearness of meaning."""
+"""One score from shared words, nearness of meaning, and the evidence of the rest of the session."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from dataclasses import dataclass
 
-from recovery.store.embedding import Vector
+from recovery.retrieval.terms import Wanted
 from recovery.store.rows import Row
 
-MEANING_WEIGHT = 0.5
+BM25_WEIGHT, SHARE_WEIGHT, MEANING_WEIGHT = 0.35, 0.25, 0.4
+SESSION_WEIGHT = 0.3
 PASSAGE_WEIGHT = 0.85  # against an extracted item that fits as well
+VERBATIM_WEIGHT = 0.5  # of a row that lacks the query's exact text, when another has it
 # Cosine similarities: unrelated texts score up to about the first, and a close paraphrase the second.
 UNRELATED, PARAPHRASE = 0.2, 0.65
 # A row with no vector is taken to be this near in meaning, for each unit of its match in words.
-ASSUMED_MEANING = 0.5
+ASSUMED_MEANING = 0.6
+_SESSION_ROWS = 5
+# A row answers a query if its share of the words and its meaning add up to this.
+RELEVANT = 0.6
 
 
-def rank(matches: list[tuple[Row, float]], near: Iterable[Row], query: Vector | None) -> list[tuple[Row, float]]:
-    """Rows with scores from 0 to 1, best first. `matches` carry their BM25 scores."""
-    best = max((score for _, score in matches), default=1.0)
-    words = {row.id: score / best for row, score in matches}
-    rows = {row.id: row for row in [*near, *(row for row, _ in matches)]}
-    scored = [(row, _score(row, words.get(row.id, 0.0), query)) for row in rows.values()]
-    return sorted((pair for pair in scored if pair[1] > 0), key=lambda pair: (-pair[1], pair[0].id))
+@dataclass(slots=True)
+class Candidate:
+    row: Row
+    terms: set[str]
+    bm25: float = 0.0  # relative to the query's best
+    cosine: float | None = None
+    score: float = 0.0
 
 
-def _score(row: Row, words: float, query: Vector | None) -> float:
-    if query is None:
-        meaning = words
-    elif row.vector is None:
-        meaning = words * ASSUMED_MEANING
-    else:
-        meaning = min(max((float(row.vector @ query) - UNRELATED) / (PARAPHRASE - UNRELATED), 0.0), 1.0)
-    fit = MEANING_WEIGHT * meaning + (1 - MEANING_WEIGHT) * words
-    return fit * PASSAGE_WEIGHT if row.kind == "passage" else fit
+def rank(candidates: list[Candidate], query: str, wanted: Wanted) -> list[Candidate]:
+    """The candidates, with scores from 0 to 1, best first."""
+    phrase = " ".join(query.casefold().split()).strip("\"'`?")
+    verbatim = [phrase in " ".join(each.row.text.casefold().split()) for each in candidates]
+    missing = (
+        VERBATIM_WEIGHT if any(verbatim) and not phrase.isalpha() or phrase != query.strip() and any(verbatim) else 1
+    )
+    for each, exact in zip(candidates, verbatim, strict=True):
+        each.score = _fit(each, wanted) * (1 if exact else missing)
+    support = _support(candidates)
+    for each in candidates:
+        each.score *= 1 - SESSION_WEIGHT + SESSION_WEIGHT * support[each.row.session]
+    return sorted((each for each in candidates if each.score > 0), key=lambda each: (-each.score, each.row.id))
+
+
+def relevance(candidate: Candidate, wanted: Wanted) -> float:
+    """Unlike a score, this does not depend on how good the other candidates are."""
+    share = wanted.share(candidate.terms)
+    return share + (share if candidate.cosine is None else _meaning(candidate.cosine))
+
+
+def _fit(candidate: Candidate, wanted: Wanted) -> float:
+    share = wanted.share(candidate.terms)
+    assumed = ASSUMED_MEANING * (candidate.bm25 + share) / 2
+    meaning = assumed if candidate.cosine is None else _meaning(candidate.cosine)
+    fit = BM25_WEIGHT * candidate.bm25 + SHARE_WEIGHT * share + MEANING_WEIGHT * meaning
+    return fit * PASSAGE_WEIGHT if candidate.row.kind == "passage" else fit
+
+
+def _meaning(cosine: float) -> float:
+    return min(max((cosine - UNRELATED) / (PARAPHRASE - UNRELATED), 0.0), 1.0)
+
+
+def _support(candidates: list[Candidate]) -> dict[str, float]:
+    """From 0 to 1: a session that discussed the subject fits in several places, and a chance match in one."""
+    scores = defaultdict(list)
+    for each in candidates:
+        scores[each.row.session].append(each.score)
+    totals = {
+        session: sum(score / place for place, score in enumerate(sorted(own, reverse=True)[:_SESSION_ROWS], 1))
+        for session, own in scores.items()
+    }
+    best = max(totals.values(), default=0) or 1
+    return {session: total / best for session, total in totals.items()}

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 MODEL_FILE = "onnx/model_quantized.onnx"
 DIMENSIONS = 384
-MAX_TOKENS = 256
+MAX_TOKENS = 96
 
 Vector = NDArray[np.float32]
 
@@ -34,6 +34,10 @@ class Embedder:
         inputs = {"input_ids": tokens, "attention_mask": np.ones_like(tokens), "token_type_ids": np.zeros_like(tokens)}
         mean = self._model.run(None, inputs)[0][0].mean(axis=0)
         return np.asarray(mean / np.linalg.norm(mean), dtype=np.float32)
+
+    def knows(self, word: str) -> bool:
+        """Whether the word is in the model's vocabulary, which is that of common English."""
+        return len(self._tokenizer.encode(word).ids) == len(self._tokenizer.encode("a").ids)
 
 
 def can_embed(text: str) -> bool:

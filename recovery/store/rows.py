@@ -1,15 +1,19 @@
 """What the index holds of a record: a row for each item and each passage."""
 
-import json
 import re
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+
+import orjson
 
 from extractors.schema import Item
 from recovery.store.embedding import Vector, can_embed
 from recovery.store.passages import Passage, passages
 from recovery.store.record import Record
+from recovery.store.wording import agent_key, path_key, paths_in, with_parts
 
-EMBEDDED_PASSAGES = 30  # a session
+VECTORS_A_ROOT = 1.8  # a session's vectors, for each unit of the square root of its number of passages
 
 _REASONING = re.compile(
     r"\b(because|instead|rather than|so that|otherwise|root cause|the (?:problem|issue|reason|fix)|turns out"
@@ -39,23 +43,40 @@ class Row:
 def rows_of(record: Record) -> list[Row]:
     session, project = record.report.session, record.report.project
 
-    def row(key: str, kind: str, date: str, text: str, entry: str, earned: bool) -> Row:
-        day = (date or session.ended or session.started)[:10]
-        owner = project.key if project else ""
-        return Row(key, session.id, owner, kind, session.transcript, day, text, entry, earned and can_embed(text))
+    def row(key: str, kind: str, date: str, text: str, entry: str, files: Iterable[str] = ()) -> Row:
+        return Row(
+            id=key,
+            session=session.id,
+            project=project.key if project else "",
+            kind=kind,
+            transcript=session.transcript,
+            date=(date or session.ended or session.started)[:10],
+            text=with_parts(text),
+            entry=entry,
+            wants_vector=key in earning,
+            agent=agent_key(session.agent),
+            branch=session.branch,
+            files="".join(f"\n{path_key(path)}" for path in dict.fromkeys([*files, *paths_in(text)])) + "\n",
+        )
 
-    prose = passages(session.id, record.turns)
-    earning = _earning_a_vector(prose)
+    items, prose = record.report.items, passages(session.id, record.turns)
+    earning = _earning_a_vector(items, prose)
     rows = [
-        *(row(it.id, it.kind, it.date, _item_text(it), it.model_dump_json(), True) for it in record.report.items),
-        *(row(it.id, "passage", it.time, it.text, json.dumps(asdict(it)), it.id in earning) for it in prose),
+        *(row(it.id, it.kind, it.date, _item_text(it), it.model_dump_json(), it.files) for it in items),
+        *(row(it.id, "passage", it.time, it.text, orjson.dumps(it).decode()) for it in prose),
     ]
     # LanceDB would insert a repeated id twice.
     return list({row.id: row for row in reversed(rows)}.values())
 
 
 def _item_text(item: Item) -> str:
-    parts = [item.statement, item.why, *(f"{each.option} {each.why}" for each in item.rejected), item.tradeoff]
+    parts = [
+        item.statement,
+        item.context,
+        item.why,
+        *(f"{each.option} {each.why}" for each in item.rejected),
+        item.tradeoff,
+    ]
     parts += [evidence.quote for evidence in item.evidence] + item.files
     # An offline item's statement and reason are often its quote: said twice, their words would count twice.
     kept: list[str] = []
@@ -65,8 +86,13 @@ def _item_text(item: Item) -> str:
     return "\n".join(kept)
 
 
-def _earning_a_vector(prose: list[Passage]) -> set[str]:
-    """Embedding is most of the cost of indexing, so it goes to the user's words and to passages that give reasons."""
-    worth = {each.id: len(_REASONING.findall(each.text)) + (each.role == "user") for each in prose}
-    best = sorted(worth, key=lambda key: -worth[key])[:EMBEDDED_PASSAGES]
-    return {key for key in best if worth[key]}
+def _earning_a_vector(items: list[Item], prose: list[Passage]) -> set[str]:
+    """Embedding is most of the cost of indexing. It goes to items, then to the user's words and to reasons."""
+    allowance = round(VECTORS_A_ROOT * len(prose) ** 0.5)
+    readable = (item for item in items if can_embed(item.statement))
+    chosen = {item.id for place, item in enumerate(readable) if item.trusted or place < allowance}
+    if (spare := allowance - len(chosen)) <= 0:
+        return chosen
+    worth = {each: len(_REASONING.findall(each.text)) + (each.role == "user") for each in prose}
+    best = (each.id for each in sorted(worth, key=lambda each: -worth[each]) if worth[each] and can_embed(each.text))
+    return chosen.union(islice(best, spare))

@@ -13,10 +13,15 @@ import numpy as np
 
 from recovery.errors import StoreError
 from recovery.store.embedding import DIMENSIONS, Vector
+from recovery.store.files import stamp
+from recovery.store.lance_import import import_lancedb
 from recovery.store.rows import Row
+from recovery.store.wording import path_key
 
 _NAME = "rows"
 _COLUMNS = [field.name for field in fields(Row)]
+# A search reads none of the columns that only filter.
+_SEARCHED = [name for name in _COLUMNS if name not in ("agent", "branch", "files", "tags")]
 # Rows outside the full-text index are scanned, and each write leaves a fragment: both slow a search.
 _MAX_UNINDEXED_ROWS = 1000
 _MAX_FRAGMENTS = 16
@@ -26,10 +31,10 @@ _KEEP_VERSIONS = timedelta(minutes=5)
 
 class Table:
     def __init__(self, folder: Path) -> None:
-        os.environ.setdefault("LANCEDB_LOG", "error")
-        import lancedb
+        lancedb = import_lancedb()
 
         self._folder = folder
+        self._opened = self._stamp()
         with self._explained():
             database = lancedb.connect(folder)
             self.is_new = not (folder / f"{_NAME}.lance").exists()
@@ -73,21 +78,35 @@ class Table:
 
     def rows(self, session: str) -> list[Row]:
         with self._explained():
-            return [_row(hit) for hit in _filtered(self._table.search(), {"session": [session]}).limit(None).to_list()]
+            return _rows(_filtered(self._table.search(), {"session": [session]}).limit(None).to_arrow())
 
-    def matching(self, words: str, among: Mapping[str, Sequence[str]], limit: int) -> list[tuple[Row, float]]:
-        """The best rows by BM25, with their scores. `among` gives the values allowed in each column."""
+    def is_latest(self) -> bool:
+        """Whether nobody has written to the table, or deleted it, since it was opened."""
+        return self._opened == self._stamp()
+
+    def matching(
+        self, words: str, among: Mapping[str, Sequence[str]], limit: int, slips: int = 0
+    ) -> list[tuple[Row, float]]:
+        """The best rows by BM25, with their scores. `among` gives the values allowed in each column.
+
+        A word matches any that is within `slips` edits of it.
+        """
         from lancedb.query import MatchQuery
 
         with self._explained():
             # A MatchQuery has no syntax: quotes and operators are text.
-            search = self._table.search(MatchQuery(words, "text"), query_type="fts")  # type: ignore[call-arg]
-            return [(_row(hit), hit["_score"]) for hit in _filtered(search, among).limit(limit).to_list()]
+            query = MatchQuery(words, "text", fuzziness=slips, prefix_length=slips)  # type: ignore[call-arg]
+            search = _filtered(self._table.search(query, query_type="fts"), among)
+            hits = search.select([*_SEARCHED, "_score"]).limit(limit).to_arrow()
+            return list(zip(_rows(hits), hits["_score"].to_pylist(), strict=True))
 
     def nearest(self, vector: Vector, among: Mapping[str, Sequence[str]], limit: int) -> list[Row]:
         with self._explained():
             search = self._table.search(vector, vector_column_name="vector").distance_type("cosine")
-            return [_row(hit) for hit in _filtered(search, among).limit(limit).to_list()]
+            return _rows(_filtered(search, among).select([*_SEARCHED, "_distance"]).limit(limit).to_arrow())
+
+    def _stamp(self) -> str:
+        return stamp(self._folder / f"{_NAME}.lance" / "_versions")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -108,14 +127,35 @@ def _schema() -> Any:
 
 
 def _filtered(search: Any, among: Mapping[str, Sequence[str]]) -> Any:
-    from lancedb.expr import Expr, col
+    from lancedb.expr import Expr
 
-    tests = [col(column).isin(list(values)) for column, values in among.items()]
-    return search.where(reduce(Expr.and_, tests), prefilter=True)
+    tests = [_test(name, values) for name, values in among.items()]
+    return search.where(reduce(Expr.and_, tests), prefilter=True) if tests else search
 
 
-def _row(hit: dict[str, Any]) -> Row:
-    row = Row(**{name: hit[name] for name in _COLUMNS})
-    if row.vector is not None:
-        row.vector = np.asarray(row.vector, dtype=np.float32)
-    return row
+def _test(name: str, values: Sequence[str]) -> Any:
+    from lancedb.expr import Expr, col, func
+
+    match name:
+        case "since":
+            return col("date") >= min(values)
+        case "until":
+            return (col("date") <= max(values)) & (col("date") != "")
+        case "tags":
+            return reduce(Expr.or_, [func("array_has", col("tags"), tag) for tag in values])
+        case "files":
+            # A row may name a file by more of its path than the filter does, or by less.
+            keys = [path_key(path) for path in values]
+            tails = [f"\n{key[at:]}\n" for key in keys for at in range(1, len(key) - 1) if key[at] == "/"]
+            return reduce(Expr.or_, [col("files").contains(part) for part in keys + tails])
+        case _:
+            return col(name).isin(list(values))
+
+
+def _rows(hits: Any) -> list[Row]:
+    columns = {name: hits[name].to_pylist() for name in _COLUMNS if name in hits.column_names and name != "vector"}
+    # Straight from Arrow's buffer: as Python floats, the vectors would take longer than the search.
+    vectors = hits["vector"].combine_chunks()
+    present = iter(np.asarray(vectors.flatten(), dtype=np.float32).reshape(-1, DIMENSIONS))
+    columns["vector"] = [next(present) if valid else None for valid in vectors.is_valid().to_pylist()]
+    return [Row(**dict(zip(columns, values, strict=True))) for values in zip(*columns.values(), strict=True)]

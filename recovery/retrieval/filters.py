@@ -1,0 +1,62 @@
+"""Which rows a search may return."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from pathlib import Path
+from typing import get_args
+
+from recovery.errors import UsageError
+from recovery.retrieval.results import ResultKind
+from recovery.store.files import stamp
+from recovery.store.wording import agent_key
+from recovery.workspace.folder import Workspace
+
+KINDS: tuple[str, ...] = tuple(kind for group in get_args(ResultKind) for kind in get_args(group))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Filters:
+    """A result meets every filter that is given."""
+
+    project: str | Path | None = None  # a folder of the project; None is every project
+    kind: str | None = None
+    file: str | Path | None = None  # a file or folder that the result names
+    agent: str | None = None
+    branch: str | None = None
+    tag: str | None = None
+    since: str | date | None = None  # the first day, as 2026-03-04
+    until: str | date | None = None  # the last day
+
+    def among(self) -> dict[str, list[str]]:
+        """The filters, as `Table` takes them."""
+        if self.kind is not None and self.kind not in KINDS:
+            raise UsageError(f"There is no kind {self.kind!r}. Use one of {', '.join(KINDS)}.")
+        given = {
+            "project": None if self.project is None else project_key(Path(self.project)),
+            "kind": self.kind,
+            "files": self.file and Path(self.file).as_posix(),
+            "agent": self.agent and agent_key(self.agent),
+            "branch": self.branch,
+            "tags": self.tag,
+            "since": self.since and _day(self.since),
+            "until": self.until and _day(self.until),
+        }
+        return {name: [str(value).encode(errors="replace").decode()] for name, value in given.items() if value}
+
+
+def project_key(folder: Path) -> str:
+    return _project_key(folder.absolute(), stamp(folder / ".git") if folder.is_dir() else "")
+
+
+@lru_cache(maxsize=64)
+def _project_key(folder: Path, _version: str) -> str:
+    """Cached, since asking git takes as long as a search."""
+    return Workspace(folder).project.key
+
+
+def _day(value: str | date) -> str:
+    try:
+        return date.fromisoformat(str(value)[:10]).isoformat()
+    except ValueError as error:
+        raise UsageError(f"{value!r} is not a date. Write one as 2026-03-04.") from error

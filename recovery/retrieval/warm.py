@@ -1,0 +1,59 @@
+"""The table and the model, loaded side by side and kept open from one search to the next."""
+
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cache
+
+from recovery.store import log
+from recovery.store.embedding import load_embedder
+from recovery.store.files import stamp
+from recovery.store.home import records_folder
+from recovery.store.index import current_index
+from recovery.store.lance_import import import_lancedb
+from recovery.store.table import Table
+
+# A folder's time can be this coarse, in seconds: a second write within it might not show.
+_CLOCK_STEP = 2
+
+
+@dataclass(slots=True)
+class _Kept:
+    table: Table
+    notes: list[str]
+    sources: list[str]
+
+
+_kept: _Kept | None = None
+
+
+def open_table() -> tuple[Table, list[str]]:
+    """As `current_index`, but while nothing has been written it costs a few stats, however many records there are."""
+    global _kept
+    sources = _sources()
+    if _kept and _kept.sources == sources and _kept.table.is_latest():
+        return _kept.table, _kept.notes
+    settled = time.time() - records_folder().stat().st_mtime > _CLOCK_STEP
+    _load_libraries()
+    table, notes = current_index()
+    _kept = _Kept(table, notes, sources) if settled else None
+    return table, notes
+
+
+def is_empty() -> bool:
+    """Whether no record is stored. It reads no further than the first."""
+    with os.scandir(records_folder()) as entries:
+        return not any(entry.name.endswith(".jsonl") for entry in entries)
+
+
+def _sources() -> list[str]:
+    # A record is replaced by a rename, which changes its folder's stamp.
+    return [f"{path} {stamp(path)}" for path in [records_folder(), *log.files()]]
+
+
+@cache
+def _load_libraries() -> None:
+    with ThreadPoolExecutor(1) as beside:
+        beside.submit(load_embedder)
+        import_lancedb()
