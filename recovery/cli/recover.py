@@ -70,10 +70,12 @@ def _open(arguments: argparse.Namespace, options: Options) -> opening.Opened:
 
 def _index(session_id: str) -> None:
     """After the report is out: this loads LanceDB, and downloads the embedding model the first time."""
+    from recovery.store import digest
     from recovery.store.index import index_records
     from recovery.store.records import load
 
     try:
+        digest.refresh()
         record = load(session_id)
         notes = index_records([record] if record else [])
     except StoreError as error:

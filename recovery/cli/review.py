@@ -1,9 +1,12 @@
 """What `confirm`, `correct` and `dismiss` share."""
 
 import argparse
+from contextlib import suppress
 
 from extractors.schema import Item
 from recovery.cli.output import DONE, print_json, print_text, style
+from recovery.errors import StoreError
+from recovery.store import digest
 from recovery.views.items import render_reviewed
 
 
@@ -16,4 +19,6 @@ def finish(item: Item, arguments: argparse.Namespace) -> int:
         print_json({"item": item.model_dump(mode="json", exclude={"workspace"})})
     else:
         print_text(render_reviewed(item, style()))
+    with suppress(StoreError):  # the next reader tries again
+        digest.refresh()
     return DONE

@@ -3,8 +3,10 @@
 import argparse
 from dataclasses import asdict
 
+from extractors.schema import Item
 from recovery import corrections
 from recovery.cli.output import DONE, print_json, print_text, style
+from recovery.retrieval.standing import successors
 from recovery.store.passages import Passage
 from recovery.views.handoff import render_handoff
 from recovery.views.report import render_excerpt, render_session
@@ -20,18 +22,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     record, found = corrections.find(arguments.id)
     report = record.report
+    links = successors(report.project.key) if report.project else {}
     shown: dict[str, object]
     if arguments.handoff:
         text = render_handoff(report)
         shown = {"session": report.session.id, "handoff": text}
     elif found is None:
-        text, shown = render_session(report, style()), report.model_dump(mode="json")
+        text = render_session(report, style(), links)
+        shown = report.model_dump(mode="json") | {"items": [_linked(item, links) for item in report.items]}
     else:
-        text = render_excerpt(report, found, record.turns, style())
-        entry = {"passage": asdict(found)} if isinstance(found, Passage) else {"item": found.model_dump(mode="json")}
+        text = render_excerpt(report, found, record.turns, style(), links.get(found.id))
+        entry = {"passage": asdict(found)} if isinstance(found, Passage) else {"item": _linked(found, links)}
         shown = {"session": report.session.model_dump(mode="json"), **entry}
     if arguments.json:
         print_json(shown)
     else:
         print_text(text)
     return DONE
+
+
+def _linked(item: Item, links: dict[str, str]) -> dict[str, object]:
+    return item.model_dump(mode="json") | {"superseded_by": links.get(item.id)}

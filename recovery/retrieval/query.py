@@ -7,9 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from recovery.errors import UsageError
 from recovery.retrieval.answers import answers
 from recovery.retrieval.filters import Filters
+from recovery.retrieval.here import is_vague
+from recovery.retrieval.here_search import search_here
 from recovery.retrieval.ranking import RELEVANT, Candidate, rank, relevance
 from recovery.retrieval.results import SearchResult, SearchResults
 from recovery.retrieval.spelling import corrections
+from recovery.retrieval.standing import successors, successors_first
 from recovery.retrieval.terms import Wanted, keywords, terms
 from recovery.retrieval.warm import is_empty, open_table
 from recovery.store.embedding import can_embed, load_embedder
@@ -18,15 +21,21 @@ from recovery.store.table import Table
 Among = Mapping[str, Sequence[str]]
 
 _BY_WORDS, _BY_MEANING = 40, 20  # candidates from each look-up, beyond the limit
+_FOR_SUCCESSORS = 10  # results beyond the limit, from which a successor may move up
 _MAX_LIMIT = 10_000
 
 
-def search(query: str, filters: Filters | None = None, *, limit: int = 10) -> SearchResults:
-    """The best answers to a query, which is plain text. With no filters, every project is searched."""
+def search(query: str, filters: Filters | None = None, *, limit: int = 10, literally: bool = False) -> SearchResults:
+    """The best answers to a query, which is plain text. With no filters, every project is searched.
+
+    An empty or vague query is answered from the working tree, unless it is to be taken `literally`.
+    """
     query = query.encode(errors="replace").decode().strip()
     among = (filters or Filters()).among()
     if not 1 <= limit <= _MAX_LIMIT:
         raise UsageError(f"The limit is {limit}. Give one from 1 to {_MAX_LIMIT}.")
+    if is_vague(query) and not literally and "tags" not in among and among.get("kind") != ["passage"]:
+        return search_here(filters or Filters(), limit)
     if not query:
         raise UsageError('The query is empty. Ask something, as in `recover search "why no retries"`.')
     if is_empty():
@@ -53,7 +62,8 @@ def _answer(query: str, table: Table, among: Among, limit: int) -> tuple[list[Se
     ranked = rank(candidates, query, wanted)
     if not any(relevance(each, wanted) >= RELEVANT for each in ranked):
         return [], []
-    return answers(ranked, wanted, limit), notes
+    links = successors(among["project"][0] if "project" in among else None)
+    return successors_first(answers(ranked, wanted, limit + (_FOR_SUCCESSORS if links else 0)), links)[:limit], notes
 
 
 def _candidates(query: str, table: Table, among: Among, limit: int) -> list[Candidate]:

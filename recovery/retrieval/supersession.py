@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from extractors.terms import terms
-from recovery.workspace.contrast import choices
+from recovery.workspace.contrast import choices, opposed
 
 MIN_SHARED = 3  # terms
-SAME_SUBJECT = 0.3  # of the shorter statement's weight
+SAME_SUBJECT = 0.2  # of the shorter statement's weight
 SAME_WORDS = 0.7  # of the longer statement's weight
 NAMED = 0.6  # of a dropped option's weight
-ANSWERED = 0.6  # of a question's weight
+ANSWERED = 0.5  # of a question's weight
 _RAREST_TERMS, _CANDIDATES_A_TERM = 8, 30  # these keep the work linear
 
 _OPTION = r"(?:[^.,;:()\n—]|\.\w){1,80}"
@@ -123,11 +123,14 @@ def _follows(old: _Reading, new: _Reading, weights: _Weights) -> bool:
 def _answers(question: _Reading, new: _Reading, weights: _Weights) -> bool:
     if new.said.kind != "decision" or len(question.terms & new.terms) < MIN_SHARED:
         return False
-    return weights.share(new.terms, question.terms) >= ANSWERED and new.said.text != question.said.text
+    # With no word of its own, it only raises the question again.
+    return weights.share(new.terms, question.terms) >= ANSWERED and bool(new.terms - question.terms)
 
 
 def _swaps_option(old: _Reading, new: _Reading, weights: _Weights) -> bool:
     """On the same subject, the new one turns down what the old one chose."""
+    if len(old.terms & new.terms) > MIN_SHARED and opposed(old.claim, new.claim):
+        return True
     given_up = [option for option in new.dropped if weights.share(old.chosen, option) >= NAMED]
     if not given_up or any(option & other for option in given_up for other in old.dropped):
         return False

@@ -25,8 +25,8 @@ def item_in_brief(item: Item, style: Style, margin: str, max_lines: int = 2) -> 
     return lines
 
 
-def item_in_full(item: Item, style: Style) -> list[str]:
-    lines = style.row(_label(item), item.statement, margin=words.short(item.id))
+def item_in_full(item: Item, style: Style, successor: str | None = None) -> list[str]:
+    lines = style.row(_label(item), item.statement, margin=words.short(item.id)) + succeeded(item, successor, style)
     for label, text in words.reasons(item):
         lines += style.row("", f"{label}: {text}")
     for evidence in item.evidence:
@@ -35,6 +35,13 @@ def item_in_full(item: Item, style: Style) -> list[str]:
     facts = [f"{item.by}, {words.source(item.evidence[0])}", item.review, ", ".join(item.files), words.standing(item)]
     passage = f': "{clip(item.workspace.passage, 2 * style.width)}"' if item.workspace.passage else ""
     return lines + style.paragraph("; ".join(filter(None, facts)) + passage, style.indent, tone="dim")
+
+
+def succeeded(item: Item, successor: str | None, style: Style) -> list[str]:
+    if not successor:
+        return []
+    how = "closed: answered" if item.kind == "open_question" else "superseded"
+    return style.paragraph(f"{how} by {words.short(successor)}", style.indent, tone="yellow")
 
 
 def render_reviewed(item: Item, style: Style) -> str:

@@ -54,7 +54,7 @@ def render_report(report: Report, style: Style) -> str:
     return "\n".join(above + _top_items(report, style, SCREEN_LINES - len(above) - len(below)) + below)
 
 
-def render_session(report: Report, style: Style) -> str:
+def render_session(report: Report, style: Style, successors: dict[str, str] | None = None) -> str:
     """Everything, with ids, quotes and places in the workspace."""
     session = report.session
     facts = [
@@ -66,14 +66,16 @@ def render_session(report: Report, style: Style) -> str:
     lines = _opening(report, style, full=True) + style.section("Source", facts) + _state(report.state, style, full=True)
     for at_risk, title in ((True, _at_risk_title(report)), (False, "Already written down")):
         items = [item for item in report.items if item.at_risk == at_risk]
-        body = [line for item in items for line in ["", *item_in_full(item, style)]]
+        body = [line for item in items for line in ["", *item_in_full(item, style, (successors or {}).get(item.id))]]
         lines += style.section(f"{title} ({len(items)})", body[1:])
     if not all(item.trusted for item in report.items):
         lines += ["", *style.paragraph(CANDIDATE_KEY, tone="dim")]
     return "\n".join(lines + _next_steps(report, style, full=True))
 
 
-def render_excerpt(report: Report, found: Item | Placed, turns: Sequence[Turn], style: Style) -> str:
+def render_excerpt(
+    report: Report, found: Item | Placed, turns: Sequence[Turn], style: Style, successor: str | None = None
+) -> str:
     """An item or a passage, amid the conversation around it."""
     session = report.session
     lines = style.paragraph(session.title or report.state.goal, max_lines=1, tone="bold")
@@ -82,7 +84,7 @@ def render_excerpt(report: Report, found: Item | Placed, turns: Sequence[Turn], 
         line, file = found.line, getattr(found, "file", None)
     else:
         line, file = found.evidence[0].line, found.evidence[0].file
-        lines += ["", *item_in_full(found, style)]
+        lines += ["", *item_in_full(found, style, successor)]
     nearby = [turn for turn in turns if turn.file == (file or "") and (turn.text or turn.tool)]
     home = max((turn.line for turn in nearby if turn.line <= line), default=0)
     before = [turn for turn in nearby if turn.line < home][-CONTEXT_TURNS:]

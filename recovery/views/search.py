@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from recovery.views import words
-from recovery.views.items import CANDIDATE_KEY, item_in_brief
+from recovery.views.items import CANDIDATE_KEY, item_in_brief, succeeded
 
 if TYPE_CHECKING:
     from recovery.retrieval.results import SearchResult, SearchResults
@@ -35,6 +35,5 @@ def _result(result: SearchResult, style: Style) -> list[str]:
         words.standing(result) if result.workspace.status == "recorded" else "",
     ]
     lines = item_in_brief(result, style, words.short(result.id), STATEMENT_LINES)
-    if result.superseded_by:
-        lines += style.paragraph(f"superseded by {words.short(result.superseded_by)}", style.indent, tone="yellow")
+    lines += succeeded(result, result.superseded_by, style)
     return lines + style.paragraph(", ".join(filter(None, origin)), style.indent, tone="dim")

@@ -1,0 +1,46 @@
+"""The answer to "what should I watch out for here?", in the shape of a search. It needs no index and no model."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from recovery.retrieval.filters import Filters
+from recovery.retrieval.here import Here, locate, touching
+from recovery.retrieval.results import SearchResult, SearchResults
+from recovery.store import digest
+from recovery.store.digest_file import Point
+from recovery.store.digest_projects import project_key
+from recovery.store.wording import agent_key
+
+
+def search_here(filters: Filters, limit: int = 10) -> SearchResults:
+    """What touches `filters.file`; with none, what touches the working tree of the project, or of the current folder."""
+    folder, files = Path(filters.project or Path.cwd()), [str(filters.file)] if filters.file else []
+    project, here = project_key(folder), locate(folder, files)
+    wanted = _test(filters.among(), project)
+    found = touching(project, here, wanted, limit)
+    notes = [f"Here is {here.describe()}."]
+    if not found and not digest.hot(project)["session_count"]:
+        notes = ["No session of this project is stored yet. Run `recover index` first."]
+    elif not found and not (files and (here.files or here.folders)):
+        found = _latest(project, wanted, limit)
+        if found and here.describe() != Here().describe():
+            notes = [f"Nothing touches {here.describe()}. These are the project's latest points."]
+    results = [SearchResult.model_validate({**item, "score": round(score, 4)}) for item, score in found]
+    return SearchResults(results=results, notes=notes)
+
+
+def _test(among: Mapping[str, Sequence[str]], project: str) -> Callable[[Point], bool]:
+    agents = {each["id"]: agent_key(each["agent"]) for each in digest.sessions(project)} if "agent" in among else {}
+
+    def wanted(item: Point) -> bool:
+        values = {"kind": item["kind"], "branch": item["branch"], "agent": agents.get(item["session"])}
+        dated = among.get("since", [""])[0] <= item["date"] <= among.get("until", ["9999"])[0]
+        return dated and all(value in among[name] for name, value in values.items() if name in among)
+
+    return wanted
+
+
+def _latest(project: str, wanted: Callable[[Point], bool], limit: int) -> list[tuple[Point, float]]:
+    standing = [item for item in digest.items(project) if wanted(item) and not item["superseded_by"]]
+    standing.sort(key=lambda item: (not item["trusted"], item["kind"] == "decision"))
+    return [(item, 0.0) for item in standing[:limit]]
