@@ -10,21 +10,28 @@ if TYPE_CHECKING:
     from recovery.api import find_crashed, recover, triage, triage_all
     from recovery.corrections import confirm, correct, dismiss
     from recovery.errors import RecoverError
+    from recovery.forgetting import allow_again, forget, forget_project
     from recovery.indexing.run import index
     from recovery.options import Options
     from recovery.report import Report
     from recovery.retrieval.filters import Filters
     from recovery.retrieval.query import search
+    from recovery.transfer import export_archive, import_archives
 
 __all__ = [
     "Filters",
     "Options",
     "RecoverError",
     "Report",
+    "allow_again",
     "confirm",
     "correct",
     "dismiss",
+    "export_archive",
     "find_crashed",
+    "forget",
+    "forget_project",
+    "import_archives",
     "index",
     "recover",
     "search",
@@ -36,6 +43,8 @@ _MODULES = {"Options": "options", "RecoverError": "errors", "Report": "report"}
 _MODULES["index"] = "indexing.run"
 _MODULES |= {"Filters": "retrieval.filters", "search": "retrieval.query"}
 _MODULES |= dict.fromkeys(("confirm", "correct", "dismiss"), "corrections")
+_MODULES |= dict.fromkeys(("allow_again", "forget", "forget_project"), "forgetting")
+_MODULES |= dict.fromkeys(("export_archive", "import_archives"), "transfer")
 
 
 def __getattr__(name: str) -> object:

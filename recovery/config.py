@@ -25,6 +25,7 @@ class Config(NamedTuple):
     base_url: str | None = None
     max_cost: float | None = None
     max_tokens: int | None = None
+    exclude: tuple[Path, ...] = ()  # folders whose sessions are not indexed
     prices: Mapping[str, tuple[float, float]] = MappingProxyType({})  # US dollars for a million tokens in, and out
 
 
@@ -42,6 +43,14 @@ def _patterns(value: object) -> tuple[re.Pattern[str], ...]:
         if patterns[-1].search(""):
             raise ValueError(f"entry {number} matches empty text")
     return tuple(patterns)
+
+
+def _folders(value: object) -> tuple[Path, ...]:
+    if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
+        folders = tuple(Path(os.path.expanduser(entry)) for entry in value)  # noqa: PTH111 - never raises
+        if all(folder.is_absolute() for folder in folders):
+            return folders
+    raise ValueError("must be a list of whole paths, such as ['~/clients/acme']")
 
 
 def _text(value: object) -> str:
@@ -78,6 +87,7 @@ _SETTINGS: dict[str, Callable[[object], Any]] = {
     "max_cost": _dollars,
     "max_tokens": _tokens,
     "prices": _prices,
+    "exclude": _folders,
 }
 
 

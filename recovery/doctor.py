@@ -10,8 +10,7 @@ from typing import Literal
 from recovery.errors import RecoverError, StoreError
 from recovery.store import embedding, records
 from recovery.store.home import home, records_folder
-from recovery.store.index import INDEX_VERSION
-from recovery.store.passages import PASSAGES_VERSION
+from recovery.store.index_files import INDEX_NAME
 from recovery.store.table import Table
 from recovery.transcripts.discovery import heads
 from recovery.transcripts.discovery.agents import LOCATIONS, Location
@@ -111,7 +110,7 @@ def _records() -> Iterator[Finding]:
 
 
 def _index() -> Iterator[Finding]:
-    folder = home() / "cache" / f"index-{INDEX_VERSION}.{PASSAGES_VERSION}"
+    folder = home() / "cache" / INDEX_NAME
     try:
         indexed = Table(folder).sessions() if any(folder.glob("*.lance")) else set()
     except StoreError as error:

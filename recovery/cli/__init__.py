@@ -8,14 +8,20 @@ from importlib import import_module
 
 from recovery.cli.output import FAILED, WRONG_USAGE, print_json, warn
 from recovery.errors import RecoverError, UsageError
+from recovery.store.home import unfinished_forget
 
 COMMANDS = {
     "triage": "say discard or recover, and store nothing",
+    "index": "store and index every agent's sessions",
     "search": "search the decisions and conversations of earlier sessions",
     "show": "show a session or an item, or write a handoff",
     "confirm": "vouch for an item",
     "correct": "restate an item in your own words",
     "dismiss": "hide an item",
+    "forget": "remove a session, an item or a project from disk for good",
+    "export": "write the store to one portable file",
+    "import": "merge in the exports of other machines",
+    "schedule": "print or install the nightly indexing job",
     "doctor": "show which agents were found, and check the store",
 }
 INTERRUPTED = 130
@@ -46,6 +52,8 @@ def main(argv: list[str] | None = None) -> int:
         words.remove(command)
     arguments = build_parser(command if command in COMMANDS else None).parse_intermixed_args(words)
     try:
+        if command not in ("hook", "triage"):  # one has a deadline, and the other writes nothing
+            _finish_forgetting()
         status: int = arguments.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
@@ -60,6 +68,16 @@ def main(argv: list[str] | None = None) -> int:
             print_json({"error": str(error)})
         return WRONG_USAGE if isinstance(error, UsageError) else FAILED
     return status
+
+
+def _finish_forgetting() -> None:
+    if os.path.lexists(unfinished_forget()):
+        from recovery.store.purge import finish_forgetting
+
+        try:
+            finish_forgetting()
+        except RecoverError as error:
+            warn(f"An earlier `recover forget` is not finished. {error}")
 
 
 def _write_utf8() -> None:

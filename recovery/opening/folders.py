@@ -1,6 +1,5 @@
 """The sessions of a project, or in a folder of transcripts."""
 
-import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -10,16 +9,12 @@ from recovery.opening.gone import stored_reports, what_git_tells
 from recovery.opening.opened import Opened, note_on_others, open_found, open_session
 from recovery.transcripts.discovery import Found, project_sessions
 from recovery.transcripts.discovery.crashed import Candidate, likeliest
+from recovery.transcripts.discovery.folder import TRANSCRIPT_SUFFIXES, files_under, sessions_run_in
 from recovery.transcripts.discovery.reading import SessionReader
 from recovery.views.words import short
 from recovery.workspace.project import identify
 
 OnProblem = Callable[[Path, TranscriptError], None]
-
-_TRANSCRIPT_SUFFIXES = {".jsonl", ".zst"}
-# Most files with these are something else, so one that cannot be read is no problem.
-_POSSIBLE_SUFFIXES = {".json", ".md", ".txt", ".gz", ".db", ".vscdb"}
-_NEVER_WALKED = {"subagents", "tool-results", "node_modules", ".git", ".venv"}
 
 
 def open_likeliest(project: Path, warn: Callable[[str], None]) -> list[Opened]:
@@ -39,9 +34,7 @@ def open_project(project: Path, on_problem: OnProblem) -> Iterator[Opened]:
 
 def open_folder(folder: Path, on_problem: OnProblem) -> Iterator[Opened]:
     """The sessions that ran in the folder; if none did, those whose transcripts are in it."""
-    sessions = project_sessions(folder)
-    if not (folder / ".git").exists():
-        sessions = [found for found in sessions if Path(found.head.cwd).is_relative_to(folder.resolve())]
+    sessions = sessions_run_in(folder)
     empty = True
     for opened in _open_all(sessions, folder, on_problem) if sessions else _open_files(folder, on_problem):
         empty = False
@@ -81,15 +74,12 @@ def _open_all(sessions: list[Found], project: Path, on_problem: OnProblem) -> It
 
 
 def _open_files(folder: Path, on_problem: OnProblem) -> Iterator[Opened]:
-    for parent, subfolders, names in os.walk(folder):
-        subfolders[:] = sorted(set(subfolders) - _NEVER_WALKED)
-        for path in (Path(parent, name) for name in sorted(names)):
-            if path.suffix in _TRANSCRIPT_SUFFIXES | _POSSIBLE_SUFFIXES and path.is_file():
-                try:
-                    yield from open_every_session(path)
-                except TranscriptError as error:
-                    if path.suffix in _TRANSCRIPT_SUFFIXES:
-                        on_problem(path, error)
+    for path in files_under(folder):
+        try:
+            yield from open_every_session(path)
+        except TranscriptError as error:
+            if path.suffix in TRANSCRIPT_SUFFIXES:
+                on_problem(path, error)
 
 
 def _none_found(folder: Path, *, besides: bool) -> NotFoundError:

@@ -82,7 +82,9 @@ def locked(name: str, *, timeout: float = 60) -> Iterator[None]:
                     raise BusyError(f"Another recover process holds the {name} lock. Try again when it is done.")
                 time.sleep(_LOCK_POLL_SECONDS)
         except OSError as error:
-            raise StoreError(f"Cannot lock {path} ({error.strerror}). Check the disk's space and permissions.") from error
+            raise StoreError(
+                f"Cannot lock {path} ({error.strerror}). Check the disk's space and permissions."
+            ) from error
         yield
 
 

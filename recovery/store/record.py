@@ -1,10 +1,14 @@
 """What the store holds of one session, and the rule that it only gains."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from extractors.schema import Item
 from extractors.turns import Turn
 from recovery.report import Report
+
+_RENDERING = "specstory"  # the format that copies other agents' sessions, under their ids
+_SAME_END_SECONDS = 120
 
 
 @dataclass(slots=True)
@@ -29,6 +33,8 @@ def merge(stored: Record | None, fresh: Record) -> Record:
     if stored.report.project and not fresh.report.project:
         # The workspace is gone, and with it the only way to tell the project again.
         fresh = replace(fresh, report=fresh.report.model_copy(update={"project": stored.report.project}))
+    if (stored.report.session.format == _RENDERING) != (fresh.report.session.format == _RENDERING):
+        return _better_twin(stored, fresh)
     longest = fresh if _length(fresh) >= _length(stored) else stored
     reading = fresh if _supersedes_reading(fresh, stored) else stored
     read_to = _model_reach(reading)
@@ -42,6 +48,18 @@ def merge(stored: Record | None, fresh: Record) -> Record:
         # That verdict was reached without the model's items.
         update |= {"verdict": reading.report.verdict, "reason": reading.report.reason}
     return Record(longest.report.model_copy(update=update).model_copy(deep=True), longest.turns, read_to)
+
+
+def _better_twin(stored: Record, fresh: Record) -> Record:
+    """The agent's own file, unless its rendering goes on for longer. Their line numbers cannot be mixed."""
+    if _model_reach(stored) and not _model_reach(fresh):
+        return stored
+    rendering, own = (stored, fresh) if stored.report.session.format == _RENDERING else (fresh, stored)
+    try:
+        copy_end, own_end = (datetime.fromisoformat(each.report.session.ended) for each in (rendering, own))
+        return rendering if (copy_end - own_end).total_seconds() > _SAME_END_SECONDS else own
+    except (ValueError, TypeError):  # no time, or no time zone
+        return own
 
 
 def _supersedes_reading(fresh: Record, stored: Record) -> bool:

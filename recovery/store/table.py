@@ -1,6 +1,7 @@
 """The LanceDB table. Nothing else talks to LanceDB."""
 
-import os
+import warnings
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
@@ -25,6 +26,8 @@ _SEARCHED = [name for name in _COLUMNS if name not in ("agent", "branch", "files
 # Rows outside the full-text index are scanned, and each write leaves a fragment: both slow a search.
 _MAX_UNINDEXED_ROWS = 1000
 _MAX_FRAGMENTS = 16
+_MAX_SCANNED_ROWS = 3000
+_MIN_INDEXED_VECTORS = 256  # fewer are too few to train on
 # A search in another process may still be reading an old version.
 _KEEP_VERSIONS = timedelta(minutes=5)
 
@@ -53,24 +56,49 @@ class Table:
                 self._table.delete(theirs)
                 return
             data = pa.table({name: [getattr(row, name) for row in rows] for name in _COLUMNS}, schema=_schema())
+            if not self._table.count_rows(theirs.to_sql()):
+                self._table.add(data, on_bad_vectors="null")  # a merge would read the whole table
+                return
             merge = self._table.merge_insert(["session", "id"]).when_matched_update_all().when_not_matched_insert_all()
             merge.when_not_matched_by_source_delete(theirs.to_sql()).execute(data, on_bad_vectors="null")
 
-    def tidy(self) -> None:
-        """Build the full-text index, and compact, when it pays. The caller holds the index lock."""
+    def index_text(self) -> None:
+        """Make sure that there is a full-text index. The caller holds the index lock."""
         from lancedb.index import FTS
 
         with self._explained():
-            indexes = list(self._table.list_indices())
-            if not indexes:
+            if not list(self._table.list_indices()):
                 # icu/split cuts Chinese and Japanese into words, and foo_bar.py into three. 65 admits a SHA-256.
                 words = FTS(base_tokenizer="icu/split", max_token_length=65, stem=True, remove_stop_words=True)
                 self._table.create_index("text", config=words)
-            elif (
-                self._table.index_stats(indexes[0].name).num_unindexed_rows > _MAX_UNINDEXED_ROWS
+
+    def tidy(self) -> None:
+        """Build the full-text index, and compact, when it pays. The caller holds the index lock."""
+        self.index_text()
+        self._index_for_speed()
+        with self._explained():
+            if (
+                self._table.index_stats("text_idx").num_unindexed_rows > _MAX_UNINDEXED_ROWS
                 or self._table.stats()["fragment_stats"]["num_fragments"] > _MAX_FRAGMENTS
             ):
                 self._table.optimize(cleanup_older_than=_KEEP_VERSIONS)
+
+    def compact(self) -> None:
+        """Drop old versions, and what killed writers left. The caller holds the index lock, and nobody reads."""
+        self.index_text()
+        self._index_for_speed()
+        with self._explained(), warnings.catch_warnings(action="ignore"):  # LanceDB warns of readers
+            self._table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
+
+    def read_through(self) -> Counter[str]:
+        """Read every column, and try the full-text index. Returns the number of rows of each session."""
+        counted: Counter[str] = Counter()
+        with self._explained():
+            for batch in self._table.search().limit(None).to_batches(1000):
+                counted.update(batch["session"].to_pylist())
+                if batch.num_rows and counted.total() == batch.num_rows:
+                    self.matching(batch["text"][0].as_py(), {}, 1)
+        return counted
 
     def sessions(self) -> set[str]:
         with self._explained():
@@ -105,6 +133,19 @@ class Table:
             search = self._table.search(vector, vector_column_name="vector").distance_type("cosine")
             return _rows(_filtered(search, among).select([*_SEARCHED, "_distance"]).limit(limit).to_arrow())
 
+    def _index_for_speed(self) -> None:
+        """Index the vectors and the usual filters, once the table is too large to scan. Compaction extends them."""
+        from lancedb.index import Bitmap, IvfSq
+
+        with self._explained():
+            if self._table.count_rows() < _MAX_SCANNED_ROWS:
+                return
+            indexed = {column for index in self._table.list_indices() for column in index.columns}
+            for column in {"project", "kind"} - indexed:
+                self._table.create_index(column, config=Bitmap())
+            if "vector" not in indexed and self._table.count_rows("vector IS NOT NULL") >= _MIN_INDEXED_VECTORS:
+                self._table.create_index("vector", config=IvfSq(distance_type="cosine"))
+
     def _stamp(self) -> str:
         return stamp(self._folder / f"{_NAME}.lance" / "_versions")
 
@@ -115,7 +156,7 @@ class Table:
         except (OSError, RuntimeError, ValueError) as error:
             cause = " ".join(str(error).split())[:120]
             raise StoreError(
-                f"The search index failed ({cause}). Delete {self._folder}; the next search rebuilds it."
+                f"The search index failed ({cause}). Run `recover index --rebuild`."
             ) from error
 
 

@@ -40,11 +40,11 @@ def test_a_damaged_record_is_noted_and_the_rest_are_indexed(home):
     assert len(indexed(sound)) == 2
 
 
-def test_a_damaged_index_says_what_to_delete(home):
+def test_a_damaged_index_says_how_to_repair_it(home):
     index_records([save(record("a", TEXTS))])
     for path in home.glob("cache/index-*/rows.lance/_versions/*.manifest"):
         path.write_bytes(b"not a manifest of any version")
-    with pytest.raises(StoreError, match=r"Delete .*index-"):
+    with pytest.raises(StoreError, match="recover index --rebuild"):
         current_index()
 
 
