@@ -27,3 +27,11 @@ class AmbiguousIdError(NotFoundError):
 
 class ForgottenError(RecoverError):
     """The user had this session forgotten, so it is not stored again."""
+
+
+class ArchiveError(RecoverError):
+    """An export cannot be written, or cannot be imported."""
+
+
+class ScheduleError(RecoverError):
+    """The nightly job cannot be installed or removed."""
