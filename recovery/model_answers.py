@@ -1,6 +1,5 @@
 """Answers already paid for, kept by the content of their requests, in one folder a session."""
 
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from extractors.llm import ModelError, Reply, Request
 from extractors.llm.rounds import validate
 from recovery.errors import StoreError
 from recovery.ids import digest
-from recovery.store.files import write_atomically
+from recovery.store.files import delete, write_atomically
 from recovery.store.home import cache_folder
 
 
@@ -38,11 +37,7 @@ class Answers:
 
 def forget_answers(session_id: str) -> None:
     """They quote the session, so they go when it is forgotten."""
-    try:
-        with suppress(FileNotFoundError):
-            shutil.rmtree(_folder(session_id))
-    except OSError as error:
-        raise StoreError(f"Cannot delete {error.filename} ({error.strerror}). Check its permissions.") from error
+    delete(_folder(session_id))
 
 
 def _folder(session_id: str) -> Path:

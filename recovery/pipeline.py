@@ -3,12 +3,13 @@
 from extractors.schema import Item
 from recovery.assessment import assess
 from recovery.corrections import corrected
-from recovery.errors import StoreError
+from recovery.errors import ForgottenError, StoreError
+from recovery.model_answers import forget_answers
 from recovery.model_stage import ModelStage, Plan
 from recovery.opening import Opened
 from recovery.options import Options
 from recovery.report import Report
-from recovery.store import records
+from recovery.store import records, tombstones
 from recovery.store.records import Record
 from recovery.workspace.folder import Workspace
 from recovery.write_back import Target, write_back
@@ -60,6 +61,7 @@ def _noted(record: Record, opened: Opened) -> Report:
 
 def _with_stored(record: Record) -> Record:
     try:
+        record = tombstones.in_force().erased(record)  # before a model can be sent it
         stored = records.load(record.id)
     except StoreError:
         return record  # saving meets the same trouble, and reports it
@@ -72,6 +74,9 @@ def _saved(record: Record) -> Record:
     """A broken store must not cost the user the report."""
     try:
         records.save(record)
+    except ForgottenError as error:
+        forget_answers(record.id)
+        record.report.notes.append(str(error))
     except StoreError as error:
         record.report.problems.append(f"Not saved: {error}")
         record.report.complete = False

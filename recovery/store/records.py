@@ -1,35 +1,48 @@
 """The session records: the store's truth."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from extractors.schema import Item
 from recovery.errors import AmbiguousIdError, NotFoundError, StoreError
 from recovery.ids import ID_LENGTH
 from recovery.report import Report
-from recovery.store.files import locked, stamp, write_atomically
+from recovery.store import tombstones
+from recovery.store.files import delete, locked, stamp, write_atomically
 from recovery.store.home import cache_folder, records_folder
 from recovery.store.id_cache import ids_in, starting_with
 from recovery.store.passages import Passage, passages
 from recovery.store.record import Record, merge
 from recovery.store.record_file import encode, read_record, read_report
 
-__all__ = ["Record", "find", "load", "load_report", "merge", "save", "session_ids", "stamps"]
+__all__ = ["Record", "find", "load", "load_report", "merge", "revise", "save", "session_ids", "stamps"]
 
 _SESSION_ID = re.compile(f"[0-9a-f]{{{ID_LENGTH}}}")
 _CANDIDATES_SHOWN = 5
 
 
 def save(record: Record) -> Record:
-    """Merge a record into the store, and return what now stands."""
+    """Merge a record into the store, and return what now stands. Raises `ForgottenError` if it may not be stored."""
     path = records_folder() / f"{record.id}.jsonl"
     with locked(f"records-{record.id[0]}"):
         stored = load(record.id)
-        standing = merge(stored, record)
+        standing = merge(stored, tombstones.in_force().admitted(record))
         if standing != stored:
             write_atomically(path, encode(standing))
     ids_in(path, cache_folder("ids"))
     return standing
+
+
+def revise(session_id: str, change: Callable[[Record], Record] | None) -> None:
+    """For forgetting alone, since it can lose what a record held. With no `change`, the record and its copies go."""
+    if not _is_id(session_id):
+        return
+    with locked(f"records-{session_id[0]}"):
+        for path in list(records_folder().glob(f".{session_id}.*.tmp" if change else f"*{session_id}*")):
+            delete(path)
+        if change and (stored := load(session_id)) and (revised := change(stored)) != stored:
+            write_atomically(records_folder() / f"{session_id}.jsonl", encode(revised))
 
 
 def load(session_id: str) -> Record | None:

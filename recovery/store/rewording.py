@@ -1,0 +1,36 @@
+"""Apply one change to every piece of text in a record. A field that is added later is covered without being named."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from extractors.turns import Turn
+from recovery.report import Report
+from recovery.store.record import Record
+
+# Ids, times and our own vocabulary.
+OUR_FIELDS = frozenset(
+    {"id", "key", "head", "before", "after", "time", "date", "started", "ended", "format", "agent", "extractor"}
+    | {"role", "via", "event", "action", "outcome", "kind", "by", "status", "review"}
+    | {"verdict", "ending", "recoverability"}
+)
+
+_TURNS = TypeAdapter(list[Turn])
+
+
+def reworded(record: Record, change: Callable[[str], str], spared: frozenset[str] = OUR_FIELDS) -> Record:
+    report = Report.model_validate(reworded_json(record.report.model_dump(mode="json"), change, spared))
+    turns = reworded_json(_TURNS.dump_python(record.turns, exclude_defaults=True), change, spared)
+    return replace(record, report=report, turns=_TURNS.validate_python(turns))
+
+
+def reworded_json(value: Any, change: Callable[[str], str], spared: frozenset[str]) -> Any:
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, dict):
+        return {name: each if name in spared else reworded_json(each, change, spared) for name, each in value.items()}
+    if isinstance(value, list):
+        return [reworded_json(each, change, spared) for each in value]
+    return value
