@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from extractors.terms import terms
@@ -14,7 +15,7 @@ MIN_SHARED = 3  # terms
 SAME_SUBJECT = 0.2  # of the shorter statement's weight
 SAME_WORDS = 0.7  # of the longer statement's weight
 NAMED = 0.6  # of a dropped option's weight
-ANSWERED = 0.5  # of a question's weight
+ANSWERED = 0.65  # of a question's weight
 _RAREST_TERMS, _CANDIDATES_A_TERM = 8, 30  # these keep the work linear
 
 _OPTION = r"(?:[^.,;:()\n—]|\.\w){1,80}"
@@ -63,11 +64,9 @@ def pair(statements: Iterable[Statement]) -> dict[str, str]:
     successors: dict[str, str] = {}
     earlier: dict[str, list[int]] = defaultdict(list)
     for number, new in enumerate(readings):
-        shared: dict[int, int] = defaultdict(int)
-        for term in sorted((t for t in new.terms if earlier[t]), key=lambda t: (len(users[t]), t))[:_RAREST_TERMS]:
-            for other in earlier[term][-_CANDIDATES_A_TERM:]:
-                shared[other] += 1
-        for old in (readings[other] for other, count in shared.items() if count > 1):
+        rarest = sorted((term for term in new.terms if earlier[term]), key=lambda term: (len(users[term]), term))
+        lists = (earlier[term][-_CANDIDATES_A_TERM:] for term in rarest[:_RAREST_TERMS] if new.settles)
+        for old in (readings[other] for other, count in Counter(chain.from_iterable(lists)).items() if count > 1):
             if old.said.id not in successors and _follows(old, new, weights):
                 successors[old.said.id] = new.said.id
         for term in new.terms:
@@ -80,6 +79,8 @@ class _Reading:
         self.said = said
         self.claim = _REASON.split(said.text)[0]
         self.terms = terms(self.claim)
+        self.settles = said.kind != "open_question" and not _UNSETTLED.search(self.claim)
+        self.words = {term for term in self.terms if not term[0].isdigit()} - {"never", "always", "must"}
         self.numbers = set(_NUMBER.findall(self.claim))
         self.forbids = said.kind == "ruled_out" or bool(_FORBIDS.search(self.claim))
 
@@ -113,8 +114,6 @@ class _Weights:
 def _follows(old: _Reading, new: _Reading, weights: _Weights) -> bool:
     if old.said.source == new.said.source or old.said.time == new.said.time:
         return False
-    if new.said.kind == "open_question" or _UNSETTLED.search(new.claim):
-        return False
     if old.said.kind == "open_question":
         return _answers(old, new, weights)
     return _swaps_option(old, new, weights) or _restates_otherwise(old, new, weights)
@@ -129,7 +128,13 @@ def _answers(question: _Reading, new: _Reading, weights: _Weights) -> bool:
 
 def _swaps_option(old: _Reading, new: _Reading, weights: _Weights) -> bool:
     """On the same subject, the new one turns down what the old one chose."""
-    if len(old.terms & new.terms) > MIN_SHARED and opposed(old.claim, new.claim):
+    if not new.dropped:
+        return False
+    if (
+        any(option & new.terms for option in old.dropped)
+        and len(old.terms & new.terms) > MIN_SHARED
+        and opposed(old.claim, new.claim)
+    ):
         return True
     given_up = [option for option in new.dropped if weights.share(old.chosen, option) >= NAMED]
     if not given_up or any(option & other for option in given_up for other in old.dropped):
@@ -142,12 +147,11 @@ def _swaps_option(old: _Reading, new: _Reading, weights: _Weights) -> bool:
 
 def _restates_otherwise(old: _Reading, new: _Reading, weights: _Weights) -> bool:
     """The same words, with another figure, or with the ban added or lifted."""
-    words = [
-        {term for term in each.terms if not term[0].isdigit()} - {"never", "always", "must"} for each in (old, new)
-    ]
-    if len(words[0] & words[1]) < MIN_SHARED or min(weights.share(*words), weights.share(*words[::-1])) < SAME_WORDS:
+    if len(old.words & new.words) < MIN_SHARED:
         return False
     if old.numbers - new.numbers and new.numbers - old.numbers:
-        return old.forbids == new.forbids and words[0] == words[1]
+        return old.forbids == new.forbids and old.words == new.words
     plain = new if old.forbids else old
-    return old.forbids != new.forbids and not plain.dropped and plain.chosen == plain.terms
+    if old.forbids == new.forbids or plain.chosen != plain.terms:
+        return False
+    return min(weights.share(old.words, new.words), weights.share(new.words, old.words)) >= SAME_WORDS
