@@ -7,14 +7,17 @@ from pathlib import Path
 from extractors.llm.budget import Budget
 from extractors.llm.model import Model, ModelUnavailableError, PendingError, Reply, Request
 from extractors.llm.prices import Price
-from recovery import opening, pipeline
+from recovery import pipeline
 from recovery.corrections import corrected
-from recovery.errors import RecoverError, StoreError
+from recovery.errors import RecoverError, StoreError, TranscriptError
 from recovery.indexing.exclusion import is_excluded
+from recovery.indexing.parts import set_apart
 from recovery.indexing.summary import Summary
 from recovery.model_stage import ModelStage, default_budget
+from recovery.opening.opened import Opened, open_session
 from recovery.options import Options
 from recovery.store import records
+from recovery.transcripts import read_all
 from recovery.verdict import risk
 from recovery.views.text import plural
 
@@ -43,7 +46,7 @@ def read_best(transcripts: Mapping[str, str], options: Options, stage: ModelStag
     for done, session in enumerate(queue):
         path = transcripts[session]
         try:
-            report = pipeline.recover(opening.open_file(Path(path), session), options, stage)
+            report = pipeline.recover(_open(Path(path), session), options, stage)
         except PendingError as pending:
             summary.waiting += pending.requests
             continue
@@ -56,6 +59,13 @@ def read_best(transcripts: Mapping[str, str], options: Options, stage: ModelStag
         if isinstance(stage.budget, RunBudget) and stage.budget.refusal:
             summary.notes.append(f"The model has yet to read {plural(len(queue) - done, 'session')}.")
             return
+
+
+def _open(path: Path, wanted: str) -> Opened:
+    for session in map(set_apart, read_all(path)):
+        if session.id == wanted:
+            return open_session(session)
+    raise TranscriptError(f"{path} no longer holds the session {wanted}. Run `recover index` again.")
 
 
 def _best_first(transcripts: Mapping[str, str], threshold: float) -> list[str]:

@@ -8,11 +8,13 @@ from recovery import transcripts
 from recovery.assessment import assess
 from recovery.errors import ForgottenError, TranscriptError
 from recovery.indexing.exclusion import is_excluded
+from recovery.indexing.parts import set_apart
 from recovery.indexing.sources import Source
 from recovery.indexing.summary import Outcome
 from recovery.opening.opened import open_found, open_session
 from recovery.options import Options
 from recovery.store import records
+from recovery.store.files import locked
 from recovery.store.session_rows import SessionRows, prepare
 from recovery.transcripts.discovery import Found
 from recovery.transcripts.discovery.listing import sessions_in
@@ -46,7 +48,10 @@ def store_file(task: tuple[Source, Options]) -> Stored:
                 continue
             if session.turns:
                 found = heads.get(session.native_id) or (next(iter(heads.values())) if len(heads) == 1 else None)
-                skip = _store(session, found, source, options, result) or skip
+                with locked(
+                    f"indexing-{session.id[:2]}", timeout=600
+                ):  # another worker may have a copy or a piece of it
+                    skip = _store(set_apart(session), found, source, options, result) or skip
                 lack = lack or (session.missing if session.id in result.changed else "")
     except TranscriptError as error:
         harmless = not result.sessions and (source.doubtful or _is_empty(Path(source.path)))
