@@ -1,7 +1,8 @@
 """Ranked rows become results: an item goes before the words that it came from, and nothing is said twice."""
 
 import json
-from collections.abc import Iterable
+import math
+from collections import defaultdict
 
 from extractors.schema import Evidence
 from recovery.retrieval.excerpt import excerpt
@@ -11,32 +12,42 @@ from recovery.retrieval.terms import Wanted, terms
 from recovery.store.passages import Passage
 from recovery.store.rows import Row
 
-REPEATED = 0.75  # the share of a passage's terms that an earlier result of its session must hold
-_NEARBY_CHARS = 2
+MAX_QUOTES = 3
+# The share of the shorter text's terms that two results of a session have in common, if they make one point.
+SAME_POINT = 0.5
+_MIN_TERMS = 6
+_NEARBY_CHARS = 400
 
 
 def answers(ranked: list[Candidate], wanted: Wanted, limit: int) -> list[SearchResult]:
-    chosen: dict[str, SearchResult] = {}
-    said: list[tuple[str, set[str]]] = []
+    """One result a point. A passage that repeats or continues a better result becomes a further quote of it."""
+    chosen: dict[str, list[SearchResult]] = defaultdict(list)
+    order: list[SearchResult] = []
     items: dict[str, list[SearchResult]] = {}
     for candidate in ranked:
         row = candidate.row
+        own = chosen[row.session]
+        if any(result.id == row.id for result in own):
+            continue
         result = result_of(row, candidate.score, wanted)
         if row.kind == "passage":
-            if row.session not in items:
-                own = (each.row for each in ranked if each.row.session == row.session and each.row.kind != "passage")
-                items[row.session] = [result_of(each, 0, wanted) for each in own]
-            quoted = terms(result.statement)
-            if any(session == row.session and len(quoted & held) >= REPEATED * len(quoted) for session, held in said):
+            (words,) = result.evidence
+            if any(_add_quote(earlier, words) for earlier in own if _same_point(earlier, words)):
                 continue
-            result = _item_for(result, [chosen.get(item.id, item) for item in items[row.session]])
-        elif result.id in chosen:
-            continue
-        chosen[result.id] = result
-        said.append((row.session, terms(" ".join(evidence.quote for evidence in result.evidence))))
-        if len(chosen) >= limit:
+            if row.session not in items:
+                rows = (each.row for each in ranked if each.row.session == row.session and each.row.kind != "passage")
+                items[row.session] = [result_of(each, 0, wanted) for each in rows]
+            taken = {earlier.id for earlier in own}
+            for item in items[row.session]:
+                if item.id not in taken and any(_gap(quote, words) <= 0 for quote in item.evidence):
+                    _add_quote(item, words)
+                    item.score, result = result.score, item
+                    break
+        if len(order) == limit:
             break
-    return list(chosen.values())
+        own.append(result)
+        order.append(result)
+    return order
 
 
 def result_of(row: Row, score: float, wanted: Wanted) -> SearchResult:
@@ -50,19 +61,26 @@ def result_of(row: Row, score: float, wanted: Wanted) -> SearchResult:
     return SearchResult.model_validate(entry | source)
 
 
-def _item_for(passage: SearchResult, items: Iterable[SearchResult]) -> SearchResult:
-    """The item that quotes these words, with them as its second quote if they say more; or else the passage."""
-    (words,) = passage.evidence
-    for item in items:
-        if not item.matched and any(_touch(quote, words) for quote in item.evidence):
-            known = any(words.quote in quote.quote for quote in item.evidence)
-            rest = [quote for quote in item.evidence[1:] if known or quote.quote not in words.quote]
-            evidence = [item.evidence[0], *([] if known else [words]), *rest]
-            update = {"evidence": evidence, "matched": "" if known else words.quote}
-            return item.model_copy(update=update | {"score": max(item.score, passage.score)})
-    return passage
+def _same_point(result: SearchResult, words: Evidence) -> bool:
+    ours, theirs = terms(" ".join([result.statement, result.why, *result.also])), terms(words.quote)
+    shared = len(ours & theirs) / max(min(len(ours), len(theirs)), _MIN_TERMS)
+    return shared >= SAME_POINT or any(_gap(quote, words) <= _NEARBY_CHARS for quote in result.evidence)
 
 
-def _touch(a: Evidence, b: Evidence) -> bool:
-    gap = max(a.offset, b.offset) - min(a.offset + len(a.quote), b.offset + len(b.quote))
-    return (a.file, a.line) == (b.file, b.line) and gap <= _NEARBY_CHARS
+def _add_quote(result: SearchResult, words: Evidence) -> bool:
+    """Whether the result now holds these words. They follow its first quote, and those added before."""
+    if any(words.quote in quote.quote for quote in result.evidence):
+        return True
+    place = 1 + len(result.also)
+    if place == MAX_QUOTES:
+        return False
+    result.evidence[place:] = [words, *(quote for quote in result.evidence[place:] if quote.quote not in words.quote)]
+    result.also.append(words.quote)
+    return True
+
+
+def _gap(a: Evidence, b: Evidence) -> float:
+    """The characters between two quotes of one turn: under 0 if they overlap."""
+    if (a.file, a.line) != (b.file, b.line):
+        return math.inf
+    return max(a.offset, b.offset) - min(a.offset + len(a.quote), b.offset + len(b.quote))

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+import orjson
+
 from recovery.retrieval.terms import Wanted
 from recovery.store.rows import Row
 
 BM25_WEIGHT, SHARE_WEIGHT, MEANING_WEIGHT = 0.35, 0.25, 0.4
 SESSION_WEIGHT = 0.3
-PASSAGE_WEIGHT = 0.85  # against an extracted item that fits as well
+# Against an extracted item that fits as well. The user's word counts most, and the agent's thinking aloud least.
+PASSAGE_WEIGHTS, OTHER_PASSAGE_WEIGHT = {"user": 0.88, "agent": 0.8}, 0.7
 VERBATIM_WEIGHT = 0.5  # of a row that lacks the query's exact text, when another has it
 # Cosine similarities: unrelated texts score up to about the first, and a close paraphrase the second.
 UNRELATED, PARAPHRASE = 0.2, 0.65
@@ -16,7 +19,7 @@ UNRELATED, PARAPHRASE = 0.2, 0.65
 ASSUMED_MEANING = 0.6
 _SESSION_ROWS = 5
 # A row answers a query if its share of the words and its meaning add up to this.
-RELEVANT = 0.6
+RELEVANT = 0.7
 
 
 @dataclass(slots=True)
@@ -32,11 +35,8 @@ def rank(candidates: list[Candidate], query: str, wanted: Wanted) -> list[Candid
     """The candidates, with scores from 0 to 1, best first."""
     phrase = " ".join(query.casefold().split()).strip("\"'`?")
     verbatim = [phrase in " ".join(each.row.text.casefold().split()) for each in candidates]
-    missing = (
-        VERBATIM_WEIGHT if any(verbatim) and not phrase.isalpha() or phrase != query.strip() and any(verbatim) else 1
-    )
     for each, exact in zip(candidates, verbatim, strict=True):
-        each.score = _fit(each, wanted) * (1 if exact else missing)
+        each.score = _fit(each, wanted) * (1 if exact or not any(verbatim) else VERBATIM_WEIGHT)
     support = _support(candidates)
     for each in candidates:
         each.score *= 1 - SESSION_WEIGHT + SESSION_WEIGHT * support[each.row.session]
@@ -54,7 +54,9 @@ def _fit(candidate: Candidate, wanted: Wanted) -> float:
     assumed = ASSUMED_MEANING * (candidate.bm25 + share) / 2
     meaning = assumed if candidate.cosine is None else _meaning(candidate.cosine)
     fit = BM25_WEIGHT * candidate.bm25 + SHARE_WEIGHT * share + MEANING_WEIGHT * meaning
-    return fit * PASSAGE_WEIGHT if candidate.row.kind == "passage" else fit
+    if candidate.row.kind != "passage":
+        return fit
+    return fit * PASSAGE_WEIGHTS.get(orjson.loads(candidate.row.entry)["role"], OTHER_PASSAGE_WEIGHT)
 
 
 def _meaning(cosine: float) -> float:

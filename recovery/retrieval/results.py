@@ -16,7 +16,7 @@ class SearchResult(Item):
     score: float = Field(default=0.0, description="From 0 to 1: how well it fits the query.")
     session: str = Field(description="The session's id.")
     transcript: str
-    matched: str = Field(default="", description="The matching sentences around an item's quote, if they say more.")
+    also: list[str] = Field(default=[], description="The quotes that search added: other matches on the same point.")
     superseded_by: str | None = None
 
 

@@ -24,7 +24,7 @@ def corrections(
         if len(word) >= _MIN_CHARS
         and word.isascii()
         and word.isalpha()
-        and (stem(word) not in found or len(words(query)) == 1 and not found)
+        and stem(word) not in found
         and not (embedder and embedder.knows(word))
     ]
     return {word: meant for word in doubtful[:_MOST_WORDS] if (meant := _meant(word, table, among))}

@@ -3,12 +3,13 @@
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
 
-from recovery.store import log
+from recovery.store import log, readers
 from recovery.store.embedding import load_embedder
-from recovery.store.files import stamp
+from recovery.store.files import locked, stamp
 from recovery.store.home import records_folder
 from recovery.store.index import current_index
 from recovery.store.lance_import import import_lancedb
@@ -16,6 +17,7 @@ from recovery.store.table import Table
 
 # A folder's time can be this coarse, in seconds: a second write within it might not show.
 _CLOCK_STEP = 2
+_LOCK_SECONDS = 600
 
 
 @dataclass(slots=True)
@@ -32,12 +34,16 @@ def open_table() -> tuple[Table, list[str]]:
     """As `current_index`, but while nothing has been written it costs a few stats, however many records there are."""
     global _kept
     sources = _sources()
-    if _kept and _kept.sources == sources and _kept.table.is_latest():
-        return _kept.table, _kept.notes
+    if _kept and _kept.sources == sources:
+        with locked("index", timeout=_LOCK_SECONDS):
+            if _kept.table.is_latest():
+                # Only this copy counts as a reader, so that an idle process does not hold up compaction.
+                readers.announce(lent := copy(_kept.table))
+                return lent, _kept.notes
     settled = time.time() - records_folder().stat().st_mtime > _CLOCK_STEP
     _load_libraries()
     table, notes = current_index()
-    _kept = _Kept(table, notes, sources) if settled else None
+    _kept = _Kept(copy(table), notes, sources) if settled else None
     return table, notes
 
 

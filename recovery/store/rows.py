@@ -13,7 +13,7 @@ from recovery.store.passages import Passage, passages
 from recovery.store.record import Record
 from recovery.store.wording import agent_key, path_key, paths_in, with_parts
 
-VECTORS_A_ROOT = 1.8  # a session's vectors, for each unit of the square root of its number of passages
+VECTORS_A_ROOT = 1.5  # a session's vectors, for each unit of the square root of its number of passages
 
 _REASONING = re.compile(
     r"\b(because|instead|rather than|so that|otherwise|root cause|the (?:problem|issue|reason|fix)|turns out"

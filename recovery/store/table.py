@@ -155,9 +155,7 @@ class Table:
             yield
         except (OSError, RuntimeError, ValueError) as error:
             cause = " ".join(str(error).split())[:120]
-            raise StoreError(
-                f"The search index failed ({cause}). Run `recover index --rebuild`."
-            ) from error
+            raise StoreError(f"The search index failed ({cause}). Run `recover index --rebuild`.") from error
 
 
 def _schema() -> Any:

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from recovery.retrieval.results import SearchResult, SearchResults
     from recovery.views.style import Style
 
-STATEMENT_LINES = 4
+STATEMENT_LINES = 6
+ALSO_LINES = 3
 
 
 def render_results(results: SearchResults, style: Style) -> str:
@@ -22,7 +23,7 @@ def render_results(results: SearchResults, style: Style) -> str:
         candidates = any(words.is_candidate(result) for result in found)
         blocks.append(style.paragraph(f"{footer} {CANDIDATE_KEY}" if candidates else footer, tone="dim"))
     else:
-        blocks.append(style.paragraph("Nothing matches. Try other words, or --all for every project."))
+        blocks.append(style.paragraph("Nothing matches. Try other words, or fewer filters."))
     blocks += [style.paragraph(note, tone="yellow") for note in results.notes]
     return "\n\n".join("\n".join(block) for block in blocks)
 
@@ -35,5 +36,7 @@ def _result(result: SearchResult, style: Style) -> list[str]:
         words.standing(result) if result.workspace.status == "recorded" else "",
     ]
     lines = item_in_brief(result, style, words.short(result.id), STATEMENT_LINES)
+    for quote in result.also:
+        lines += style.row("", f'also: "{quote}"', ALSO_LINES)
     lines += succeeded(result, result.superseded_by, style)
     return lines + style.paragraph(", ".join(filter(None, origin)), style.indent, tone="dim")

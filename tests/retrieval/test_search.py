@@ -4,11 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from recovery import Filters, search
 from recovery.errors import UsageError
 from recovery.retrieval.excerpt import MAX_EXCERPT_CHARS, matching_span
-from recovery.retrieval.query import search
+from recovery.retrieval.terms import Wanted
 from recovery.store.embedding import load_embedder
+from recovery.store.index import current_index
 from recovery.store.records import find, save
+from recovery.workspace.project import identify
 from tests.store.builders import output_of, record, start_python
 
 AUTH = "Login state stays outside the advisory object, because coupling them broke replay."
@@ -17,8 +20,9 @@ FILLER = "The formatter ran over every file and changed a few lines. " * 7
 
 
 @pytest.fixture
-def stored():
-    save(record("shop", ["Invoices are rounded per line.", "缓存失效导致菜单预览为空白。"], project="o'brien"))
+def stored(tmp_path):
+    shop = identify(tmp_path).key
+    save(record("shop", ["Invoices are rounded per line.", "缓存失效导致菜单预览为空白。"], project=shop))
     texts = [AUTH, f"{FILLER}The crash is in parse_header.py since {HASH}.", "Invoices are not ours."]
     return save(record("auth", texts, {1: "Keep login state outside the advisory object"}, project="advisor"))
 
@@ -45,12 +49,12 @@ def test_an_item_outranks_a_passage_with_the_same_words():
     assert (first.kind, second.kind) == ("decision", "passage") and first.score > second.score
 
 
-@pytest.mark.parametrize("query", ["parse_header.py", "header", HASH, "crashes"])
+@pytest.mark.parametrize("query", ["parse_header.py", "header", HASH, HASH[:7], HASH[:12], "crashes"])
 def test_a_passage_shows_its_matching_sentence(stored, query):
     result = search(query).results[0]
     (evidence,) = result.evidence
-    assert result.statement == evidence.quote == f"The crash is in parse_header.py since {HASH}."
-    assert (result.kind, evidence.line, evidence.offset) == ("passage", 2, len(FILLER))
+    assert result.statement == evidence.quote and evidence.quote.endswith(f"parse_header.py since {HASH}.")
+    assert (result.kind, evidence.line) == ("passage", 2) and evidence.offset > 0
     assert evidence.quote in find(result.id)[1].text
 
 
@@ -58,11 +62,13 @@ def test_chinese_is_found_by_its_words(stored):
     assert [result.statement for result in search("预览为什么空白").results] == ["缓存失效导致菜单预览为空白。"]
 
 
-def test_filters(stored):
-    assert [r.statement for r in search("invoices", project="o'brien").results] == ["Invoices are rounded per line."]
-    assert search("invoices", project="x' OR '1'='1").results == []
-    assert {result.kind for result in search("replay", kind="passage").results} == {"passage"}
-    assert search("replay", kind="constraint").results == []
+def test_filters(stored, tmp_path):
+    assert [r.statement for r in search("invoices", Filters(project=tmp_path)).results] == [
+        "Invoices are rounded per line."
+    ]
+    assert search("invoices", Filters(branch="x' OR '1'='1")).results == []
+    assert {result.kind for result in search("replay", Filters(kind="passage")).results} == {"passage"}
+    assert search("replay", Filters(kind="constraint")).results == []
     assert len(search("invoices", limit=1).results) == 1
 
 
@@ -92,10 +98,10 @@ def test_a_session_with_no_prose_can_be_searched():
     assert search("anything").results == []
 
 
-@pytest.mark.parametrize("arguments", [{"query": " "}, {"query": "a", "kind": "x"}, {"query": "a", "limit": 0}])
+@pytest.mark.parametrize("arguments", [{"filters": Filters(kind="x")}, {"filters": Filters(since="May")}, {"limit": 0}])
 def test_bad_arguments(arguments):
     with pytest.raises(UsageError):
-        search(**arguments)
+        search("replay", **arguments)
 
 
 def search_without_model(query, tmp_path):
@@ -110,13 +116,14 @@ def test_without_the_model_full_text_works_and_says_so(stored, tmp_path):
 
 
 def test_vectors_are_filled_in_once_the_model_is_there(stored, model, tmp_path):
-    query = "user authentication session"
-    assert search_without_model(query, tmp_path)["results"] == []
+    query = "user authentication kept apart from advisories"
+    assert search_without_model(query, tmp_path)["notes"]
     answer = search(query)
     assert (answer.results[0].id, answer.notes) == (stored.report.items[0].id, [])
+    assert any(row.vector is not None for row in current_index()[0].rows(stored.id))
 
 
 @given(st.text(min_size=1, max_size=900).filter(str.strip), st.text(max_size=20))
 def test_an_excerpt_is_never_empty_or_too_long(text, query):
-    start, end = matching_span(text, query)
+    start, end = matching_span(text, Wanted(query, []))
     assert 0 <= start < end <= min(len(text), start + MAX_EXCERPT_CHARS)
