@@ -14,7 +14,7 @@ from recovery.store.rows import Row
 
 MAX_QUOTES = 3
 # The share of the shorter text's terms that two results of a session have in common, if they make one point.
-SAME_POINT = 0.5
+SAME_POINT = 0.75
 _MIN_TERMS = 6
 _NEARBY_CHARS = 400
 

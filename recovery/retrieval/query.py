@@ -12,9 +12,9 @@ from recovery.retrieval.here_search import search_here
 from recovery.retrieval.ranking import RELEVANT, Candidate, rank, relevance
 from recovery.retrieval.results import SearchResult, SearchResults
 from recovery.retrieval.spelling import corrections
-from recovery.retrieval.standing import successors, successors_first
+from recovery.retrieval.standing import successors_first
 from recovery.retrieval.terms import Wanted, keywords, terms
-from recovery.retrieval.warm import is_empty, open_table
+from recovery.retrieval.warm import is_empty, kept_successors, open_table
 from recovery.store.embedding import can_embed, load_embedder
 from recovery.store.table import Table
 
@@ -62,7 +62,7 @@ def _answer(query: str, table: Table, among: Among, limit: int) -> tuple[list[Se
     ranked = rank(candidates, query, wanted)
     if not any(relevance(each, wanted) >= RELEVANT for each in ranked):
         return [], []
-    links = successors(among["project"][0] if "project" in among else None)
+    links = kept_successors(among["project"][0] if "project" in among else None)
     return successors_first(answers(ranked, wanted, limit + (_FOR_SUCCESSORS if links else 0)), links)[:limit], notes
 
 

@@ -1,5 +1,6 @@
 """One score from shared words, nearness of meaning, and the evidence of the rest of the session."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from recovery.retrieval.terms import Wanted
 from recovery.store.rows import Row
 
 BM25_WEIGHT, SHARE_WEIGHT, MEANING_WEIGHT = 0.35, 0.25, 0.4
-SESSION_WEIGHT = 0.3
+SESSION_WEIGHT = 0.5
 # Against an extracted item that fits as well. The user's word counts most, and the agent's thinking aloud least.
 PASSAGE_WEIGHTS, OTHER_PASSAGE_WEIGHT = {"user": 0.88, "agent": 0.8}, 0.7
 VERBATIM_WEIGHT = 0.5  # of a row that lacks the query's exact text, when another has it
@@ -33,8 +34,8 @@ class Candidate:
 
 def rank(candidates: list[Candidate], query: str, wanted: Wanted) -> list[Candidate]:
     """The candidates, with scores from 0 to 1, best first."""
-    phrase = " ".join(query.casefold().split()).strip("\"'`?")
-    verbatim = [phrase in " ".join(each.row.text.casefold().split()) for each in candidates]
+    phrase = re.compile(r"\s+".join(map(re.escape, query.casefold().strip("\"'`?").split())))
+    verbatim = [phrase.search(each.row.text.casefold()) for each in candidates]
     for each, exact in zip(candidates, verbatim, strict=True):
         each.score = _fit(each, wanted) * (1 if exact or not any(verbatim) else VERBATIM_WEIGHT)
     support = _support(candidates)

@@ -9,7 +9,7 @@ from recovery.store.table import Table
 
 _MIN_CHARS = 5
 _LONG_WORD = 9  # from here, a word may have two slips
-_LONGEST_ENDING = 4
+_LONGEST_ENDING = 7
 _MOST_WORDS = 3
 _ROWS_READ = 20
 

@@ -4,9 +4,10 @@ import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
+from recovery.retrieval.standing import successors
 from recovery.store import log, readers
 from recovery.store.embedding import load_embedder
 from recovery.store.files import locked, stamp
@@ -25,6 +26,7 @@ class _Kept:
     table: Table
     notes: list[str]
     sources: list[str]
+    links: dict[str | None, dict[str, str]] = field(default_factory=dict)
 
 
 _kept: _Kept | None = None
@@ -45,6 +47,14 @@ def open_table() -> tuple[Table, list[str]]:
     table, notes = current_index()
     _kept = _Kept(copy(table), notes, sources) if settled else None
     return table, notes
+
+
+def kept_successors(project: str | None) -> dict[str, str]:
+    """As `successors`, read once for as long as the table stays open. Call `open_table` first."""
+    links = _kept.links if _kept else {}
+    if project not in links:
+        links[project] = successors(project)
+    return links[project]
 
 
 def is_empty() -> bool:

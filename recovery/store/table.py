@@ -166,22 +166,22 @@ def _schema() -> Any:
 
 
 def _filtered(search: Any, among: Mapping[str, Sequence[str]]) -> Any:
-    from lancedb.expr import Expr
+    from lancedb.expr import lit
 
-    tests = [_test(name, values) for name, values in among.items()]
-    return search.where(reduce(Expr.and_, tests), prefilter=True) if tests else search
+    tests = [_test(name, values).to_sql() for name, values in among.items() if name != "tags"]
+    # Only SQL can look inside a list. LanceDB quotes the value.
+    tests += [f"array_has(tags, {lit(tag).to_sql()})" for tag in among.get("tags", ())]
+    return search.where(" AND ".join(f"({test})" for test in tests), prefilter=True) if tests else search
 
 
 def _test(name: str, values: Sequence[str]) -> Any:
-    from lancedb.expr import Expr, col, func
+    from lancedb.expr import Expr, col
 
     match name:
         case "since":
             return col("date") >= min(values)
         case "until":
             return (col("date") <= max(values)) & (col("date") != "")
-        case "tags":
-            return reduce(Expr.or_, [func("array_has", col("tags"), tag) for tag in values])
         case "files":
             # A row may name a file by more of its path than the filter does, or by less.
             keys = [path_key(path) for path in values]

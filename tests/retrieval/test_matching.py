@@ -6,6 +6,7 @@ from recovery import Filters, search
 from recovery.retrieval import warm
 from recovery.store import table
 from recovery.store.records import save
+from recovery.store.rows import rows_of
 from tests.store.builders import output_of, record, start_python
 
 TEXTS = [
@@ -62,7 +63,16 @@ def test_each_filter_keeps_its_own_and_drops_the_rest():
         ("file", "/home/me/src/billing/ledger.py", "other/ledger.py"),
     ]:
         assert (found("deduplication", **{name: fitting}), found("deduplication", **{name: other})) == ([TEXTS[3]], [])
-    assert found("deduplication", tag="billing") == []
+
+
+def test_rows_are_filtered_by_tag(tmp_path):
+    rows = rows_of(record("a", TEXTS[1:3]))
+    rows[0].tags = ["ops", "it's"]
+    tagged = table.Table(tmp_path / "table")
+    tagged.replace([rows[0].session], rows)
+    tagged.tidy()
+    assert [row.text for row, _ in tagged.matching("network", {"tags": ["it's"]}, 5)] == [rows[0].text]
+    assert tagged.matching("network", {"tags": ["op"]}, 5) == []
 
 
 def test_it_says_when_only_another_project_knows(tmp_path):
