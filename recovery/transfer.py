@@ -7,7 +7,7 @@ from pathlib import Path
 
 from recovery.errors import ForgottenError, NotFoundError, StoreError
 from recovery.redaction import redactor
-from recovery.store import archive, log, records, tombstones
+from recovery.store import archive, digest, log, records, tombstones
 from recovery.store.archive import Archive
 from recovery.store.erasing import Eraser
 from recovery.store.purge import finish_forgetting, purging, surviving
@@ -71,10 +71,15 @@ def export_archive(file: str | PathLike[str], project: str | PathLike[str] | Non
     return result
 
 
-def import_archives(files: Iterable[str | PathLike[str]]) -> Imported:
-    """Merge archives into the store. All are checked first: if one is bad, nothing changes."""
+def import_archives(files: Iterable[str | PathLike[str]], *, forget_projects: bool = False) -> Imported:
+    """Merge archives into the store. All are checked first: if one is bad, nothing changes.
+
+    A project that they have forgotten takes this store's own sessions with it, so that needs `forget_projects`.
+    """
     archives = [Archive(Path(file)) for file in files]
     entries = [entry for each in archives for entry in each.entries]
+    if not forget_projects:
+        _refuse_to_lose_projects(entries)
     result = Imported(entries=Counts(found=len(entries)))
     # Tombstones first, so that nothing which they name touches the disk.
     _take_tombstones([entry for entry in entries if entry.type in (FORGET, ALLOW)], result)
@@ -91,6 +96,19 @@ def import_archives(files: Iterable[str | PathLike[str]]) -> Imported:
     result.entries.forgotten = len(entries) - len(kept)
     result.entries.unchanged = len(kept) - result.entries.added
     return result
+
+
+def _refuse_to_lose_projects(entries: list[log.Entry]) -> None:
+    ours = list(log.entries())
+    known = {entry.id for entry in ours}
+    theirs = tombstones.replay([*ours, *(entry for entry in entries if entry.id not in known)])
+    if keys := theirs.projects.keys() - tombstones.in_force().projects.keys():
+        held = sum(len(digest.sessions(key)) for key in keys) + sum(entry.project in keys for entry in ours)
+        if held:
+            raise StoreError(
+                f"The archive has forgotten a project of which this store holds {held} sessions and entries. "
+                "Nothing was imported. To forget it here too, add --forget-projects."
+            )
 
 
 def _take_tombstones(entries: list[log.Entry], result: Imported) -> None:

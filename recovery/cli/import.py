@@ -11,10 +11,13 @@ from recovery.views.upkeep import render_imported
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help="an archive")
+    parser.add_argument(
+        "--forget-projects", action="store_true", help="also forget whole projects that it has forgotten"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
-    result = recovery.import_archives(arguments.files)
+    result = recovery.import_archives(arguments.files, forget_projects=arguments.forget_projects)
     for problem in result.problems:
         warn(problem)
     if arguments.json:

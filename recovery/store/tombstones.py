@@ -1,5 +1,6 @@
 """What must stay forgotten. A tombstone is a log entry that holds ids and positions, and none of the text."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -83,13 +84,17 @@ def in_force() -> Forgotten:
 
 @lru_cache(maxsize=1)
 def _replay(_version: object) -> Forgotten:
+    return replay(log.entries(FORGET, ALLOW))
+
+
+def replay(entries: Iterable[log.Entry]) -> Forgotten:
     stones: list[tuple[log.Entry, Tombstone]] = []
     lifted: set[str] = set()
-    for entry in log.entries(FORGET, ALLOW):
+    for entry in entries:
         with suppress(ValidationError):
             if entry.type == FORGET:
                 stones.append((entry, Tombstone.model_validate(entry.fields)))
-            else:
+            elif entry.type == ALLOW:
                 lifted.update(Allowance.model_validate(entry.fields).tombstones)
     forgotten = Forgotten()
     for entry, stone in stones:

@@ -146,3 +146,16 @@ def test_export_spares_other_files_and_names_a_damaged_record(cli, stored, chat,
     (home / "records" / f"{stored.id}.jsonl").write_bytes(b"{")
     result = cli("export", tmp_path / "a.zip")
     assert (result.status, stored.id in result.err) == (1, True)
+
+
+def test_a_teammates_forgotten_project_takes_nothing_without_consent(cli, stored, repo, export, move_to):
+    shared = export("shared")
+    move_to("b")
+    cli("import", shared)
+    cli("forget", "--project", repo.root, "--yes")
+    theirs = export("theirs")
+    move_to("store")
+    refused = cli("import", theirs)
+    assert (refused.status, "--forget-projects" in refused.err) == (1, True)
+    assert cli("show", stored.id).status == 0
+    assert cli("import", theirs, "--forget-projects", "--json").json["removed"] == [stored.id]
