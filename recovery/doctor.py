@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from recovery.errors import RecoverError, StoreError
-from recovery.store import embedding, records
+from recovery.store import embedding, log, log_marks, log_rows, records
 from recovery.store.home import home, records_folder
 from recovery.store.index_files import INDEX_NAME
 from recovery.store.table import Table
@@ -109,6 +109,25 @@ def _records() -> Iterator[Finding]:
     yield Finding("Records", "ok", f"{plural(readable, 'session')} stored and readable.", facts={"readable": readable})
 
 
+def _log() -> Iterator[Finding]:
+    losses = log_marks.losses()
+    for file, missing, mark in losses:
+        detail = f"{file} has lost {plural(missing, 'byte')}." if file.exists() else f"{file} has vanished."
+        step = f"Restore its lines from a backup or an export. Then, or to accept the loss, delete {mark}."
+        yield Finding("Log", "problem", detail, step, {"path": str(file), "missing_bytes": missing})
+    readable = 0
+    for file in log.files():
+        lines = {number: log.decode(line, file) for number, line in enumerate(log.lines(file), 1) if line.strip()}
+        damaged = [number for number, entry in lines.items() if not entry]
+        readable += len(lines) - len(damaged)
+        if damaged:
+            detail = f"{file} has {plural(len(damaged), 'line')} that cannot be read, the first at line {damaged[0]}."
+            step = "A crash while writing leaves one, as may a later version of recover. The other lines still count."
+            yield Finding("Log", "note", detail, step, {"path": str(file), "damaged_lines": damaged})
+    if not losses:
+        yield Finding("Log", "ok", f"{plural(readable, 'line')}, and no file got shorter.", facts={"lines": readable})
+
+
 def _index() -> Iterator[Finding]:
     folder = home() / "cache" / INDEX_NAME
     try:
@@ -116,6 +135,7 @@ def _index() -> Iterator[Finding]:
     except StoreError as error:
         yield Finding("Index", "problem", str(error))
         return
+    indexed = {session for session in indexed if not session.startswith(log_rows.PREFIX)}
     waiting = len(set(records.session_ids()) - indexed)
     detail = f"{plural(len(indexed), 'session')} indexed." + (
         f" The next search takes up {waiting} more." if waiting else ""
@@ -134,4 +154,4 @@ def _embedding_model() -> Iterator[Finding]:
         yield Finding("Embeddings", "note", f"{name} is not downloaded, so search is on full text only.", step)
 
 
-CHECKS: list[Callable[[], Iterator[Finding]]] = [_agents, _permissions, _records, _index, _embedding_model]
+CHECKS: list[Callable[[], Iterator[Finding]]] = [_agents, _permissions, _records, _log, _index, _embedding_model]

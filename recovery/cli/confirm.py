@@ -1,4 +1,4 @@
-"""Vouch for an item: it is trusted from now on. This undoes `dismiss`."""
+"""Vouch for an item, or ratify an agent's logged decision: it is trusted from now on. This undoes `dismiss`."""
 
 import argparse
 
@@ -11,4 +11,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return review.finish(recovery.confirm(arguments.id), arguments)
+    return review.finish(recovery.confirm(arguments.id), "confirmed", arguments)

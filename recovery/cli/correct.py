@@ -1,10 +1,10 @@
-"""Restate an item in your own words. It keeps its quotes, and is trusted from now on."""
+"""Restate an item, a log entry or a task in your own words. An item keeps its quotes, and is trusted from now on."""
 
 import argparse
 
 import recovery
 from recovery.cli import review
-from recovery.corrections import KINDS
+from recovery.continuity.logbook import KINDS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -16,4 +16,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     item = recovery.correct(arguments.id, arguments.text, why=arguments.why, kind=arguments.kind)
-    return review.finish(item, arguments)
+    return review.finish(item, "corrected", arguments)

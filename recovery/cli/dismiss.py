@@ -1,4 +1,4 @@
-"""Hide an item from every view, and from the verdict. `confirm` brings it back."""
+"""Hide an item, a log entry, a task, or the notice that a session died. `confirm` brings it back."""
 
 import argparse
 
@@ -11,4 +11,4 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    return review.finish(recovery.dismiss(arguments.id), arguments)
+    return review.finish(recovery.dismiss(arguments.id), "dismissed", arguments)

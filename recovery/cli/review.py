@@ -1,24 +1,45 @@
-"""What `confirm`, `correct` and `dismiss` share."""
+"""What `confirm`, `correct`, `dismiss` and `show` share."""
 
 import argparse
 from contextlib import suppress
 
 from extractors.schema import Item
 from recovery.cli.output import DONE, print_json, print_text, style
+from recovery.continuity.amendments import Amended, Notice
+from recovery.continuity.ledger import Task
+from recovery.continuity.logbook import Entry
 from recovery.errors import StoreError
 from recovery.store import digest
-from recovery.views.items import render_reviewed
+from recovery.views.items import render_reviewed, review_heading
+from recovery.views.logged import entry_json, entry_lines, task_lines
+from recovery.views.words import short
 
 
 def add_id(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID", help="an item's id from `recover show` or `recover search`, or its start")
+    parser.add_argument("id", metavar="ID", help="the id of an item, a log entry or a task, or its start")
 
 
-def finish(item: Item, arguments: argparse.Namespace) -> int:
-    if arguments.json:
-        print_json({"item": item.model_dump(mode="json", exclude={"workspace"})})
+def finish(target: Amended, review: str, arguments: argparse.Namespace) -> int:
+    if not isinstance(target, Item):
+        show(target, arguments, review_heading(review, target.id, style()))
+    elif arguments.json:
+        print_json({"item": target.model_dump(mode="json", exclude={"workspace"})})
     else:
-        print_text(render_reviewed(item, style()))
+        print_text(render_reviewed(target, style()))
     with suppress(StoreError):  # the next reader tries again
         digest.refresh()
     return DONE
+
+
+def show(target: Entry | Task | Notice, arguments: argparse.Namespace, heading: list[str]) -> None:
+    if isinstance(target, Entry):
+        shown, lines = {"entry": entry_json(target)}, entry_lines(target, style())
+    elif isinstance(target, Task):
+        shown, lines = {"task": target._asdict()}, task_lines(target, style())
+    else:
+        text = f'"{target.text}" did not finish. Its items and tasks stay.'
+        shown, lines = {"notice": target._asdict()}, style().row("Notice", text, margin=short(target.id))
+    if arguments.json:
+        print_json(shown)
+    else:
+        print_text("\n".join(heading + lines))

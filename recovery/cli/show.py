@@ -5,21 +5,30 @@ from dataclasses import asdict
 
 from extractors.schema import Item
 from recovery import corrections
+from recovery.cli import review
 from recovery.cli.output import DONE, print_json, print_text, style
+from recovery.continuity import amendments, events
 from recovery.retrieval.standing import successors
 from recovery.store.passages import Passage
 from recovery.views.handoff import render_handoff
+from recovery.views.items import review_heading
 from recovery.views.report import render_excerpt, render_session
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID", help="a session, item or passage id, or the start of one")
+    parser.add_argument(
+        "id", metavar="ID", help="the id of a session, item, passage, entry or task, or the start of one"
+    )
     parser.add_argument(
         "--handoff", action="store_true", help="write the session's state for a fresh agent, in Markdown"
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if not arguments.handoff and (logged := amendments.find(arguments.id)):
+        hidden = logged.target.id in events.dismissed(logged.project)
+        review.show(logged.target, arguments, review_heading("dismissed", logged.target.id, style()) if hidden else [])
+        return DONE
     record, found = corrections.find(arguments.id)
     report = record.report
     links = successors(report.project.key) if report.project else {}

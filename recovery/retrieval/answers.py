@@ -57,8 +57,9 @@ def result_of(row: Row, score: float, wanted: Wanted) -> SearchResult:
         evidence = excerpt(passage, wanted)
         by = "user" if passage.role == "user" else "agent"
         entry = {"id": row.id, "kind": row.kind, "by": by, "statement": evidence.quote, "evidence": [evidence]}
-    source = {"session": row.session, "transcript": row.transcript, "date": row.date, "score": round(score, 4)}
-    return SearchResult.model_validate(entry | source)
+    source = {"session": row.session, "transcript": row.transcript}  # a log entry names its own
+    ranked = {"date": row.date, "score": round(score, 4)}
+    return SearchResult.model_validate(source | entry | ranked)
 
 
 def _same_point(result: SearchResult, words: Evidence) -> bool:

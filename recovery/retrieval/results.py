@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from extractors.schema import Item, Kind
 
-ResultKind = Kind | Literal["passage"]
+ResultKind = Kind | Literal["note", "watch", "fact", "passage"]
 
 
 class SearchResult(Item):
@@ -14,7 +14,7 @@ class SearchResult(Item):
 
     kind: ResultKind  # type: ignore[assignment]
     score: float = Field(default=0.0, description="From 0 to 1: how well it fits the query.")
-    session: str = Field(description="The session's id.")
+    session: str = Field(description="The session's id; empty for a log entry.")
     transcript: str
     also: list[str] = Field(default=[], description="The quotes that search added: other matches on the same point.")
     superseded_by: str | None = None

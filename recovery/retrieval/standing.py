@@ -1,7 +1,8 @@
-"""Shows which items no longer stand. The links come from the digest."""
+"""Shows which items no longer stand. The links come from the digest and the log."""
 
 from collections.abc import Mapping
 
+from recovery.continuity import events, logbook
 from recovery.errors import StoreError
 from recovery.retrieval.results import SearchResult
 from recovery.store import digest
@@ -10,7 +11,9 @@ from recovery.store import digest
 def successors(project: str | None) -> dict[str, str]:
     """A digest that cannot be written costs the marks, not the answer."""
     try:
-        return digest.successors(project)
+        projects = events.by_project() if project is None else [project]
+        logged = (entry for key in projects for entry in logbook.replay(key).entries)
+        return digest.successors(project) | {entry.id: entry.superseded_by for entry in logged if entry.superseded_by}
     except StoreError:
         return {}
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from recovery.retrieval.standing import successors
-from recovery.store import log, readers
+from recovery.store import log, log_rows, readers
 from recovery.store.embedding import load_embedder
 from recovery.store.files import locked, stamp
 from recovery.store.home import records_folder
@@ -58,9 +58,9 @@ def kept_successors(project: str | None) -> dict[str, str]:
 
 
 def is_empty() -> bool:
-    """Whether no record is stored. It reads no further than the first."""
+    """Whether no record is stored and nothing is logged. It reads no further than the first record."""
     with os.scandir(records_folder()) as entries:
-        return not any(entry.name.endswith(".jsonl") for entry in entries)
+        return not any(entry.name.endswith(".jsonl") for entry in entries) and not log_rows.stamps()
 
 
 def _sources() -> list[str]:

@@ -28,6 +28,14 @@ def log_folder() -> Path:
     return _private(home() / "log")
 
 
+def handoffs_folder(project: str) -> Path:
+    return _private(_private(home() / "handoffs") / project)
+
+
+def marks_folder() -> Path:
+    return _private(home() / "marks")
+
+
 def cache_folder(name: str) -> Path:
     """A folder for derived data: deleting it, or all of cache/, loses nothing."""
     return _private(_private(home() / "cache") / name)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from recovery.corrections import stamps
+from recovery import corrections
 from recovery.errors import StoreError
-from recovery.store import readers
+from recovery.store import log_rows, readers
 from recovery.store.embedding import load_embedder
 from recovery.store.files import locked, write_atomically
 from recovery.store.home import cache_folder
@@ -46,6 +46,10 @@ def index_records(records: Iterable[Record]) -> list[str]:
 def current_index() -> tuple[Table, list[str]]:
     """The table, brought up to date with every record, and notes for the user. Drop it after the search."""
     return Index().update()
+
+
+def stamps() -> dict[str, str]:
+    return corrections.stamps() | log_rows.stamps()
 
 
 class Index:

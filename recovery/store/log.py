@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,7 +40,8 @@ def append(entry_type: str, project: str, fields: Mapping[str, object]) -> Entry
     redacted = _redacted(dict(fields), redactor())
     with locked("log"):
         entry = _new(entry_type, project, redacted)
-        _add_line(entry.file, encode(entry))
+        with _tracked(entry.file):
+            _add_line(entry.file, encode(entry))
     return entry
 
 
@@ -55,7 +57,8 @@ def adopt(foreign: Iterable[Entry]) -> int:
             # A file of their own: at the end of today's, they would replay after everything in it.
             lines = (encode(entry._replace(fields=_redacted(entry.fields, redact))) for entry in new.values())
             name = f"{datetime.now(UTC).date()}-{_machine()}-import-{digest(*new)}-{os.urandom(2).hex()}.jsonl"
-            write_atomically(log_folder() / name, b"".join(lines))
+            with _tracked(log_folder() / name):
+                write_atomically(log_folder() / name, b"".join(lines))
     return len(new)
 
 
@@ -76,7 +79,8 @@ def rewrite(change: Callable[[Entry], Entry | None], names: Iterable[str]) -> No
             old = _content(path)
             new = b"".join(revised(line, path) for line in io.BytesIO(old))
             if new != old:
-                _replace(path, new)
+                with _tracked(path):
+                    _replace(path, new)
 
 
 def _replace(path: Path, content: bytes) -> None:
@@ -88,8 +92,15 @@ def _replace(path: Path, content: bytes) -> None:
             note.fields["size"] = size
         content += encode(note)
     else:
-        _add_line(note.file, encode(note))
+        with _tracked(note.file):
+            _add_line(note.file, encode(note))
     write_atomically(path, content)
+
+
+def _tracked(path: Path) -> AbstractContextManager[None]:
+    from recovery.store.log_marks import tracked
+
+    return tracked(path)
 
 
 def _new(entry_type: str, project: str, fields: dict[str, Any]) -> Entry:
@@ -167,11 +178,15 @@ def _add_line(path: Path, line: bytes) -> None:
         sync_folder(path.parent)
 
 
+def lines(path: Path) -> list[bytes]:
+    return _content(path).split(b"\n")
+
+
 def _read(path: Path, types: tuple[str, ...]) -> list[Entry]:
-    lines = _content(path).split(b"\n")
+    wanted = lines(path)
     if marks := [f'"{name}"'.encode() for name in types]:
-        lines = [line for line in lines if any(mark in line for mark in marks)]
-    return [entry for line in lines if (entry := decode(line, path)) and (not types or entry.type in types)]
+        wanted = [line for line in wanted if any(mark in line for mark in marks)]
+    return [entry for line in wanted if (entry := decode(line, path)) and (not types or entry.type in types)]
 
 
 def _content(path: Path) -> bytes:

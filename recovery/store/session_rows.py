@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from recovery.corrections import corrected
 from recovery.ids import session_id
-from recovery.store import records
+from recovery.store import log_rows, records
 from recovery.store.embedding import load_embedder
 from recovery.store.files import stamp
 from recovery.store.home import records_folder
@@ -25,6 +25,9 @@ class SessionRows:
 
 def prepare(session: str, previous: Iterable[Row] = ()) -> SessionRows:
     """Embeds only text that is not among the `previous` rows."""
+    if session.startswith(log_rows.PREFIX):
+        version, rows = log_rows.stamps().get(session, ""), log_rows.rows_of_log(session.removeprefix(log_rows.PREFIX))
+        return SessionRows(session, version, rows, notes=_add_vectors(rows, previous))
     ready = SessionRows(session, stamp(records_folder() / f"{session}.jsonl"))
     if record := records.load(session):
         ready.rows = rows_of(corrected(record))

@@ -56,6 +56,7 @@ class Forgotten:
     def covers_entry(self, entry: log.Entry) -> bool:
         return entry.type not in BOOKKEEPING and (
             entry.id in self.entries
+            or str(entry.fields.get("target")) in self.entries  # a correction of an entry, or a change to a task
             or str(entry.fields.get("session")) in self.sessions
             or entry.time <= self.projects.get(entry.project, "")
         )

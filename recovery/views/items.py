@@ -46,9 +46,13 @@ def succeeded(item: Item, successor: str | None, style: Style) -> list[str]:
 
 def render_reviewed(item: Item, style: Style) -> str:
     """What `confirm`, `correct` and `dismiss` print."""
-    name = words.short(item.id)
-    said = f"Dismissed. To undo: recover confirm {name}" if item.review == "dismissed" else f"{item.review}.".title()
-    return "\n".join([*style.paragraph(said, tone="bold"), *item_in_brief(item, style, name)])
+    heading = review_heading(str(item.review), item.id, style)
+    return "\n".join([*heading, *item_in_brief(item, style, words.short(item.id))])
+
+
+def review_heading(review: str, target: str, style: Style) -> list[str]:
+    undo = f" To undo: recover confirm {words.short(target)}" if review == "dismissed" else ""
+    return style.paragraph(f"{review.title()}.{undo}", tone="bold")
 
 
 def _label(item: Item) -> str:

@@ -19,7 +19,8 @@ def render_results(results: SearchResults, style: Style) -> str:
     found = results.results
     blocks = [_result(result, style) for result in found]
     if found:
-        footer = f"recover show {words.short(found[0].id)} opens the first in its conversation."
+        footer = f"recover show {words.short(found[0].id)} opens the first"
+        footer += " in its conversation." if found[0].session else "."
         candidates = any(words.is_candidate(result) for result in found)
         blocks.append(style.paragraph(f"{footer} {CANDIDATE_KEY}" if candidates else footer, tone="dim"))
     else:
@@ -32,7 +33,7 @@ def _result(result: SearchResult, style: Style) -> list[str]:
     origin = [
         result.date[:10],
         result.by,
-        f"session {words.short(result.session)} {words.source(result.evidence[0])}",
+        f"session {words.short(result.session)} {words.source(result.evidence[0])}" if result.session else "logged",
         words.standing(result) if result.workspace.status == "recorded" else "",
     ]
     lines = item_in_brief(result, style, words.short(result.id), STATEMENT_LINES)

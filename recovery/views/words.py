@@ -20,6 +20,9 @@ KINDS = {
     "ruled_out": "Ruled out",
     "constraint": "Constraint",
     "open_question": "Open",
+    "note": "Note",
+    "watch": "Watch",
+    "fact": "Fact",
     "passage": "Passage",
 }
 _ENDINGS = {"finished": "Finished", "interrupted": "Cut off", "awaiting_user": "Waiting for an answer"}
