@@ -29,9 +29,9 @@ class Finding:
     facts: dict[str, object] = field(default_factory=dict)  # the detail's figures, for scripts
 
 
-def examine() -> list[Finding]:
+def examine(checks: list[Callable[[], Iterator[Finding]]] | None = None) -> list[Finding]:
     findings: list[Finding] = []
-    for check in CHECKS:
+    for check in checks or CHECKS:
         try:
             findings.extend(check())
         except RecoverError as error:
@@ -155,3 +155,4 @@ def _embedding_model() -> Iterator[Finding]:
 
 
 CHECKS: list[Callable[[], Iterator[Finding]]] = [_agents, _permissions, _records, _log, _index, _embedding_model]
+STORE_CHECKS = [check for check in CHECKS if check not in (_agents, _embedding_model)]

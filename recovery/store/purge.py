@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 
 from pydantic import ValidationError
 
+from recovery.continuity import close_files
 from recovery.errors import StoreError
 from recovery.model_answers import forget_answers
 from recovery.store import log, readers, records, reviews, tombstones
@@ -61,6 +62,10 @@ def _purge(forgotten: Forgotten) -> None:
         if eraser.record() != records.load(session):  # answers bought since an earlier erasure never saw the words
             forget_answers(session)
         records.revise(session, forgotten.erased)
+    for entry, stone in forgotten.stones:
+        close_files.forget(entry.id, entry.project, {*stone.sessions, *(cut.session for cut in stone.cuts)})
+    for project in forgotten.projects:
+        close_files.forget_project(project)
     _drop_caches()
 
 

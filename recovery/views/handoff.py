@@ -47,7 +47,12 @@ def render_handoff(report: Report) -> str:
     left_out = len(report.items) - len(items)
     more = f", with {plural(left_out, 'lesser point')} left out here" if left_out else ""
     lines += ["", f'`recover show {name}` gives every quote{more}. `recover search "QUESTION"` looks further.']
-    return "\n".join([f"<{TAG}>", *(_TAG_OPENING.sub("&lt;", line) for line in lines), f"</{TAG}>"])
+    return "\n".join([f"<{TAG}>", *map(defused, lines), f"</{TAG}>"])
+
+
+def defused(line: str) -> str:
+    """Unable to open or close the tag."""
+    return _TAG_OPENING.sub("&lt;", line)
 
 
 def _inline(text: str) -> str:

@@ -1,0 +1,32 @@
+"""Recover the current session, check the store, save a handoff, and say what is not committed or pushed."""
+
+import argparse
+from dataclasses import asdict
+
+from recovery.cli.output import DONE, FAILED, print_json, print_text, style
+from recovery.continuity.close import close
+from recovery.views.close import render_closed
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """It has no flags of its own."""
+
+
+def run(arguments: argparse.Namespace) -> int:
+    closed = close()
+    if arguments.json:
+        checkout = closed.checkout
+        print_json(
+            {
+                "sound": closed.sound,
+                "report": closed.report and closed.report.model_dump(mode="json"),
+                "findings": [asdict(finding) for finding in closed.findings],
+                "problems": closed.problems,
+                "handoff": closed.handoff and str(closed.handoff),
+                "uncommitted": checkout.uncommitted if checkout and checkout.branch else None,
+                "unpushed": checkout.unpushed if checkout and checkout.has_remote else None,
+            }
+        )
+    else:
+        print_text(render_closed(closed, style()))
+    return DONE if closed.sound else FAILED

@@ -1,0 +1,23 @@
+"""What `recover close` did."""
+
+from recovery.continuity.close import Closed
+from recovery.views.boot import unsaved_work
+from recovery.views.style import Style
+from recovery.views.text import printable
+from recovery.views.words import short
+
+
+def render_closed(closed: Closed, style: Style) -> str:
+    lines = [style.paint("CLOSED", "green") if closed.sound else style.paint("CLOSED WITH PROBLEMS", "red"), ""]
+    if report := closed.report:
+        lines += style.row("Session", f"{short(report.session.id)}, {report.verdict}: {report.reason}.")
+    else:
+        lines += style.row("Session", "No current session was found.")
+    problems = [f"{each.detail} {each.next_step}" for each in closed.findings if each.status == "problem"]
+    lines += [] if problems else style.row("Store", "The integrity checks pass.")
+    lines += [line for problem in closed.problems + problems for line in style.row("Problem", problem, tone="red")]
+    work = unsaved_work(closed.checkout) if closed.checkout else ["This folder is not in a repository."]
+    for number, text in enumerate(work or ["Everything is committed and pushed."]):
+        lines += style.row("" if number else "Git", text)
+    saved = f"Handoff: {printable(str(closed.handoff))}" if closed.handoff else "No handoff was saved."
+    return "\n".join([*lines, "", saved])  # not wrapped, so that the path can be copied
