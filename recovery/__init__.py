@@ -8,10 +8,10 @@ from importlib import import_module
 TYPE_CHECKING = False  # importing `typing` for this would slow every hook
 if TYPE_CHECKING:
     from recovery.api import find_crashed, recover, triage, triage_all
-    from recovery.continuity.boot import boot
-    from recovery.continuity.close import close
     from recovery.continuity import ledger, logbook
     from recovery.continuity.amendments import confirm, correct, dismiss
+    from recovery.continuity.boot import boot
+    from recovery.continuity.close import close
     from recovery.errors import RecoverError
     from recovery.forgetting import allow_again, forget, forget_project
     from recovery.indexing.run import index

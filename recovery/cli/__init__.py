@@ -19,6 +19,7 @@ COMMANDS = {
     "close": "keep the current session, save its handoff, and list unsaved work",
     "log": "write down a decision, a dead end, a note, a watch or a fact",
     "task": "add, start, block, finish or list tasks",
+    "check": "check a proposal or the working diff against standing decisions",
     "confirm": "vouch for an item, or ratify an agent's decision",
     "correct": "restate an item in your own words",
     "dismiss": "hide an item, a log entry, a task or a notice",
