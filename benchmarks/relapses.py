@@ -17,7 +17,8 @@ from pathlib import Path
 from recovery import transcripts
 from recovery.continuity.guard import Conflict, conflicts, conflicts_in
 from recovery.continuity.guard_diff import PATCH, lines_of
-from recovery.continuity.guard_rules import KINDS, Rule
+from recovery.continuity.guard_rules import Rule
+from recovery.continuity.logbook import RULES
 from recovery.errors import RecoverError
 from recovery.workspace.git import git
 
@@ -32,7 +33,7 @@ def rules_by_repository(evaluation: Path) -> dict[str, list[Rule]]:
     for case in sorted((evaluation / "cases").iterdir()):
         repository = json.loads((case / "source.json").read_bytes())["repo"].replace("/", "+")
         for label in json.loads((case / "labels.json").read_bytes())["items"]:
-            if label["kind"] in KINDS:
+            if label["kind"] in RULES:
                 rules[repository].append(Rule(f"{case.name}/{label['id']}", label["kind"], label["statement"]))
     return rules
 

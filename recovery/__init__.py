@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from recovery.continuity.amendments import confirm, correct, dismiss
     from recovery.continuity.boot import boot
     from recovery.continuity.close import close
+    from recovery.continuity.guard import check
     from recovery.errors import RecoverError
     from recovery.forgetting import allow_again, forget, forget_project
     from recovery.indexing.run import index
@@ -29,6 +30,7 @@ __all__ = [
     "Report",
     "allow_again",
     "boot",
+    "check",
     "close",
     "confirm",
     "correct",
@@ -49,6 +51,7 @@ __all__ = [
 ]
 
 _MODULES = {"Options": "options", "RecoverError": "errors", "Report": "report"}
+_MODULES["check"] = "continuity.guard"
 _MODULES["index"] = "indexing.run"
 _MODULES |= {"boot": "continuity.boot", "close": "continuity.close", "render_brief": "views.boot"}
 _MODULES |= {"Filters": "retrieval.filters", "search": "retrieval.query"}

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recovery.continuity.guard_diff import Line, added_lines
-from recovery.continuity.guard_rules import QUOTED, Ban, Rule, Stance, stance_of, standing_rules
+from recovery.continuity.guard_rules import IDENTIFIER, QUOTED, Ban, Rule, Stance, stance_of, standing_rules
 from recovery.continuity.guard_wording import keywords, sentences, sides
 from recovery.errors import UsageError
 
 MAX_SENTENCE = 600  # characters; a longer one is data, and would share words with any rule
-RESTATES = 0.8  # of a rule's terms
 
+_ADOPTS = r"\b(?:us(?:e|ing)|add(?:ing)?|try|install|adopt|introduce|bring (?:in|back)|(?:switch|move|back) to)"
 _REWORDS = re.compile(
     r"\b(?:remov|drop|delet|avoid|ban|replac|renam|chang|instead|rather|word|say|call|us[ei]|writ)\w*", re.IGNORECASE
 )
@@ -87,6 +87,7 @@ def conflicts_in(lines: Iterable[Line], rules: Sequence[Rule]) -> list[Conflict]
 class _Claim:
     def __init__(self, sentence: str) -> None:
         asked, refused = sides(sentence)
+        self.text = sentence
         self.asked = keywords(asked)
         self.refused = keywords(" ".join(refused)) - self.asked
         self.terms = self.asked | self.refused
@@ -141,7 +142,7 @@ class _Rulebook:
         if number not in self._stances:
             self._stances[number] = stance_of(self._rules[number])
         stance, whole, line = self._stances[number], self._terms[number], said.line
-        if line.prose and self._rules[number].statement.rstrip(".").casefold() in line.prose.casefold():
+        if _restates(line.prose, self._rules[number]):
             return False
         return (
             any(said.uses(word, line.copy, is_word=True) for word in stance.words)
@@ -149,6 +150,14 @@ class _Rulebook:
             or any(ban.name.casefold() in line.imports for ban in stance.bans)
             or any(_goes_against(claim, stance, whole, bar) for claim in said.claims)
         )
+
+
+def _restates(prose: str, rule: Rule) -> bool:
+    """Writing a rule down does not break it. But a bare "polling" that was ruled out is restated by any relapse."""
+    own = sentences(rule.statement)
+    if rule.kind == "ruled_out" and not sides(rule.statement).refused:
+        return prose.strip() in own
+    return any(sentence.rstrip(".").casefold() in prose.casefold() for sentence in own if prose)
 
 
 def _goes_against(claim: _Claim, stance: Stance, whole: set[str], bar: Bar) -> bool:
@@ -159,7 +168,7 @@ def _goes_against(claim: _Claim, stance: Stance, whole: set[str], bar: Bar) -> b
         return True
     if len(shared) < min(bar.terms, len(whole)) or len(shared) < bar.focus * len(claim.terms):
         return False
-    if any(_takes_up(claim, ban, stance, bar) for ban in stance.bans):
+    if any(_takes_up(claim, ban, bar) for ban in stance.bans):
         return True
     return bar is PROPOSAL and _gives_up(claim, stance)
 
@@ -167,11 +176,14 @@ def _goes_against(claim: _Claim, stance: Stance, whole: set[str], bar: Bar) -> b
 def _names(claim: _Claim, ban: Ban, whole: set[str]) -> bool:
     """It asks for the very option, in so many words."""
     if ban.name and keywords(ban.name) <= claim.asked and keywords(ban.name) & ban.own:
-        return len(whole) <= 6 or not ban.name.islower()
+        adopts = re.search(rf"{_ADOPTS} `?{re.escape(ban.name)}\b", claim.text, re.IGNORECASE)
+        return bool(adopts or IDENTIFIER.search(ban.name) or len(claim.terms & whole) > 1)
     return len(ban.own) > 1 and ban.own <= claim.asked
 
 
-def _takes_up(claim: _Claim, ban: Ban, stance: Stance, bar: Bar) -> bool:
+def _takes_up(claim: _Claim, ban: Ban, bar: Bar) -> bool:
+    if not ban.name.islower() and not keywords(ban.name) <= claim.asked:
+        return False
     taken = ban.own & claim.asked
     return bool(taken) and (len(taken) >= bar.share * len(ban.own) or (bar is PROPOSAL and len(taken) > 2))
 

@@ -24,7 +24,7 @@ _OUR_PAGE = re.compile(r"<recover-memory>|<!-- recover:(?!item )")
 _OUR_ENTRY = re.compile(r"^#+ .*\n+<!-- recover:item .*\n(?:(?!#+ ).*\n)*", re.MULTILINE)
 _HUNK = re.compile(r"@@ -\S+ \+(\d+)")
 _COMMENT = re.compile(r"(?:^|\s)(?:#+|//+|/\*+|<!--)\s(.*)|^\s*(?:\*|--|\"\"\")\s?(.*)")
-_STRING = re.compile(r"\"((?:[^\"\\]|\\.)*)\"(?!\s*[:\]])|(?<!\w)'((?:[^'\\]|\\.)*)'(?!\s*[:\]])|`([^`]*)`")
+_STRING = re.compile(r"(?:\"((?:[^\"\\]|\\.)*)\"|(?<!\w)'((?:[^'\\]|\\.)*)'|`([^`]*)`)(\s*[:\]])?")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
 _TAG_OR_KEY = re.compile(r"<[^<>]*>|^\s*[\w.-]+\s*[:=]")
 _BETWEEN_TAGS = re.compile(r"(?<![=-])>([^<>]+)<")
@@ -91,8 +91,10 @@ def _diff(root: Path, base: str) -> str:
     from recovery.workspace.git import git
 
     patch = git(root, "diff", *PATCH, base, "--")
-    # Silence from git is either no change or a failure, and a failure must not pass for a clean check.
-    if not patch and git(root, "diff", "--name-only", base, "--"):
+    # Silence is either no change or a failure, which must not pass for a clean check. A sound status has a header.
+    if not patch and (
+        not git(root, "status", "--porcelain", "--branch", "-uno") or git(root, "diff", "--name-only", base, "--")
+    ):
         raise RecoverError("git did not give the diff. Run `git diff` to see why.")
     return patch
 
@@ -133,7 +135,9 @@ def _code_line(file: str, number: int, text: str) -> Line:
     if _IMPORT.search(code) or _MANIFEST.search(file):
         names = re.findall(r"\w+", code.casefold()) + re.findall(r"\w[\w.-]*", code.casefold())
         return Line(file, number, text, prose, imports=frozenset(names))
-    shown = ["".join(groups) for groups in _STRING.findall(code)] + _BETWEEN_TAGS.findall(code)
+    strings = (("".join(groups), closer) for *groups, closer in _STRING.findall(code))
+    # One word before a colon or a bracket is a key.
+    shown = [string for string, closer in strings if " " in string or not closer] + _BETWEEN_TAGS.findall(code)
     if _COPY_FILE.search(file) and not _CODE.search(bare := _TAG_OR_KEY.sub("", _PLACEHOLDER.sub("", code))):
         shown.append(bare)
     return Line(file, number, text, prose, _PLACEHOLDER.sub("", "\n".join(shown)))

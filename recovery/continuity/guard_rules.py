@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from recovery.continuity.guard_wording import claim_of, keywords, sides
-
-KINDS = ("decision", "constraint", "ruled_out")
+from recovery.continuity.logbook import RULES, replay
+from recovery.store import digest
 
 QUOTED = re.compile(r"(?<!\w)(?:\"([^\"]{2,60})\"|“([^”]{2,60})”|`([^`]{2,60})`|['‘]([^'’]{2,60})['’](?!\w))")
 _ABOUT_WORDING = re.compile(
@@ -15,7 +15,10 @@ _ABOUT_WORDING = re.compile(
 )
 _BARE_WORD = re.compile(r"\b(?:the (?:word|term)|say(?:ing)?|call(?:ing)? (?:it|them)) (\w{3,})(?= in |[.,]?$)")
 _NAME = re.compile(r"\b[A-Za-z][\w-]*(?:\.\w+)*")
-_IDENTIFIER = re.compile(r"[a-z][A-Z]|\w[._]\w")
+IDENTIFIER = re.compile(r"[a-z][A-Z]|\w[._]\w")
+_USES = keywords("call import pass write directly")
+_JOINT = re.compile(r",? (?:and|or|plus) (?=the |an? |its )|, ")
+_TAIL = re.compile(r",? (?:that|which|where|including|with|to) ")
 _PLACE = re.compile(r" (?:in|for|on|as|from|inside|anywhere) ")
 _ADVICE = re.compile(r"(?:[;:.,]|\s[—-]+)\s+(?=(?:we |just |always )?(?:say|use|call|write|prefer|keep)\b)|; ", re.I)
 _FAILURE = re.compile(r": | (?:does|did|do|will|wo)(?: not|n['’]t) | (?:fails?|failed|breaks?|broke|(?:is|was) too) ")
@@ -34,8 +37,7 @@ class Rule(NamedTuple):
 class Ban(NamedTuple):
     """One option that a rule turns down."""
 
-    terms: set[str]
-    own: set[str]  # those that the chosen side lacks
+    own: set[str]  # its terms that the chosen side lacks
     name: str  # set when the option is just a named thing, as in "never use lodash"
 
 
@@ -48,16 +50,13 @@ class Stance(NamedTuple):
 
 def standing_rules(project: str, *, fresh: bool = True) -> list[Rule]:
     """What the user logged or ratified, then the trusted items. With `fresh=False` it never waits for the store."""
-    from recovery.continuity.logbook import replay
-    from recovery.store import digest
-
     rules = [
         Rule(entry.id, entry.kind, entry.text, entry.why, (), f"logged by the {entry.by}", entry.time[:10])
         for entry in replay(project).entries
-        if entry.kind in KINDS and not entry.pending and not entry.superseded_by
+        if entry.kind in RULES and not entry.pending and not entry.superseded_by
     ]
     for item in digest.items(project, fresh=fresh, trusted_only=True):
-        if item["kind"] in KINDS and not item["superseded_by"] and item["review"] != "dismissed":
+        if item["kind"] in RULES and not item["superseded_by"] and item["review"] != "dismissed":
             why = "" if item["why_is_guess"] else item["why"]
             rejected = tuple(each["option"] for each in item["rejected"])
             source = f"session {item['session'][:8]}" + "".join(f", line {e['line']}" for e in item["evidence"][:1])
@@ -76,19 +75,27 @@ def stance_of(rule: Rule) -> Stance:
             asked, refused = sides("".join(advice))
             refused.insert(0, subject[: failure.start()] if failure else subject)
     options = [*refused, *rule.rejected]
+    options += [part for option in options for part in _parts(option)]
     chosen = keywords(asked)
-    bans = [Ban(found, found - chosen, _name(each)) for each in options if (found := keywords(each)) - chosen]
+    bans = [Ban(own, _name(each)) for each in options if (own := keywords(each) - chosen)]
 
     if _ABOUT_WORDING.search(claim):
         named = [text for option in options for text in _quoted(option) or _BARE_WORD.findall(option)]
         if words := _absent_from(asked, named):
             return Stance(set(), [], words, [])
     # Only a rule that is about nothing else bans an identifier wherever it appears.
-    sole = [ban.name for ban in bans if _IDENTIFIER.search(ban.name)] + [
-        text for option in options for text in _quoted(option) if keywords(text) == keywords(option)
+    sole = [ban.name for ban in bans if IDENTIFIER.search(ban.name)] + [
+        text for option in options for text in _quoted(option) if keywords(option) - keywords(text) <= _USES
     ]
     brief = len(chosen) <= 3
     return Stance(chosen, bans, [], _absent_from(asked, sole) if brief else [])
+
+
+def _parts(option: str) -> list[str]:
+    """Each of "A, B and C" is turned down by itself, as is the head of "A that does B"."""
+    parts = _JOINT.split(option)
+    head = _TAIL.split(option)[0]
+    return [part for part in (*parts, head) if part != option and len(keywords(part)) > 1]
 
 
 def _quoted(text: str) -> list[str]:

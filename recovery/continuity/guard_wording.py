@@ -22,7 +22,7 @@ _DENIAL = (
 )
 _REMOVAL = r"remov(?:e|es|ing)|delet(?:e|ing)|drop(?:s|ping)?|rejects?|revert|get rid of|rip out|skip|disable"
 _GONE = (
-    r"rejected|dropped|removed|deleted|reverted|abandoned|declined|ruled out|passed over|left out|gone|banned|forbidden"
+    r"rejected|dropped|removed|deleted|reverted|abandoned|declined|ruled out|passed over|left out|banned"
     r"|replaced|not (?:chosen|added|needed|allowed|used)"
 )
 _DENIED = re.compile(rf"\b(?:{_DENIAL})\s*(?P<option>{_OPTION})", re.IGNORECASE)
@@ -36,7 +36,12 @@ _GIVEN_UP = [
     )
 ]
 # "X was tried and reverted": the option comes first.
-_PASSIVE = re.compile(rf"\b(?:was|were|is|are|has been)\b(?: [^;:]{{0,80}}?)?? (?:{_GONE})\b", re.IGNORECASE)
+_PASSIVE = re.compile(
+    rf"\b(?:(?:was|were|has been)\b(?: [^;:]{{0,80}}?)??(?: (?:{_GONE}))|(?:is|are) (?:gone|banned|forbidden|ruled out"
+    r"|not (?:needed|allowed)))\b",
+    re.IGNORECASE,
+)
+_CONDITION = re.compile(r"\b(?:if|when|whenever|unless|until)\b[^,;:]*$", re.IGNORECASE)
 _BEFORE_SUBJECT = re.compile(r"[;:] |, (?:while|so|but|and the) ")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 
@@ -70,13 +75,19 @@ def sides(text: str) -> Sides:
         while found := form.search(text, at):
             start = found.start("option")
             at = start + len(_END_OF_OPTION.split(found["option"])[0])
-            # What is denied inside a rejected option is not a second option.
-            if not any(begin <= start < end for begin, end in spans):
+            # What is denied inside a rejected option, or in "if there is no X", is not itself turned down.
+            inside = any(begin <= start < end for begin, end in spans)
+            if not inside and not (form is _DENIED and _is_condition(text, found)):
                 spans.append((start, at))
     refused = [text[start:end].strip() for start, end in spans]
     for span in spans:
         text = _blank(text, *span)
     return Sides(text, refused)
+
+
+def _is_condition(text: str, denial: re.Match[str]) -> bool:
+    contrasts = denial[0].lower().startswith(("instead", "rather"))
+    return not contrasts and bool(_CONDITION.search(text, max(0, denial.start() - 50), denial.start()))
 
 
 def _blank(text: str, start: int, end: int) -> str:
