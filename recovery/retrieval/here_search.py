@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from recovery.continuity import logbook
 from recovery.retrieval.filters import Filters
 from recovery.retrieval.here import Here, locate, touching
 from recovery.retrieval.results import SearchResult, SearchResults
-from recovery.store import digest
+from recovery.store import digest, log_rows
 from recovery.store.digest_file import Point
 from recovery.store.digest_projects import project_key
 from recovery.store.wording import agent_key
@@ -16,17 +17,39 @@ def search_here(filters: Filters, limit: int = 10) -> SearchResults:
     """What touches `filters.file`; with none, what touches the working tree of the project, or of the current folder."""
     folder, files = Path(filters.project or Path.cwd()), [str(filters.file)] if filters.file else []
     project, here = project_key(folder), locate(folder, files)
-    wanted = _test(filters.among(), project)
+    among = filters.among()
+    wanted, logged = _test(among, project), _logged(project, here, among)
     found = touching(project, here, wanted, limit)
     notes = [f"Here is {here.describe()}."]
-    if not found and not digest.hot(project)["session_count"]:
+    if not found and not logged and not digest.hot(project)["session_count"]:
         notes = ["No session of this project is stored yet. Run `recover index` first."]
     elif not found and not (files and (here.files or here.folders)):
         found = _latest(project, wanted, limit)
-        if found and here.describe() != Here().describe():
+        if found and not logged and here.describe() != Here().describe():
             notes = [f"Nothing touches {here.describe()}. These are the project's latest points."]
     results = [SearchResult.model_validate({**item, "score": round(score, 4)}) for item, score in found]
-    return SearchResults(results=results, notes=notes)
+    return SearchResults(results=(logged + results)[:limit], notes=notes)
+
+
+def _logged(project: str, here: Here, among: Mapping[str, Sequence[str]]) -> list[SearchResult]:
+    """The standing entries about these files, newest first. With a kind and no file, all of that kind."""
+    if "agent" in among or "branch" in among:
+        return []
+    everywhere = "kind" in among and "files" not in among
+    folders = tuple(f"{folder}/" for folder in here.folders)
+    entries = [
+        entry
+        for entry in reversed(logbook.replay(project).entries)
+        if not entry.superseded_by
+        and entry.kind in among.get("kind", logbook.KINDS)
+        and _in_period(entry.time[:10], among)
+        and (everywhere or any(file in here.files or f"{file}/".startswith(folders) for file in entry.files))
+    ]
+    return [SearchResult.model_validate(item | {"score": 1.0}) for item in log_rows.as_items(entries)]
+
+
+def _in_period(day: str, among: Mapping[str, Sequence[str]]) -> bool:
+    return among.get("since", [""])[0] <= day <= among.get("until", ["9999"])[0]
 
 
 def _test(among: Mapping[str, Sequence[str]], project: str) -> Callable[[Point], bool]:
@@ -34,7 +57,7 @@ def _test(among: Mapping[str, Sequence[str]], project: str) -> Callable[[Point],
 
     def wanted(item: Point) -> bool:
         values = {"kind": item["kind"], "branch": item["branch"], "agent": agents.get(item["session"])}
-        dated = among.get("since", [""])[0] <= item["date"] <= among.get("until", ["9999"])[0]
+        dated = _in_period(item["date"], among)
         return dated and all(value in among[name] for name, value in values.items() if name in among)
 
     return wanted

@@ -1,0 +1,52 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recovery.continuity import dates
+from recovery.errors import UsageError
+
+WEDNESDAY = date(2026, 3, 4)
+PHRASES = {
+    "next Friday": "2026-03-06",
+    "Next Wednesday": "2026-03-11",
+    "this Wednesday": "2026-03-04",
+    "last Wednesday": "2026-02-25",
+    "by Monday": "2026-03-09",
+    "tomorrow": "2026-03-05",
+    "day after tomorrow": "2026-03-06",
+    "in two weeks": "2026-03-18",
+    "in 10 months": "2027-01-04",
+    "three days ago": "2026-03-01",
+    "next week": "2026-03-11",
+    "end of the month": "2026-03-31",
+}
+
+
+@pytest.mark.parametrize(("phrase", "day"), PHRASES.items())
+def test_a_phrase_gets_its_date(phrase, day):
+    assert dates.pin(f"Ship it {phrase}.", WEDNESDAY) == f"Ship it {phrase} ({day})."
+    assert dates.parse(phrase, WEDNESDAY) == day
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["call date.today() once", "run `at tomorrow`", "see logs/today", "the last week of May", "deploys run on Friday"],
+)
+def test_other_words_stay(text):
+    assert dates.pin(text, WEDNESDAY) == text
+
+
+def test_a_short_month_and_a_day_that_does_not_exist():
+    assert dates.parse("in a month", date(2026, 1, 31)) == "2026-02-28"
+    assert dates.mentioned("2026-02-30 or 2026-03-01") == ["2026-03-01"]
+    with pytest.raises(UsageError, match="not a date"):
+        dates.parse("2026-02-30", WEDNESDAY)
+
+
+@given(st.lists(st.sampled_from([*PHRASES, "and", "ship"])), st.dates(date(2000, 1, 1), date(2100, 1, 1)))
+def test_a_pinned_date_never_moves(words, later):
+    pinned = dates.pin(", ".join(words), WEDNESDAY)
+    assert dates.pin(pinned, later) == pinned
+    assert set(dates.mentioned(pinned)) == {PHRASES[word] for word in words if word in PHRASES}
