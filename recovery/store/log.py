@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +22,8 @@ LOG_VERSION = 1
 REWRITE = "rewrite"  # the type of the entry that says why a file got shorter
 
 _ID = re.compile(f"[0-9a-f]{{{ID_LENGTH}}}")
+_VALUES = itemgetter("id", "time", "machine", "type", "project", "fields")
+_TYPES = (str, str, str, str, str, dict)
 
 
 class Entry(NamedTuple):
@@ -184,8 +187,8 @@ def lines(path: Path) -> list[bytes]:
 
 def _read(path: Path, types: tuple[str, ...]) -> list[Entry]:
     wanted = lines(path)
-    if marks := [f'"{name}"'.encode() for name in types]:
-        wanted = [line for line in wanted if any(mark in line for mark in marks)]
+    if types:
+        wanted = list(filter(re.compile(f'"(?:{"|".join(map(re.escape, types))})"'.encode()).search, wanted))
     return [entry for line in wanted if (entry := decode(line, path)) and (not types or entry.type in types)]
 
 
@@ -199,11 +202,10 @@ def _content(path: Path) -> bytes:
 def decode(line: bytes, path: Path) -> Entry | None:
     """None for a damaged line, and for one in a later format."""
     try:
-        content = json.loads(line.decode("utf-8-sig"))
-        texts = [content[name] for name in ("id", "time", "machine", "type", "project")]
-        sound = all(isinstance(text, str) for text in texts) and isinstance(content["fields"], dict)
-        if sound and content["format_version"] <= LOG_VERSION:
-            return Entry._make([*texts, content["fields"], path])
+        content = json.loads(line.decode().removeprefix("\ufeff"))
+        values = _VALUES(content)
+        if tuple(map(type, values)) == _TYPES and content["format_version"] <= LOG_VERSION:
+            return Entry._make((*values, path))
     except (ValueError, KeyError, TypeError, RecursionError):
         pass
     return None
