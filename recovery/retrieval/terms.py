@@ -15,6 +15,24 @@ _FILLER = re.compile(
     r"|this|there)(?:n?['’][a-z]+)?(?![\w/-]|\.\w)|为什么|為什麼|什么|什麼|怎么|怎麼",
     re.IGNORECASE,
 )
+# In "what did we try", the verb names the sort of answer that is wanted, not its subject.
+_ASKING = re.compile(
+    r"\b(?:we|i|you) (?:(?:already|ever) )?(?:try|tried|decided?|learn(?:ed)?|cho?ose|discuss(?:ed)?)\b", re.I
+)
+# People ask in full words about what was written in programmers' short ones, and the other way round.
+_SHORT_FOR = {
+    "auth": "authentication",
+    "db": "database",
+    "deps": "dependencies",
+    "dir": "directory",
+    "docs": "documentation",
+    "env": "environment",
+    "repo": "repository",
+    "config": "configuration",
+    "args": "arguments",
+    "param": "parameter",
+}
+_COUNTERPART = _SHORT_FOR | {full: short for short, full in _SHORT_FOR.items()}
 _CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _CJK_PAIR = re.compile(rf"(?=([{_CJK}]{{2}}))")
 _WORD = re.compile(rf"[^\W_{_CJK}]{{2,}}")
@@ -24,8 +42,9 @@ _UNSEEN_PAIR = 0.2
 
 
 def keywords(query: str) -> str:
-    kept = _FILLER.sub(" ", query)
-    return with_parts(kept if re.search(r"\w", kept) else query)
+    kept = _FILLER.sub(" ", _ASKING.sub(" ", query))
+    kept = with_parts(kept if re.search(r"\w", kept) else query)
+    return " ".join([kept, *(_COUNTERPART[word] for word in words(kept) if word in _COUNTERPART)])
 
 
 def words(text: str) -> list[str]:
@@ -40,7 +59,7 @@ def terms(text: str) -> set[str]:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    return _ENDING.sub("", word)[:_STEM_CHARS]
+    return _ENDING.sub("", _SHORT_FOR.get(word, word))[:_STEM_CHARS]
 
 
 class Wanted:
