@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from recovery.continuity.guard_diff import Line, added_lines
 from recovery.continuity.guard_rules import IDENTIFIER, QUOTED, Ban, Rule, Stance, stance_of, standing_rules
-from recovery.continuity.guard_wording import keywords, sentences, sides
+from recovery.continuity.guard_wording import keywords, proposes, sentences, sides
 from recovery.errors import UsageError
 
 MAX_SENTENCE = 600  # characters; a longer one is data, and would share words with any rule
 
-_ADOPTS = r"\b(?:us(?:e|ing)|add(?:ing)?|try|install|adopt|introduce|bring (?:in|back)|(?:switch|move|back) to)"
+_ADOPTS = r"\b(?:use|add|try|install|adopt|introduce|bring (?:in|back)|(?:switch|move|back) to)"
 _REWORDS = re.compile(
     r"\b(?:remov|drop|delet|avoid|ban|replac|renam|chang|instead|rather|word|say|call|us[ei]|writ)\w*", re.IGNORECASE
 )
@@ -30,7 +30,7 @@ class Bar(NamedTuple):
 
 
 # A proposal states an intent. A diff holds hundreds of lines on the rule's very subject, so each must say more.
-PROPOSAL = Bar(share=0.3, terms=3, focus=0.3)
+PROPOSAL = Bar(share=0.3, terms=3, focus=0.4)
 DIFF = Bar(share=0.7, terms=4, focus=0.6)
 
 
@@ -100,7 +100,7 @@ class _Said:
 
     @cached_property
     def claims(self) -> list[_Claim]:
-        return [_Claim(sentence) for sentence in sentences(self.line.prose) if len(sentence) <= MAX_SENTENCE]
+        return [_Claim(each) for each in sentences(self.line.prose) if len(each) <= MAX_SENTENCE and proposes(each)]
 
     def uses(self, phrase: str, text: str, *, is_word: bool) -> bool:
         """Whether `text` uses a banned phrase, as opposed to speaking against it."""
@@ -177,8 +177,8 @@ def _names(claim: _Claim, ban: Ban, whole: set[str]) -> bool:
     """It asks for the very option, in so many words."""
     if ban.name and keywords(ban.name) <= claim.asked and keywords(ban.name) & ban.own:
         adopts = re.search(rf"{_ADOPTS} `?{re.escape(ban.name)}\b", claim.text, re.IGNORECASE)
-        return bool(adopts or IDENTIFIER.search(ban.name) or len(claim.terms & whole) > 1)
-    return len(ban.own) > 1 and ban.own <= claim.asked
+        return bool(adopts or IDENTIFIER.search(ban.name) or (len(claim.terms & whole) > 1 and not ban.name.islower()))
+    return len(ban.own) > 1 and ban.own <= claim.asked and len(claim.terms & whole) >= PROPOSAL.focus * len(claim.terms)
 
 
 def _takes_up(claim: _Claim, ban: Ban, bar: Bar) -> bool:

@@ -15,7 +15,15 @@ _OPTION = r"(?:[^.,;:()—!?\n]|[.:!?](?=[\w/])|\(\)|(?<=\d),(?=\d)){1,160}"
 _END_OF_OPTION = re.compile(
     r"\s(?:because|since|so|but|unless|until|although|while|instead|rather|in favou?r of|and (?:then|just|use|let|keep))\b"
 )
-_REASON = re.compile(r",? (?:because|since|so that|although|even though) |, so that ")
+_REASON = re.compile(r",? (?:because|since|so that|although|even though) |, so (?=[^,;]*\bnot (?:mean|prove|imply) )")
+_PASTED = re.compile(
+    r"\w:\d+:|\d:\d\d:\d\d|^(?:[=-]{3}|[✓✗✔⏺⎿│$>]|(?:ERROR|Error|WARN\w*|INFO|DEBUG|FAIL)\b)|\w=\S* \w+="
+)
+_INQUIRY = re.compile(
+    r"^\W*(?:(?:why|how|what|where|which|who)\b(?! (?:about|if|not|don))|(?:is|are|was|were|does|did)\b.*\?"
+    r"|(?:(?:can|could) you |please )?(?:explain|review|describe|summari[sz]e)\b)",
+    re.IGNORECASE,
+)
 _DENIAL = (
     r"instead of|rather than|in place of|no longer|no need (?:for|to)|never|cannot|(?<![\w-])(?:not|no)(?![\w-])|\w+n['’]t"
     r"|dont|without|free of|avoid(?:s|ing)?|stop (?=\w+ing)|ban|forbid"
@@ -57,6 +65,11 @@ def keywords(text: str) -> set[str]:
 
 def sentences(text: str) -> list[str]:
     return [sentence for part in _SENTENCE_END.split(text) if (sentence := part.strip())]
+
+
+def proposes(sentence: str) -> bool:
+    """Pasted output, and a question about how things are, ask for no change."""
+    return not (_PASTED.search(sentence) or _INQUIRY.search(sentence))
 
 
 def claim_of(statement: str) -> str:
