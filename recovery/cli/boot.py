@@ -1,6 +1,7 @@
 """Print what a new session needs to know of this project, within a token budget."""
 
 import argparse
+from pathlib import Path
 
 from recovery.cli.output import DONE, print_json, print_text
 from recovery.continuity import ledger
@@ -35,6 +36,8 @@ def _plain(value: object) -> object:
     """With named tuples as objects, where `json` would make them arrays."""
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         value = value._asdict()
+    if isinstance(value, Path):
+        return str(value)
     if isinstance(value, dict):
         return {name: _plain(each) for name, each in value.items()}
     return [_plain(each) for each in value] if isinstance(value, list | tuple) else value

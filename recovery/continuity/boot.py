@@ -1,5 +1,6 @@
 """What a new session needs to know of a project. Hooks import this, so it imports next to nothing."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from recovery.continuity import close_files, ledger, logbook
 from recovery.continuity.boot_checkout import Checkout, ask_git
 from recovery.continuity.boot_died import RECENT_DAYS, Death, unstored_deaths
+from recovery.continuity.boot_reversals import reversed_across
 from recovery.errors import UsageError
 from recovery.store import digest
 from recovery.store.digest_file import Point, SessionFacts
@@ -18,10 +20,12 @@ from recovery.transcripts.discovery.agents import calling_sessions
 
 MAX_THREADS = 5
 MAX_DEATHS = 3
-MAX_RECALLED = 20
+MAX_RECALLED = 12
 PER_SESSION = 4  # so that one talkative session cannot fill the hot set
 
 _URGENCY = {"in_progress": 0, "blocked": 1, "pending": 2}
+# An account of a change that was made, which the code and the commits already give.
+_NARRATION = re.compile(r"I(?:['’]ve| have)? (?:\w+ly )?\w+ed\b|(?:\S+ ){1,8}(?<!for )now ", re.IGNORECASE)
 
 
 class Changes(NamedTuple):
@@ -66,14 +70,15 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
     git_answer = ask_git(folder)  # git works while the store is read
     now, key, callers = datetime.now(UTC), project_key(folder), {*calling, *calling_sessions()}
     hot, book = digest.hot(key, fresh=fresh), logbook.replay(key)
-    cleared = book.dismissed
     entries = [entry for entry in reversed(book.entries) if not entry.superseded_by]
+    cleared = book.dismissed | reversed_across(key, entries, hot["items"])
+    entries = [entry for entry in entries if entry.id not in cleared]
     tasks = [task for task in ledger.tasks(key, fresh=False) if not task.lapsed]
     earlier = [session for session in hot["sessions"] if session["native_id"] not in callers]
     last = next((session for session in earlier if session["goal"] or session["files_touched"]), None)
     last = last if last and last["id"] not in cleared else None
     saved = close_files.recent(key)
-    died = {death.id: death for death in _stored_deaths(earlier, now) if death.id not in saved}
+    died = {death.id: death for death in _stored_deaths(earlier, now) if not _closed(death, saved)}
     died |= {death.id: death for death in unstored_deaths(folder, callers)}
     deaths = sorted((death for death in died.values() if death.id not in cleared), key=lambda death: death.time)
     checkout = git_answer()
@@ -118,6 +123,10 @@ def _stored_deaths(sessions: list[SessionFacts], now: datetime) -> list[Death]:
     ]
 
 
+def _closed(death: Death, handoffs: dict[str, Path]) -> bool:
+    return death.id in handoffs and handoffs[death.id].stat().st_mtime >= _seconds(death.time)
+
+
 def _changes(
     since: str, checkout: Checkout | None, entries: list[logbook.Entry], tasks: list[ledger.Task]
 ) -> Changes | None:
@@ -140,12 +149,19 @@ def _seconds(time: str) -> float:
 
 
 def _recalled(items: list[Point]) -> list[Point]:
-    """What the user vouched for, then what the workspace cannot tell; among equals, the latest."""
+    """The most valuable; among equals, the latest."""
     chosen: dict[str, Point] = {}
     taken: Counter[str] = Counter()
-    for item in sorted(items, key=lambda item: (not item["review"], item["workspace"]["status"] == "recorded")):
+    for item in sorted(items, key=_rank):
         wording = " ".join(item["statement"].casefold().split())
         if wording not in chosen and (item["review"] or taken[item["session"]] < PER_SESSION):
             chosen[wording] = item
             taken[item["session"]] += 1
     return list(chosen.values())[:MAX_RECALLED]
+
+
+def _rank(item: Point) -> tuple[bool, ...]:
+    """What the user vouched for, what the workspace cannot tell, limits before choices, and the user's own word."""
+    narrates = item["kind"] == "decision" and bool(_NARRATION.match(item["statement"]))
+    known = narrates or item["workspace"]["status"] == "recorded"
+    return not item["review"], known, item["kind"] == "decision", item["by"] != "user"

@@ -1,15 +1,18 @@
-"""From a transcript's bytes to a `Session`."""
+"""From a transcript's bytes to a `Session`. The readers load on first use, since boot and hooks import `discovery`."""
 
-import sqlite3
+from __future__ import annotations
+
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from recovery.errors import TranscriptError
 from recovery.ids import digest
 from recovery.transcripts.limits import LINE_TOO_LONG, MAX_LISTED_DAMAGE, TOO_DEEP
-from recovery.transcripts.readers import agents, sessions_in
-from recovery.transcripts.session import Damage, Session
-from recovery.transcripts.source import Source, open_source
+
+if TYPE_CHECKING:
+    from recovery.transcripts.session import Session
+    from recovery.transcripts.source import Source
 
 __all__ = ["read", "read_all"]
 
@@ -27,6 +30,11 @@ def read(path: Path, session: str | None = None) -> Session:
 
 def read_all(path: Path) -> Iterator[Session]:
     """Every session in the file, oldest first."""
+    import sqlite3
+
+    from recovery.transcripts.readers import agents, sessions_in
+    from recovery.transcripts.source import open_source
+
     try:
         with open_source(path) as source:
             sessions = sessions_in(source)
@@ -52,6 +60,8 @@ def read_all(path: Path) -> Iterator[Session]:
 
 
 def _completed(session: Session, source: Source) -> Session:
+    from recovery.transcripts.session import Damage
+
     session.transcript = str(source.path)
     session.native_id = session.native_id or _id_from_content(session)
     session.missing = session.missing or _what_is_missing(session, source)

@@ -11,8 +11,10 @@ import orjson
 from recovery.transcripts.document import SURROGATE
 from recovery.transcripts.limits import LINE_TOO_LONG, MAX_LINE_BYTES, TOO_DEEP
 from recovery.transcripts.session import Damage
-
-Json = dict[str, Any]
+from recovery.transcripts.values import Json as Json
+from recovery.transcripts.values import as_object as as_object
+from recovery.transcripts.values import as_objects as as_objects
+from recovery.transcripts.values import as_text as as_text
 
 MAX_REJOINED_LINES = 200
 MAX_SALVAGE_ATTEMPTS = 200
@@ -162,24 +164,6 @@ def _without_surrogates(value: Any) -> Any:
     if isinstance(value, list):
         return [_without_surrogates(child) for child in value]
     return value
-
-
-def as_text(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def as_object(value: object) -> Json:
-    """An object, also when it was written as JSON inside a string; otherwise an empty one."""
-    if isinstance(value, str) and value.startswith("{"):
-        try:
-            value = orjson.loads(str(value))  # orjson refuses subclasses, such as located text
-        except orjson.JSONDecodeError:
-            return {}
-    return value if isinstance(value, dict) else {}
-
-
-def as_objects(value: object) -> list[Json]:
-    return [child for child in value if isinstance(child, dict)] if isinstance(value, list) else []
 
 
 def first_text(data: Json, *keys: str) -> str:

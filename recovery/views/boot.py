@@ -151,7 +151,8 @@ def _handoff(brief: Brief) -> Iterator[Line]:
     if session := brief.last_session:
         name, subject = short(session["id"]), clip(prose(session["title"] or session["goal"]), 120)
         origin = ", ".join(filter(None, (session["agent"], session["branch"], session["ended"][:10])))
-        yield Line(title, Worth.HANDOFF, f"- [{name}] {subject} ({clip(origin, 120)}): `recover show {name} --handoff`")
+        mark = "" if session["ending"] == "finished" else f"[{name}] "  # only unfinished work can be dismissed
+        yield Line(title, Worth.HANDOFF, f"- {mark}{subject} ({clip(origin, 120)}): `recover show {name} --handoff`")
         request = prose(session["last_request"])
         in_ledger = session["ending"] == "interrupted"  # a dead session's todos become tasks
         todos = [clip(todo["text"], SHORT_WIDTH) for todo in session["todos"] if not in_ledger]

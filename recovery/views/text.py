@@ -39,6 +39,8 @@ def _columns_of(character: str) -> int:
 
 
 def _head(text: str, width: int) -> str:
+    if text.isascii():
+        return text[: max(width, 0)]
     used = 0
     for index, character in enumerate(text):
         used += _columns_of(character)

@@ -5,8 +5,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-import orjson
-
 _FIRST_LOOK = 4 << 10
 _LAST_LOOK = 4 << 20  # a pasted image can come before the first record that names a folder
 
@@ -30,10 +28,14 @@ def opening_with(path: Path, key: str) -> bytes:
 def field(data: bytes, key: str) -> str:
     """The first string under `key`. Inside another string the quotes are escaped, so a mention never matches."""
     found = re.search(rb'"%b"\s*:\s*("[^"\\\n]*(?:\\.[^"\\\n]*)*")' % key.encode(), data)
+    if found and found[1].isascii() and (plain := found[1][1:-1].decode()).isprintable() and "\\" not in plain:
+        return plain  # nearly always, and boot is spared loading orjson
     return str(parse(found[1]) or "") if found else ""
 
 
 def parse(data: bytes | str) -> Any:
+    import orjson
+
     try:
         return orjson.loads(data)
     except orjson.JSONDecodeError:

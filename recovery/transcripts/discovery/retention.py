@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recovery.transcripts.discovery.peek import document
-from recovery.transcripts.jsonl import as_object, as_text
+from recovery.transcripts.values import as_object, as_text
 
 DAY = 86_400
 DEFAULT_DAYS = 30
