@@ -35,3 +35,7 @@ class ArchiveError(RecoverError):
 
 class ScheduleError(RecoverError):
     """The nightly job cannot be installed or removed."""
+
+
+class SettingsError(RecoverError):
+    """An agent's settings cannot be read or changed."""

@@ -17,7 +17,7 @@ from recovery.transcripts.discovery.agents import LOCATIONS, variables
 NAME = "recover-index"
 MARK = "# added by recover schedule"
 
-_OUR_PATHS = {"RECOVER_CONFIG", "HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME"}
+_OUR_PATHS = {"RECOVER_HOME", "RECOVER_CONFIG", "HF_HOME", "HF_HUB_CACHE", "XDG_CACHE_HOME"}
 _PROGRAMS = ("git", "claude", "codex", "node")  # a scheduler's own PATH seldom has them
 
 
@@ -33,16 +33,24 @@ class Job:
         return f"{self.hour:02}:{self.minute:02}"
 
 
+def program() -> list[str]:
+    """How to start this very recover, whatever the PATH and the folder."""
+    script = shutil.which("recover", path=str(Path(sys.executable).parent))
+    return [script] if script else [sys.executable, "-P", "-m", "recovery"]
+
+
+def path_variables() -> dict[str, str]:
+    """Those set in this shell that tell recover where things are."""
+    names = (variables() | _OUR_PATHS) - {location.session_variable for location in LOCATIONS}
+    return {name: str(Path(value).expanduser().absolute()) for name in sorted(names) if (value := os.environ.get(name))}
+
+
 def nightly_job(at: str) -> Job:
     """`recover index` as it would run from this shell. It carries paths, and never a key."""
     if not (time := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])", at)):
         raise UsageError(f"{at!r} is not a time of day. Give --at as HH:MM, such as 03:30.")
-    script = shutil.which("recover", path=str(Path(sys.executable).parent))
-    command = [script, "index"] if script else [sys.executable, "-P", "-m", "recovery", "index"]
-    names = (variables() | _OUR_PATHS) - {location.session_variable for location in LOCATIONS}
-    environment = {"RECOVER_HOME": str(home_path())} | {
-        name: str(Path(value).expanduser().absolute()) for name in sorted(names) if (value := os.environ.get(name))
-    }
+    command = [*program(), "index"]
+    environment = {"RECOVER_HOME": str(home_path())} | path_variables()
     if sys.platform != "win32":
         folders = [str(Path(found).absolute().parent) for found in map(shutil.which, _PROGRAMS) if found]
         environment["PATH"] = ":".join(dict.fromkeys([*folders, "/usr/bin", "/bin"]))
