@@ -26,6 +26,8 @@ COMMANDS = {
     "forget": "remove a session, an item or a project from disk for good",
     "export": "write the store to one portable file",
     "import": "merge in the exports of other machines",
+    "install": "add the hooks and the MCP server to an agent's settings",
+    "uninstall": "take them out again",
     "schedule": "print or install the nightly indexing job",
     "doctor": "show which agents were found, and check the store",
 }

@@ -1,4 +1,4 @@
-"""A scripted model API on loopback, for real agent CLIs: streaming Anthropic Messages and OpenAI Responses.
+"""A scripted model API on loopback, for real agent CLIs: streaming Anthropic Messages, OpenAI Responses and Gemini.
 
     with MockApi(Call("Bash", {"command": "ls"}), "Done.") as api:
         ...  # point the agent at api.url
@@ -36,9 +36,10 @@ class Received:
 
     @property
     def tools(self):
-        """Codex may list tools among the input items, and inside namespaces."""
+        """Codex may list tools among the input items, and inside namespaces. Gemini lists declarations."""
         listed = [tool for part in (self.body, *self.body.get("input", [])) for tool in part.get("tools") or []]
-        return [tool.get("name") or tool["type"] for entry in listed for tool in entry.get("tools", [entry])]
+        groups = (entry.get("tools") or entry.get("functionDeclarations") or [entry] for entry in listed)
+        return [tool.get("name") or tool["type"] for group in groups for tool in group]
 
 
 def _messages_events(reply, number, model):
@@ -74,7 +75,20 @@ def _responses_events(reply, number, model):
     ]
 
 
-_STREAMS = {"messages": _messages_events, "responses": _responses_events}
+def _gemini_events(reply, number, model):
+    part = (
+        {"functionCall": {"name": reply.name, "args": reply.arguments}} if isinstance(reply, Call) else {"text": reply}
+    )
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    usage = {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS}
+    return [{"responseId": f"resp_{number}", "candidates": [candidate], "usageMetadata": usage}]
+
+
+def _framed(event):
+    return (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
+
+
+_STREAMS = {"messages": _messages_events, "responses": _responses_events, "streamGenerateContent": _gemini_events}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -82,7 +96,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         content = self.rfile.read(int(self.headers.get("content-length", 0)))
-        stream = _STREAMS.get(self.path.partition("?")[0].rpartition("/")[2])
+        stream = _STREAMS.get(self.path.partition("?")[0].rpartition("/")[2].rpartition(":")[2])
         if stream is None:
             self.send_error(404)
             return
@@ -91,10 +105,8 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(reply, Failure):
             self._send(reply.status, "application/json", json.dumps({"error": reply.error}), reply.headers)
         else:
-            events = stream(reply, number, request.body["model"])
-            self._send(
-                200, "text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
-            )
+            events = stream(reply, number, request.body.get("model"))
+            self._send(200, "text/event-stream", "".join(map(_framed, events)))
 
     def do_GET(self):
         self.send_error(426 if self.headers.get("upgrade") else 404)  # 426 turns Codex from WebSocket to HTTP

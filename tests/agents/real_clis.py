@@ -14,15 +14,19 @@ INSTALL_VARIABLE = "RECOVER_TEST_CLIS"
 
 
 def confined_environment(api, home, programs):
-    """A whole environment, whose PATH finds in `programs` a `claude` and a `codex` that reach only `api`."""
+    """A whole environment, whose PATH finds in `programs` a `claude`, `codex` and `gemini` that reach only `api`."""
     if not os.environ.get(INSTALL_VARIABLE):
         pytest.skip(f"set {INSTALL_VARIABLE} to the folder given to `npm install --prefix`")
     installed = Path(os.environ[INSTALL_VARIABLE]).resolve() / "node_modules" / ".bin"
-    claude, codex = (shlex.quote(str(installed / name)) for name in ("claude", "codex"))
+    claude, codex, gemini = (shlex.quote(str(installed / name)) for name in ("claude", "codex", "gemini"))
     settings = (
         f"-c openai_base_url={api.url}/v1 -c chatgpt_base_url={api.url} -c features.enable_request_compression=false"
     )
-    launchers = {"claude": f'ANTHROPIC_BASE_URL={api.url} exec {claude} "$@"', "codex": f'exec {codex} "$@" {settings}'}
+    launchers = {
+        "claude": f'ANTHROPIC_BASE_URL={api.url} exec {claude} "$@"',
+        "codex": f'exec {codex} "$@" {settings}',
+        "gemini": f'GOOGLE_GEMINI_BASE_URL={api.url} exec {gemini} "$@"',
+    }
     programs.mkdir(exist_ok=True)
     for name, line in launchers.items():
         (programs / name).write_text(f"#!/bin/sh\n{line}\n", encoding="utf-8")
