@@ -7,7 +7,7 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # importing `typing` for this would slow every hook
 if TYPE_CHECKING:
-    from recovery.api import find_crashed, recover, triage, triage_all
+    from recovery.api import find_crashed, find_session, recover, triage, triage_all
     from recovery.continuity import ledger, logbook
     from recovery.continuity.amendments import confirm, correct, dismiss
     from recovery.continuity.boot import boot
@@ -37,6 +37,7 @@ __all__ = [
     "dismiss",
     "export_archive",
     "find_crashed",
+    "find_session",
     "forget",
     "forget_project",
     "import_archives",

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from recovery import opening, pipeline
 from recovery.errors import TranscriptError
+from recovery.model_stage import ModelStage
 from recovery.opening import Opened
 from recovery.options import Options
 from recovery.report import Report
@@ -50,16 +51,23 @@ def triage_all(
             on_problem(path or _project(options), error)
 
 
-def recover(session: str | PathLike[str] | Opened | None = None, options: Options | None = None) -> Report:
-    """Judge a session, extract what it knows, and record it. The next search indexes it.
-
-    `session` is a transcript, an id or the start of one. Left out, it is the first of `find_crashed`.
-    """
+def find_session(session: str | PathLike[str] | Opened | None = None, options: Options | None = None) -> Opened:
+    """Read a transcript, or the session with an id or the start of one. Left out, it is the first of `find_crashed`."""
     options = options or Options()
     session = session or options.session or find_crashed(options)[0]
-    if not isinstance(session, Opened):
-        session = opening.open_named(Path(session), options.session, _project(options))
-    return pipeline.recover(session, options)
+    if isinstance(session, Opened):
+        return session
+    return opening.open_named(Path(session), options.session, _project(options))
+
+
+def recover(
+    session: str | PathLike[str] | Opened | None = None, options: Options | None = None, stage: ModelStage | None = None
+) -> Report:
+    """Judge a session, named as for `find_session`, extract what it knows, and record it. The next search indexes it.
+
+    `stage` takes the place of the model in `options`: pass one to share a budget, or to answer the requests yourself.
+    """
+    return pipeline.recover(find_session(session, options), options or Options(), stage)
 
 
 def _project(options: Options | None) -> Path:

@@ -29,6 +29,7 @@ COMMANDS = {
     "install": "add the hooks and the MCP server to an agent's settings",
     "uninstall": "take them out again",
     "schedule": "print or install the nightly indexing job",
+    "mcp": "serve the memory to a coding agent, over MCP",
     "doctor": "show which agents were found, and check the store",
 }
 INTERRUPTED = 130

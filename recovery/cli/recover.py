@@ -5,14 +5,13 @@ from pathlib import Path
 
 import recovery
 from extractors.llm import PendingError
-from recovery import opening, pipeline
+from recovery import pipeline
 from recovery.cli import flags
 from recovery.cli.choice import choose
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style, warn
 from recovery.cli.requests import Meter, show_plan, show_waiting
 from recovery.errors import StoreError, UsageError
 from recovery.model_stage import ModelStage, default_budget
-from recovery.options import Options
 from recovery.views.report import render_report
 
 
@@ -35,14 +34,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     options = flags.options(arguments)
     stage = ModelStage.open(options, default_budget(arguments.max_cost, arguments.max_tokens))
-    if arguments.dry_run:
-        if not stage:
-            raise UsageError("--dry-run shows what a model would be sent. Name one with --model.")
-        plan = pipeline.dry_run(_open(arguments, options), options, stage)
+    if arguments.dry_run and not stage:
+        raise UsageError("--dry-run shows what a model would be sent. Name one with --model.")
+    named = arguments.transcript or options.session
+    session = named or choose(recovery.find_crashed(options, warn), ask=not arguments.json)
+    if arguments.dry_run and stage:
+        plan = pipeline.dry_run(recovery.find_session(session, options), options, stage)
         return show_plan(plan, stage, as_json=arguments.json)
     meter = Meter(stage) if stage else None
     try:
-        report = pipeline.recover(_open(arguments, options), options, stage)
+        report = recovery.recover(session, options, stage)
     except PendingError as pending:
         return show_waiting(pending.requests, options.model, as_json=arguments.json)
     finally:
@@ -60,12 +61,6 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.no_index:
         _index(report.session.id)
     return DONE if report.complete else FAILED
-
-
-def _open(arguments: argparse.Namespace, options: Options) -> opening.Opened:
-    if named := arguments.transcript or options.session:
-        return opening.open_named(Path(named), options.session, options.workspace or Path.cwd())
-    return choose(recovery.find_crashed(options, warn), ask=not arguments.json)
 
 
 def _index(session_id: str) -> None:
