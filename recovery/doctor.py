@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from recovery.agents import hook_failures, queue
 from recovery.errors import RecoverError, StoreError
 from recovery.store import embedding, log, log_marks, log_rows, records
 from recovery.store.home import home, records_folder
@@ -154,5 +155,25 @@ def _embedding_model() -> Iterator[Finding]:
         yield Finding("Embeddings", "note", f"{name} is not downloaded, so search is on full text only.", step)
 
 
-CHECKS: list[Callable[[], Iterator[Finding]]] = [_agents, _permissions, _records, _log, _index, _embedding_model]
-STORE_CHECKS = [check for check in CHECKS if check not in (_agents, _embedding_model)]
+def _hooks() -> Iterator[Finding]:
+    failures, waiting = hook_failures.latest(), len(queue.waiting())
+    facts: dict[str, object] = {"failures": [each._asdict() for each in failures], "queued": waiting}
+    queued = f" {plural(waiting, 'session')} queued for the next search or index." if waiting else ""
+    if failures:
+        last = failures[-1]
+        detail = f"{plural(len(failures), 'failure')} logged, the latest in {last.event} at {last.time}: {last.problem}"
+        yield Finding("Hooks", "note", detail + queued, f"Read them in {hook_failures.path()}, then delete it.", facts)
+    else:
+        yield Finding("Hooks", "ok", f"No failure is logged.{queued}", facts=facts)
+
+
+CHECKS: list[Callable[[], Iterator[Finding]]] = [
+    _agents,
+    _permissions,
+    _records,
+    _log,
+    _index,
+    _hooks,
+    _embedding_model,
+]
+STORE_CHECKS = [check for check in CHECKS if check not in (_agents, _hooks, _embedding_model)]

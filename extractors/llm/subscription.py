@@ -69,6 +69,7 @@ class SubscriptionModel(ABC):
         if program is None:
             raise ModelUnavailableError(f"`{self.program}` is not on PATH. Run `npm install -g {self.package}`.")
         kept = {k: v for k, v in os.environ.items() if k in self.login_variables or not k.startswith(_WITHHELD)}
+        kept["RECOVER_HOOKS"] = "off"  # or this call would be briefed, and queued as a session
         empty = folder / "empty"
         empty.mkdir(exist_ok=True)
         try:

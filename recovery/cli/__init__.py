@@ -30,6 +30,7 @@ COMMANDS = {
     "uninstall": "take them out again",
     "schedule": "print or install the nightly indexing job",
     "mcp": "serve the memory to a coding agent, over MCP",
+    "hook": "answer a hook of Claude Code, Codex or Gemini CLI",
     "doctor": "show which agents were found, and check the store",
 }
 INTERRUPTED = 130
@@ -54,10 +55,14 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
 
 def main(argv: list[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    _write_utf8()
     command = next((word for word in words if word != "--json"), None)
     if command in COMMANDS:
         words.remove(command)
+    if command == "hook":
+        from recovery.cli import hook
+
+        return hook.main(words)
+    _write_utf8()
     arguments = build_parser(command if command in COMMANDS else None).parse_intermixed_args(words)
     try:
         if command not in ("hook", "triage"):  # one has a deadline, and the other writes nothing

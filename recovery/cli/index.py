@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 import recovery
+from recovery.agents import queue
 from recovery.cli import flags
 from recovery.cli.output import DONE, FAILED, print_json, print_text, warn
 from recovery.indexing.summary import Summary
@@ -50,6 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
         stage=meter.stage if meter else None,
         progress=_show_progress,
     )
+    queue.drain()  # afterwards, when most of it is known to be stored
     for problem in summary.problems:
         path, reason = problem["path"], problem["reason"]
         warn(reason if path in reason else f"{path}: {reason}")

@@ -4,6 +4,7 @@ import argparse
 from dataclasses import fields
 from pathlib import Path
 
+from recovery.agents import queue
 from recovery.cli import flags
 from recovery.cli.output import DONE, print_json, print_text, style, warn
 from recovery.retrieval.filters import KINDS, Filters
@@ -27,6 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     chosen = {field.name: vars(arguments).get(field.name) for field in fields(Filters)}
     chosen["project"] = None if arguments.all else arguments.project or Path.cwd()
+    queue.drain()
     found = search(" ".join(arguments.query), Filters(**chosen), limit=arguments.limit)
     if arguments.json:
         print_json(found.model_dump(mode="json"))

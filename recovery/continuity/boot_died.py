@@ -29,6 +29,7 @@ class Death(NamedTuple):
     detail: str
     at_risk: int = 0  # known once it is stored
     stored: bool = False
+    transcript: str = ""  # if it is not stored
 
 
 def unstored_deaths(folder: Path, callers: Collection[str]) -> list[Death]:
@@ -48,7 +49,7 @@ def unstored_deaths(folder: Path, callers: Collection[str]) -> list[Death]:
             causes[version] = cause
         if cause:
             ended = datetime.fromtimestamp(found.modified, UTC).isoformat(timespec="seconds")
-            deaths.append(Death(found.id, found.file.location.agent, ended, cause))
+            deaths.append(Death(found.id, found.file.location.agent, ended, cause, transcript=found.file.name))
     if causes != known:
         with suppress(StoreError):  # the next look is slower, not wrong
             write_atomically(path, json.dumps(causes).encode(), sync=False)

@@ -24,7 +24,7 @@ def cause_of_death(found: Found, project: Path) -> str | None:
     if is_running(found.modified):
         return None
     try:
-        session = _read_end(found)
+        session = read_end(found.file.path)
     except (TranscriptError, OSError):
         return ""  # `recover index` names it
     if not session or not any(turn.role != "event" and turn.via != "command" for turn in session.turns):
@@ -37,13 +37,14 @@ def cause_of_death(found: Found, project: Path) -> str | None:
     return judge_ending(session)[1]
 
 
-def _read_end(found: Found) -> Session | None:
-    path = found.file.path
-    if path.suffix != ".jsonl" or found.file.size <= 2 * END_BYTES:
-        return transcripts.read(path) if found.file.size <= WHOLE_BYTES else None
+def read_end(path: Path, end_bytes: int = END_BYTES) -> Session | None:
+    """Not redacted. None if the file is large, and cannot be cut into lines."""
+    size = path.stat().st_size
+    if path.suffix != ".jsonl" or size <= 2 * end_bytes:
+        return transcripts.read(path) if size <= WHOLE_BYTES else None
     with path.open("rb") as file, TemporaryDirectory(prefix="recover-") as folder:
         opening = file.readline(END_BYTES)  # some formats name themselves only here
-        file.seek(-END_BYTES, os.SEEK_END)
+        file.seek(-end_bytes, os.SEEK_END)
         excerpt = Path(folder) / path.name
         excerpt.write_bytes(opening.rstrip(b"\n") + b"\n" + file.read().partition(b"\n")[2])
         return transcripts.read(excerpt)

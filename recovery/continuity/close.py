@@ -8,6 +8,7 @@ from pathlib import Path
 
 from extractors.turns import Turn
 from recovery import doctor, pipeline
+from recovery.agents import queue
 from recovery.continuity import close_files
 from recovery.continuity.boot import boot
 from recovery.continuity.boot_checkout import Checkout
@@ -43,6 +44,7 @@ class Closed:
 def close(folder: str | PathLike[str] = ".") -> Closed:
     """Close the work on the project around `folder`. With no current session, the handoff is the boot brief."""
     folder, closed = Path(folder).resolve(), Closed()
+    queue.drain()
     if current := _current_session(folder, closed.problems):
         closed.report = pipeline.recover(open_found(*current, folder), Options())
         closed.problems += closed.report.problems

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from recovery.continuity.guard_wording import claim_of, keywords, sides
-from recovery.continuity.logbook import RULES, replay
+from recovery.continuity.logbook import RULES, Entry, replay
 from recovery.store import digest
+from recovery.store.digest_file import Point
 
 QUOTED = re.compile(r"(?<!\w)(?:\"([^\"]{2,60})\"|“([^”]{2,60})”|`([^`]{2,60})`|['‘]([^'’]{2,60})['’](?!\w))")
 _ABOUT_WORDING = re.compile(
@@ -51,17 +52,25 @@ class Stance(NamedTuple):
 def standing_rules(project: str, *, fresh: bool = True) -> list[Rule]:
     """What the user logged or ratified, then the trusted items. With `fresh=False` it never waits for the store."""
     rules = [
-        Rule(entry.id, entry.kind, entry.text, entry.why, (), f"logged by the {entry.by}", entry.time[:10])
+        rule_of_entry(entry)
         for entry in replay(project).entries
         if entry.kind in RULES and not entry.pending and not entry.superseded_by
     ]
     for item in digest.items(project, fresh=fresh, trusted_only=True):
         if item["kind"] in RULES and not item["superseded_by"] and item["review"] != "dismissed":
-            why = "" if item["why_is_guess"] else item["why"]
-            rejected = tuple(each["option"] for each in item["rejected"])
-            source = f"session {item['session'][:8]}" + "".join(f", line {e['line']}" for e in item["evidence"][:1])
-            rules.append(Rule(item["id"], item["kind"], item["statement"], why, rejected, source, item["date"]))
+            rules.append(rule_of_item(item))
     return rules
+
+
+def rule_of_entry(entry: Entry) -> Rule:
+    return Rule(entry.id, entry.kind, entry.text, entry.why, (), f"logged by the {entry.by}", entry.time[:10])
+
+
+def rule_of_item(item: Point) -> Rule:
+    why = "" if item["why_is_guess"] else item["why"]
+    rejected = tuple(each["option"] for each in item["rejected"])
+    source = f"session {item['session'][:8]}" + "".join(f", line {e['line']}" for e in item["evidence"][:1])
+    return Rule(item["id"], item["kind"], item["statement"], why, rejected, source, item["date"])
 
 
 def stance_of(rule: Rule) -> Stance:

@@ -21,11 +21,12 @@ def project_key(folder: Path) -> str:
         if cached_version == version:
             return str(key)
 
+    from recovery.workspace.git import seconds_left
     from recovery.workspace.project import identify
 
     project = identify(folder)
     # If git did not answer, the key is the path's, and must not outlive the trouble.
-    if project.head or not root:
+    if (project.head and seconds_left() > 0) or not root:
         with suppress(StoreError):
             write_atomically(entry, json.dumps([version, project.key]).encode(), sync=False)
     return project.key

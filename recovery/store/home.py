@@ -32,6 +32,10 @@ def handoffs_folder(project: str) -> Path:
     return _private(_private(home() / "handoffs") / project)
 
 
+def queue_folder() -> Path:
+    return _private(home() / "queue")
+
+
 def marks_folder() -> Path:
     return _private(home() / "marks")
 

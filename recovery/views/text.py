@@ -10,6 +10,9 @@ _HIDDEN = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff"
     "\U000e0000-\U000e007f]"
 )
+_EMOJI = re.compile(
+    "[\U0001f000-\U0001faff\u2600-\u27bf\u2b50-\u2b55\u2b1b\u2b1c\u231a\u231b\u23e9-\u23fa\ufe0f\u20e3]\u200d?"
+)
 _MARKUP = re.compile(r"^ *(?:#{1,6} |```.*|\|?[-:| ]{3,}$)|(?<![\w/*])\*\*(?=[\w`])(.+?)\*\*", re.MULTILINE)
 
 
@@ -25,6 +28,10 @@ def one_line(text: str) -> str:
 def prose(markdown: str) -> str:
     """One line, without the headings, fences, rules and bold marks that mean nothing there."""
     return one_line(_MARKUP.sub(r"\1", markdown))
+
+
+def without_emoji(text: str) -> str:
+    return text if text.isascii() else re.sub(r"(?<=\S)  +", " ", _EMOJI.sub("", text))
 
 
 def columns(text: str) -> int:

@@ -1,16 +1,37 @@
 """Read-only questions to git."""
 
+import math
 import os
 import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 TIMEOUT_SECONDS = 20
 # Reading must not take the index lock from a running agent, fetch from a remote, or start a repository's programs.
 _SETTINGS = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false"]
+_deadlines = [math.inf]
+
+
+@contextmanager
+def until(deadline: float) -> Iterator[None]:
+    """Inside this, no git of any thread runs past this moment of `time.monotonic`."""
+    _deadlines.append(deadline)
+    try:
+        yield
+    finally:
+        _deadlines.pop()
+
+
+def seconds_left() -> float:
+    return min(_deadlines) - time.monotonic()
 
 
 def git(folder: Path, *arguments: str, timeout: float = TIMEOUT_SECONDS) -> str:
     """What git printed; empty when there is no git, no repository or no answer."""
+    if (timeout := min(timeout, seconds_left())) <= 0:
+        return ""
     try:
         done = subprocess.run(
             ["git", *_SETTINGS, "-C", str(folder), *arguments],
