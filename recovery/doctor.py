@@ -1,14 +1,16 @@
 """What recover can find on this machine, and whether its store is sound. To add a check, list it in `CHECKS`."""
 
 import os
+import shutil
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from recovery.agents import hook_failures, queue
-from recovery.errors import RecoverError, StoreError
+from recovery.agents import hook_failures, install, queue
+from recovery.agents.install_entries import AGENTS
+from recovery.errors import RecoverError, SettingsError, StoreError
 from recovery.store import embedding, log, log_marks, log_rows, records
 from recovery.store.home import home, records_folder
 from recovery.store.index_files import INDEX_NAME
@@ -81,6 +83,25 @@ def _agent(location: Location, root: Path) -> Finding:
         step = f"Recover those that matter, or raise {kept.setting}."
         return Finding(location.agent, "note", f"{detail} {expiring} will go within {WARNING_DAYS} days.", step, facts)
     return Finding(location.agent, "ok", detail, facts=facts)
+
+
+def _installed() -> Iterator[Finding]:
+    for agent in AGENTS.values():
+        try:
+            events, server, programs = install.installed(agent)
+        except SettingsError as error:
+            yield Finding("Installed", "note", str(error))
+            continue
+        guards = agent.hooks["prompt"].event in events
+        again = f"Run `recover install {agent.name}{' --guards' if guards else ''}`."
+        parts = f"{plural(len(events), 'hook')} and {'the' if server else 'no'} MCP server"
+        facts: dict[str, object] = {"agent": agent.name, "hooks": events, "mcp": server}
+        if gone := [program for program in sorted(programs) if not shutil.which(program)]:
+            yield Finding("Installed", "problem", f"{agent.title} runs {gone[0]}, which is gone.", again, facts)
+        elif server and events:
+            yield Finding("Installed", "ok", f"{agent.title}: {parts}.", facts=facts)
+        elif programs or agent.files()[0].parent.is_dir():
+            yield Finding("Installed", "note", f"{agent.title}: {parts}.", again, facts)
 
 
 def _permissions() -> Iterator[Finding]:
@@ -169,6 +190,7 @@ def _hooks() -> Iterator[Finding]:
 
 CHECKS: list[Callable[[], Iterator[Finding]]] = [
     _agents,
+    _installed,
     _permissions,
     _records,
     _log,
@@ -176,4 +198,4 @@ CHECKS: list[Callable[[], Iterator[Finding]]] = [
     _hooks,
     _embedding_model,
 ]
-STORE_CHECKS = [check for check in CHECKS if check not in (_agents, _hooks, _embedding_model)]
+STORE_CHECKS = [check for check in CHECKS if check not in (_agents, _installed, _hooks, _embedding_model)]

@@ -56,11 +56,10 @@ def plan_uninstall(agent: Agent) -> list[Edit]:
         original = _original(settings.path, read(backup_of(settings.path)))
         untouched = original.content is not None and _replayed(agent, settings, original) == settings.content
         changes = [_remove(settings, place, original) for place in reversed(places)][::-1]
-        if untouched:
-            content = original.content
-        else:
-            content = None if original.content is None and settings.is_blank() else settings.encoded()
-        edits.append(Edit(settings.path, content, None, changes))
+        made_by_us = original.content is None and settings.is_blank()
+        edits.append(
+            Edit(settings.path, original.content if untouched or made_by_us else settings.encoded(), None, changes)
+        )
     return edits
 
 
