@@ -33,6 +33,8 @@ SESSIONS_A_DAY = 10
 ITEMS = 5
 ROUNDS = 21
 LIMIT = 5
+LIVE_TURNS = 1000
+NEW_SESSION = "NEW_SESSION"  # replaced for each run, since a reminder is given once a session
 
 
 class Command(NamedTuple):
@@ -41,8 +43,21 @@ class Command(NamedTuple):
     expected: str = ""  # in its output, so that a command that gives up early cannot pass
 
 
+def _hook(event: str, expected: str = "", **fields: object) -> Command:
+    sent = {"session_id": NEW_SESSION, "transcript_path": "../live.jsonl", **fields}
+    return Command(["-m", "recovery", "hook", event], json.dumps(sent), expected)
+
+
 BASELINE = Command(["-c", "import json, pathlib, subprocess"])
-COMMANDS = {"recover boot": Command(["-m", "recovery", "boot"], expected="session died")}
+COMMANDS = {
+    "recover boot": Command(["-m", "recovery", "boot"], expected="session died"),
+    "hook session-start": _hook("session-start", "session died"),
+    "  after a compaction": _hook("session-start", "Kept: figures", source="compact"),
+    "hook pre-compact": _hook("pre-compact"),
+    "hook session-end": _hook("session-end"),
+    "hook prompt": _hook("prompt", "Ruled out", prompt="Let's use Redis for the price cache."),
+    "hook pre-edit": _hook("pre-edit", "Ruled out", tool_input={"file_path": "module_1.py"}),
+}
 
 _chance = random.Random(0)
 _WORDS = ["".join(_chance.choices("abcdefghiklmnoprstu", k=_chance.randint(3, 9))) for _ in range(5000)]
@@ -66,7 +81,7 @@ def _time(command: Command, folder: Path) -> float:
     done = subprocess.run(
         [sys.executable, *command.arguments],
         cwd=folder,
-        input=command.stdin,
+        input=command.stdin.replace(NEW_SESSION, str(start)),
         capture_output=True,
         encoding="utf-8",
         check=True,
@@ -102,9 +117,25 @@ def _build(scratch: Path) -> Path:
     digest.refresh()
     for kind in logbook.KINDS * 10:
         logbook.add(project.key, kind, _sentence(), why=_sentence())
+    logbook.add(project.key, "ruled_out", "Redis for the price cache", files=["module_1.py"])
+    _write_live_transcript(scratch / "live.jsonl")
     for status in ("pending", "in_progress", "completed") * 5:
         ledger.add(project.key, _sentence(), status=status, next_action=_sentence())
     return folder
+
+
+def _write_live_transcript(path: Path) -> None:
+    """About 4 MB, most of it the output of tools."""
+    parent = None
+    with path.open("w", encoding="utf-8") as file:
+        for number in range(LIVE_TURNS):
+            call = {"type": "tool_use", "id": str(number), "name": "Bash", "input": {"command": "make"}}
+            said = {"type": "text", "text": f"{_sentence()} in {number} ms."}
+            result = {"type": "tool_result", "tool_use_id": str(number), "content": _sentence() * 40}
+            for role, content in (("assistant", [said, call]), ("user", [result])):
+                line = {"type": role, "uuid": f"{role}{number}", "parentUuid": parent, "sessionId": "live"}
+                print(json.dumps(line | {"message": {"role": role, "content": content}}), file=file)
+                parent = line["uuid"]
 
 
 def _repository(folder: Path) -> Path:
@@ -134,7 +165,7 @@ def _record(native_id: str, ended: datetime, project: Project, *, died: bool) ->
     items = [
         Item(
             id=item_id(key, None, line, 0),
-            kind="decision",
+            kind="decision" if line % 2 else "constraint",
             by="agent",
             statement=text,
             why=_sentence(),

@@ -9,7 +9,11 @@ from typing import NamedTuple
 
 from extractors.turns import Role, Via
 
-_RECALLED = re.compile(r"<recover-memory>.*?(?:</recover-memory>|\Z)", re.DOTALL)
+# Gemini escapes the angle brackets in a hook's context, and wraps it.
+_RECALLED = re.compile(
+    r"<recover-memory>.*?(?:</recover-memory>|\Z)|<hook_context>\s*&lt;recover-memory&gt;.*?(?:</hook_context>|\Z)",
+    re.DOTALL,
+)
 _TAGS = (
     r"system[-_]reminder|system_instruction|local-command-\w+|bash-(?:input|stdout|stderr)|ide_\w+|[\w-]+-hook"
     r"|environment_context|user_instructions|turn_aborted|skill|hook_prompt|user_shell_command|user_action"

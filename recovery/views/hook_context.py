@@ -21,7 +21,7 @@ def render_start(brief: Brief, kept: list[Line], max_bytes: int) -> str:
         said = {_name(line) for line in kept} - {""}
         rest = [line for line in lines if line.section != "Git" and _name(line) not in said]
         lines = [line._replace(text=safe(line.text), short=safe(line.short)) for line in kept]
-        lines += [line._replace(worth=min(line.worth, Worth.FACTS), short="") for line in rest]
+        lines += [line._replace(worth=Worth.DEAD_ENDS, short="") if line.worth == Worth.KEPT else line for line in rest]
         budget = max_bytes // CHARS_PER_TOKEN
     text = fit("\n".join(opening), lines, budget).text
     if len(text.encode()) > max_bytes:  # in some scripts a character takes three bytes
