@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
-from typing import Any
+from typing import Any, NoReturn
 
 from anyio import to_thread
 from mcp.server.mcpserver import MCPServer
@@ -40,8 +40,8 @@ class _Server(MCPServer[None]):
             return CallToolResult(content=[TextContent(type="text", text=line)], is_error=True)
 
 
-def serve() -> None:
-    """Until stdin closes. Meanwhile the SDK points anything else that writes to stdout at stderr."""
+def serve() -> NoReturn:
+    """Ends the process when stdin closes. Until then the SDK points anything else that writes to stdout at stderr."""
     with suppress(OSError):  # unset, or gone
         os.chdir(os.environ.get("CLAUDE_PROJECT_DIR", ""))
     server = _Server("recover", instructions=INSTRUCTIONS, log_level="WARNING")
@@ -50,6 +50,8 @@ def serve() -> None:
         hints = ToolAnnotations(read_only_hint=tool not in WRITING, destructive_hint=False, open_world_hint=False)
         server.add_tool(_in_thread(tool), description=inspect.getdoc(tool), annotations=hints, structured_output=False)
     server.run()
+    # Python would wait for the thread of a call that nobody awaits. Workers end when their pipes close.
+    os._exit(0)
 
 
 def _in_thread(tool: Callable[..., str]) -> Callable[..., Any]:

@@ -7,19 +7,21 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 import recovery
+from recovery.agents import queue
 from recovery.agents.mcp_results import unframed
 from recovery.errors import UsageError
 from recovery.store.digest_projects import project_key
+from recovery.views.boot import DEFAULT_BUDGET
 from recovery.views.style import Style
+from recovery.views.text import plural
 
-DRAIN_SECONDS = 10  # Codex gives a call 60, and the first search also loads the index
 STYLE = Style(width=200)
 
 Project = Annotated[str, Field(description="Another project's folder. Leave it out for the current project.")]
 Limit = Annotated[int, Field(ge=1, le=25, description="The most results to give.")]
 Files = Annotated[list[str], Field(max_length=50, description="Files or folders, absolute or from the project's root.")]
 LogKind = Literal["decision", "ruled_out", "constraint", "open_question", "note", "watch", "fact"]
-SearchKind = Literal["any", LogKind, "passage", "doc"]
+SearchKind = Literal["any", LogKind, "passage"]
 
 
 def search(
@@ -108,7 +110,8 @@ def check(
 
 
 def boot(
-    budget: Annotated[int, Field(ge=1, description="The brief's size in tokens.")] = 1500, project: Project = ""
+    budget: Annotated[int, Field(ge=1, description="The brief's size in tokens.")] = DEFAULT_BUDGET,
+    project: Project = "",
 ) -> str:
     """Get the project's brief: active tasks and next actions, git state, dead ends, the last handoff, and any session
     that died with work at risk. Call it at the start or after a compaction, unless a hook has given it already.
@@ -192,7 +195,6 @@ def _compact(view: str) -> str:
 
 def _catch_up() -> list[str]:
     """Take in the sessions that the hooks queued. Returns notes on what is missing."""
-    from recovery.agents.queue import drain
-
-    drain(DRAIN_SECONDS)
-    return []
+    queue.drain()
+    left = len(queue.waiting())
+    return [f"Not searched yet: {plural(left, 'queued session')}. `recover index` takes them in."] if left else []

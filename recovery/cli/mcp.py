@@ -2,8 +2,6 @@
 
 import argparse
 
-from recovery.cli.output import DONE
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """It has no options: the project comes from CLAUDE_PROJECT_DIR, or is the working directory."""
@@ -13,4 +11,3 @@ def run(arguments: argparse.Namespace) -> int:
     from recovery.agents.mcp_server import serve  # the SDK takes a second, which --help should not
 
     serve()
-    return DONE
