@@ -16,8 +16,12 @@ from recovery.write_back import Target, write_back
 
 
 def triage(opened: Opened, options: Options) -> Report:
-    workspace = Workspace.locate(options.workspace, opened.record.report.session.cwd, opened.folder)
-    record = assess(opened.record, workspace, options.threshold)
+    """Writes nothing. A model's stored reading counts, as it does for `recover`."""
+    if _was_read_by_model(opened.record.id):
+        record, workspace = _assessed(opened, options)
+    else:
+        workspace = Workspace.locate(options.workspace, opened.record.report.session.cwd, opened.folder)
+        record = assess(opened.record, workspace, options.threshold)
     return _noted(corrected(record, workspace, options.threshold), opened)
 
 
@@ -42,6 +46,14 @@ def _assessed(opened: Opened, options: Options) -> tuple[Record, Workspace | Non
     record = _with_stored(opened.record)
     workspace = Workspace.locate(options.workspace, *record.report.folders, opened.folder)
     return assess(record, workspace, options.threshold), workspace
+
+
+def _was_read_by_model(session: str) -> bool:
+    try:
+        stored = records.load_report(session)
+    except StoreError:
+        return False  # `doctor` names a damaged record
+    return stored is not None and stored.extractor != "offline"
 
 
 def _worth_reading(record: Record, workspace: Workspace | None, options: Options) -> bool:
@@ -77,6 +89,7 @@ def _saved(record: Record) -> Record:
     except ForgottenError as error:
         forget_answers(record.id)
         record.report.notes.append(str(error))
+        record.report.forgotten = True
     except StoreError as error:
         record.report.problems.append(f"Not saved: {error}")
         record.report.complete = False

@@ -80,6 +80,7 @@ class Report(BaseModel):
     extractor: str = "offline"
     state: State
     items: list[Item] = Field(description="Most important first.")
+    forgotten: bool = Field(default=False, exclude_if=lambda flag: not flag, description="So it was not stored.")
     written_back: WriteBack | None = Field(default=None, exclude_if=lambda written: written is None)
 
     @property

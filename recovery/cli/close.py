@@ -1,4 +1,8 @@
-"""Recover the current session, check the store, save a handoff, and say what is not committed or pushed."""
+"""Recover the current session, check the store, save a handoff, and say what is not committed or pushed.
+
+From a terminal, the current session is this project's latest, if it was written in the last 12 hours.
+It commits nothing, and the handoff goes into the store, not the repository.
+"""
 
 import argparse
 from dataclasses import asdict

@@ -1,4 +1,4 @@
-"""Hide an item, a log entry, a task, or the notice that a session died. `confirm` brings it back."""
+"""Hide an item, a log entry, a task, or the brief's dead session or handoff. `confirm` brings it back."""
 
 import argparse
 

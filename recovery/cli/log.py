@@ -1,4 +1,10 @@
-"""Write down a decision, a dead end, a constraint, an open question, a note, a watch or a fact. With no text, list them."""
+"""Write down a decision, a dead end, a constraint, an open question, a note, a watch or a fact. With no text, list them.
+
+recover log decision "Keep prices in SQLite instead of Redis" --why "the kiosks run offline"
+recover log watch "If the disk fills, prune the receipts"
+
+The next session sees them in `recover boot`. `recover check` guards decisions, dead ends and constraints.
+"""
 
 import argparse
 import os
@@ -12,7 +18,9 @@ from recovery.views.logged import entry_json, render_added, render_entries
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("kind", nargs="?", metavar="KIND", choices=logbook.KINDS, help=", ".join(logbook.KINDS))
+    parser.add_argument(
+        "kind", nargs="?", metavar="KIND", type=_kind, choices=logbook.KINDS, help=", ".join(logbook.KINDS)
+    )
     parser.add_argument("text", nargs="*", metavar="TEXT", help="the point, in one sentence that stands alone")
     parser.add_argument("--why", default="", metavar="TEXT", help="its reason")
     parser.add_argument("--by", choices=logbook.AUTHORS, help="an agent's decision awaits `confirm` (default: user)")
@@ -39,6 +47,12 @@ def run(arguments: argparse.Namespace) -> int:
         replaced = [old for old in logbook.replay(project).entries if old.id in entry.replaces]
         print_text(render_added(entry, replaced, style()))
     return DONE
+
+
+def _kind(word: str) -> str:
+    """The views write "Ruled out" and "ruled-out", so people type those."""
+    spelled = word.lower().replace("-", "_").replace(" ", "_")
+    return spelled if spelled in logbook.KINDS else word
 
 
 def _list(project: str, arguments: argparse.Namespace) -> int:

@@ -16,7 +16,9 @@ from recovery.views.words import short
 
 
 def add_id(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("id", metavar="ID", help="the id of an item, a log entry or a task, or its start")
+    parser.add_argument(
+        "id", metavar="ID", help="the id of an item, a log entry, a task or a line of the brief; its start is enough"
+    )
 
 
 def finish(target: Amended, review: str, arguments: argparse.Namespace) -> int:
@@ -37,7 +39,7 @@ def show(target: Entry | Task | Notice, arguments: argparse.Namespace, heading: 
     elif isinstance(target, Task):
         shown, lines = {"task": target._asdict()}, task_lines(target, style())
     else:
-        text = f'"{target.text}" did not finish. Its items and tasks stay.'
+        text = f"{target.text} (in the brief only: nothing is deleted, and items and tasks stay)"
         shown, lines = {"notice": target._asdict()}, style().row("Notice", text, margin=short(target.id))
     if arguments.json:
         print_json(shown)

@@ -21,7 +21,9 @@ _WORDS_ARE = {"start": "next_action", "block": "blocked_on", "done": "notes", "u
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = ("add", *_WORDS_ARE, "list")
     parser.add_argument("action", nargs="?", default="list", choices=actions, help="(default: list)")
-    parser.add_argument("words", nargs="*", metavar="WORDS", help="the text, or a task's id or the start of it")
+    parser.add_argument(
+        "words", nargs="*", metavar="WORDS", help="a new task's text, or a task's id (its start is enough)"
+    )
     parser.add_argument("--next", dest="next_action", metavar="TEXT", help="the next action")
     parser.add_argument("--notes", metavar="TEXT", help="where the work stopped")
     parser.add_argument("--feature", metavar="NAME", help="the feature that it belongs to")

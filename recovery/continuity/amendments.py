@@ -1,21 +1,24 @@
-"""`confirm`, `correct` and `dismiss` for any id: a log entry, a task, a session that died, or an extracted item."""
+"""`confirm`, `correct` and `dismiss` for any id: a log entry, a task, a session in the brief, or an extracted item."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple, cast
 
 from extractors.schema import Item, Kind
 from recovery import corrections
-from recovery.continuity import events, ledger, logbook
+from recovery.continuity import close_files, events, ledger, logbook
+from recovery.continuity.boot_died import unstored_deaths
 from recovery.continuity.ledger import Task
 from recovery.continuity.logbook import Entry
 from recovery.errors import AmbiguousIdError, NotFoundError, StoreError, UsageError
 from recovery.store import digest, log, records
+from recovery.store.digest_projects import project_key
 
 
 class Notice(NamedTuple):
-    """The brief's notice that a session did not finish."""
+    """The brief's notice that a session died, or its latest handoff."""
 
-    id: str  # the session's
+    id: str  # the session's, or the handoff's if it has none
     text: str
 
 
@@ -30,11 +33,13 @@ Amended = Item | Entry | Task | Notice
 def confirm(id_or_prefix: str) -> Amended:
     """Vouch for an item, or ratify an entry. It undoes `dismiss`, and puts a superseded entry back in force."""
     found = find(id_or_prefix) or _notice(id_or_prefix)
+    if found and isinstance(found.target, Notice) and found.target.id not in events.dismissed(found.project):
+        raise UsageError(f"{found.target.id} is a session or a handoff, and is not dismissed. Give the id of an item.")
     return _amend(found, "confirmed", {}) if found else corrections.confirm(id_or_prefix)
 
 
 def dismiss(id_or_prefix: str) -> Amended:
-    """Hide an item, an entry or a task from every view, or clear the notice that a session died."""
+    """Hide an item, an entry or a task from every view, or clear a dead session or a handoff from the brief."""
     found = find(id_or_prefix) or _notice(id_or_prefix)
     return _amend(found, "dismissed", {}) if found else corrections.dismiss(id_or_prefix)
 
@@ -79,11 +84,30 @@ def _is_recorded(prefix: str) -> bool:
 
 
 def _notice(id_or_prefix: str) -> Found | None:
-    record, part = corrections.find(id_or_prefix)
+    try:
+        record, part = corrections.find(id_or_prefix)
+    except AmbiguousIdError:
+        raise
+    except NotFoundError:
+        if not (found := _unstored_notice(id_or_prefix.strip())):
+            raise
+        return found
     report = record.report
-    if part or not report.project or report.session.ending == "finished":
+    if part or not report.project:
         return None
     return Found(report.project.key, Notice(record.id, report.session.title or report.state.goal))
+
+
+def _unstored_notice(prefix: str) -> Found | None:
+    """What the current project's brief names, though no record has its id."""
+    project = project_key(Path.cwd())
+    notices = [Notice(each.id, f"{each.agent} session: {each.detail}") for each in unstored_deaths(Path.cwd(), ())]
+    if saved := close_files.recent(project).get(""):
+        notices.append(Notice(close_files.id_of(saved), saved.name))
+    fits = [notice for notice in notices if prefix and notice.id.startswith(prefix)]
+    if len(fits) > 1:
+        raise AmbiguousIdError(f"{prefix!r} fits several ids, such as {fits[0].id}. Give more of it.")
+    return Found(project, fits[0]) if fits else None
 
 
 def _amend(found: Found, review: str, changes: dict[str, object]) -> Amended:

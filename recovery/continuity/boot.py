@@ -76,8 +76,10 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
     tasks = [task for task in ledger.tasks(key, fresh=False) if not task.lapsed]
     earlier = [session for session in hot["sessions"] if session["native_id"] not in callers]
     last = next((session for session in earlier if session["goal"] or session["files_touched"]), None)
-    last = last if last and last["id"] not in cleared else None
     saved = close_files.recent(key)
+    handoff = saved.get(last["id"] if last else "")
+    if (last["id"] if last else handoff and close_files.id_of(handoff)) in cleared:
+        last, handoff = None, None
     died = {death.id: death for death in _stored_deaths(earlier, now) if not _closed(death, saved)}
     died |= {death.id: death for death in unstored_deaths(folder, callers)}
     deaths = sorted((death for death in died.values() if death.id not in cleared), key=lambda death: death.time)
@@ -99,7 +101,7 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
         pending=[entry for entry in entries if entry.pending],
         ruled_out=logged("ruled_out"),
         last_session=last,
-        handoff_file=str(saved.get(last["id"] if last else "", "")),
+        handoff_file=str(handoff or ""),
         facts=logged("fact"),
         standing=logged("constraint", "decision", "open_question", "note"),
         recalled=_recalled([item for item in hot["items"] if item["id"] not in cleared]),

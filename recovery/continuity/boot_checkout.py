@@ -5,6 +5,7 @@ from pathlib import Path
 from threading import Thread
 from typing import NamedTuple
 
+from recovery.redaction import redactor
 from recovery.workspace.git import git
 
 LATEST_COMMITS = 5
@@ -53,14 +54,15 @@ def ask_git(folder: Path) -> Callable[[], Checkout | None]:
 
 
 def _checkout(status: str, log: str, unpushed: str, remotes: str) -> Checkout:
+    redact = redactor()
     heading, *changed = status.split("\0")
     entries = (entry.split(" ", 2) for entry in log.split("\0") if entry)
     commits = [Commit(name, int(time or 0), subject) for name, time, subject in entries]
     return Checkout(
-        branch=heading.removeprefix("## ").removeprefix("No commits yet on ").partition("...")[0],
-        commits=commits[:LATEST_COMMITS],
+        branch=redact(heading.removeprefix("## ").removeprefix("No commits yet on ").partition("...")[0]),
+        commits=[commit._replace(subject=redact(commit.subject)) for commit in commits[:LATEST_COMMITS]],
         commit_times=[commit.time for commit in commits],
-        uncommitted=[entry[3:] for entry in changed if entry],
+        uncommitted=[redact(entry[3:]) for entry in changed if entry],
         has_remote=bool(remotes),
         unpushed=unpushed.split() if remotes else [],
     )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from recovery.continuity.logbook import RULES, Entry
 from recovery.errors import StoreError
 from recovery.ids import digest
-from recovery.store.digest_file import Point
+from recovery.store.digest_file import HOT_ITEMS, Point
 from recovery.store.files import write_atomically
 from recovery.store.home import cache_folder
 
@@ -17,7 +17,8 @@ def reversed_across(project: str, entries: list[Entry], items: list[Point]) -> s
     if not entries or not items:
         return set()
     version = digest(*((each.id, each.kind, each.text) for each in entries), *(each["statement"] for each in items))
-    path = cache_folder("reversals") / f"{digest(project)}.json"
+    # Boot asks about the latest items and `check` about all, so each has a file.
+    path = cache_folder("reversals") / f"{digest(project, len(items) > HOT_ITEMS)}.json"
     with suppress(OSError, ValueError, TypeError):
         cached_version, ids = json.loads(path.read_bytes())
         if cached_version == version:
@@ -36,8 +37,11 @@ def _paired(entries: list[Entry], items: list[Point]) -> set[str]:
     # Only the user undoes a logged rule, and a logged dead end stays until it is dismissed or replaced in the log.
     users = {item["id"] for item in items if item["by"] == "user"}
     kinds = {entry.id: entry.kind for entry in entries}
+    dead_ends = {key for key, kind in kinds.items() if kind == "ruled_out"}
+    dead_ends |= {item["id"] for item in items if item["kind"] == "ruled_out"}
     return {
         old
         for old, new in links.items()
-        if kinds.get(old) in (None, "open_question") or (new in users and kinds[old] != "ruled_out")
+        if not {old, new} <= dead_ends
+        and (kinds.get(old) in (None, "open_question") or (new in users and old not in dead_ends))
     }

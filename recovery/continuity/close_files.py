@@ -5,10 +5,12 @@ A file's first line names its session, if it has one, and the tombstones that we
 
 import re
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
+from recovery.ids import digest
 from recovery.store.files import delete, locked, write_atomically
 from recovery.store.home import handoffs_folder, home_path
 
@@ -21,11 +23,28 @@ def save(project: str, session: str, text: str, tombstones: Iterable[str]) -> Pa
     header = f"<!-- session: {session}; after: {' '.join(tombstones)} -->"
     stem = f"session_{datetime.now().astimezone():%Y%m%d_%H%M}"
     with locked("handoffs"):
-        folder = handoffs_folder(project)
-        names = (f"{stem}.md" if number == 1 else f"{stem}_{number}.md" for number in count(1))
-        path = next(folder / name for name in names if not (folder / name).exists())
+        path = _free_path(project, stem)
         write_atomically(path, f"{header}\n{text}\n".encode(errors="replace"))
     return path
+
+
+def move(former: str, project: str) -> None:
+    if paths := sorted((home_path() / "handoffs" / former).glob("session_*.md"), key=_order):
+        with locked("handoffs"):
+            for path in paths:
+                with suppress(OSError):  # another process moved it first
+                    path.rename(_free_path(project, "_".join(path.stem.split("_")[:3])))
+
+
+def id_of(path: str | Path) -> str:
+    """For dismissing a handoff that has no session."""
+    return digest("handoff", Path(path).name)
+
+
+def _free_path(project: str, stem: str) -> Path:
+    folder = handoffs_folder(project)
+    names = (f"{stem}.md" if number == 1 else f"{stem}_{number}.md" for number in count(1))
+    return next(folder / name for name in names if not (folder / name).exists())
 
 
 def recent(project: str) -> dict[str, Path]:

@@ -25,9 +25,13 @@ def of(project: str) -> list[log.Entry]:
 @lru_cache(maxsize=1)
 def _read(_version: object) -> dict[str, list[log.Entry]]:
     found = defaultdict(list)
-    for entry in log.entries(LOGGED, TASK, AMENDMENT):
+    for entry in log.entries(LOGGED, TASK, AMENDMENT, log.MOVED):
         found[entry.project].append(entry)
     return dict(found)
+
+
+def former_keys(project: str) -> list[str]:
+    return [key for line in of(project) if line.type == log.MOVED for key in texts(line, "former")]
 
 
 def dismissed(project: str) -> set[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from recovery.continuity.boot_reversals import reversed_across
 from recovery.continuity.guard_wording import claim_of, keywords, sides
 from recovery.continuity.logbook import RULES, Entry, replay
 from recovery.store import digest
@@ -51,15 +52,12 @@ class Stance(NamedTuple):
 
 def standing_rules(project: str, *, fresh: bool = True) -> list[Rule]:
     """What the user logged or ratified, then the trusted items. With `fresh=False` it never waits for the store."""
-    rules = [
-        rule_of_entry(entry)
-        for entry in replay(project).entries
-        if entry.kind in RULES and not entry.pending and not entry.superseded_by
-    ]
-    for item in digest.items(project, fresh=fresh, trusted_only=True):
-        if item["kind"] in RULES and not item["superseded_by"] and item["review"] != "dismissed":
-            rules.append(rule_of_item(item))
-    return rules
+    entries = [entry for entry in replay(project).entries if not entry.superseded_by]
+    trusted = digest.items(project, fresh=fresh, trusted_only=True)
+    items = [item for item in trusted if not item["superseded_by"] and item["review"] != "dismissed"]
+    undone = reversed_across(project, entries[::-1], items)
+    rules = [*(rule_of_entry(entry) for entry in entries if not entry.pending), *map(rule_of_item, items)]
+    return [rule for rule in rules if rule.kind in RULES and rule.id not in undone]
 
 
 def rule_of_entry(entry: Entry) -> Rule:

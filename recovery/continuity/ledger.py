@@ -124,7 +124,8 @@ class _Ledger:
     """Takes the log's lines and the sessions in order of time."""
 
     def __init__(self, project: str) -> None:
-        self.project = project
+        self._keys = [*events.former_keys(project), project]
+        self._targets = {events.text(line, "target") for line in events.of(project)}
         self.tasks: dict[str, Task] = {}
         self._named: dict[str, str] = {}  # a task's id for each wording, so that a todo enters once
 
@@ -143,7 +144,7 @@ class _Ledger:
                 self._keep(task._replace(status="completed", touched=ended))
         for wording, todo in still_open.items() if session["ending"] == "interrupted" else ():
             if not (task := self._task(wording)):
-                key = ids.digest("todo", self.project, wording)
+                key = self._todo_id(wording)
                 task = Task(key, todo["text"], todo["status"], created=ended, session=session["id"])
             elif task.status == "completed" and _moment(session["started"]) <= task.touched:
                 continue  # the same list, carried on from before the task was finished
@@ -151,6 +152,11 @@ class _Ledger:
                 task = task._replace(status=todo["status"], session=task.session and session["id"])
             if wording:
                 self._keep(task._replace(touched=ended))
+
+    def _todo_id(self, wording: str) -> str:
+        """One that was changed or dismissed under an earlier key of the project keeps that id."""
+        names = [ids.digest("todo", key, wording) for key in self._keys]
+        return next((name for name in names if name in self._targets), names[-1])
 
     def _task(self, wording: str) -> Task | None:
         return self.tasks.get(self._named.get(wording, ""))

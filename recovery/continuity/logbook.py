@@ -109,7 +109,9 @@ def prepared(text: str) -> str:
 def _reversed_by(kind: str, text: str, entries: list[Entry]) -> list[str]:
     from recovery.retrieval.supersession import Statement, pair
 
-    open_to_it = (each for each in entries if each.kind in (*RULES, "open_question") and not each.superseded_by)
+    # Dead ends add up: that one approach failed says nothing of another, however alike their words.
+    kinds = {*RULES, "open_question"} - ({kind} & {"ruled_out"})
+    open_to_it = (each for each in entries if each.kind in kinds and not each.superseded_by)
     # One source, so that the earlier entries are not paired with each other.
     earlier = [Statement(each.id, each.kind, each.text, each.time, "earlier") for each in open_to_it]
     return list(pair([*earlier, Statement("new", kind, text, date.max.isoformat(), "new")]))

@@ -1,5 +1,6 @@
 """Some tools save a session in pieces, one a file and all under its id. A piece is not a copy."""
 
+from recovery.errors import StoreError
 from recovery.ids import digest
 from recovery.store import records
 from recovery.transcripts.session import Session
@@ -7,7 +8,10 @@ from recovery.transcripts.session import Session
 
 def set_apart(session: Session) -> Session:
     """Give the session an id of its own, if the one stored under its id covers another span of time."""
-    stored = records.load_report(session.id)
+    try:
+        stored = records.load_report(session.id)
+    except StoreError:
+        return session  # saving meets the same trouble, and reports it
     times = [turn.time for turn in session.turns if turn.time]
     if stored and times:
         other = stored.session

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from recovery import transcripts
 from recovery.errors import NotFoundError, StoreError, TranscriptError
+from recovery.indexing.parts import set_apart
 from recovery.opening.gone import from_store, stored_reports, what_git_tells
 from recovery.opening.opened import Opened, open_file, open_found, open_session
 from recovery.store import records
@@ -64,7 +65,9 @@ def _open_id(wanted: str, project: Path) -> Opened:
     # By the agent's id rather than the stored path: agents archive and compress their files.
     for found in without_copies(found for found in on_disk if found.head.native_id in ids):
         try:
-            return _open(found, project)
+            opened = _open(found, project)
+            if not stored or opened.record.id == stored.id:  # else it is another piece of that session
+                return opened
         except TranscriptError:
             if not stored:
                 raise
@@ -82,7 +85,9 @@ def _open_stored(stored: Record) -> Opened:
     info = stored.report.session
     with suppress(TranscriptError):
         if Path(info.transcript).is_file():
-            return open_session(transcripts.read(Path(info.transcript), info.native_id))
+            for session in transcripts.read_all(Path(info.transcript)):
+                if stored.id in (session.id, set_apart(session).id):
+                    return open_session(session)
     return from_store(stored)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from recovery import transcripts
+from recovery.indexing.parts import set_apart
 from recovery.inspection import inspect
 from recovery.store.records import Record
 from recovery.transcripts.discovery import Found
@@ -21,7 +22,7 @@ class Opened:
 
 
 def open_session(session: Session) -> Opened:
-    return Opened(inspect(session), file_notes(session))
+    return Opened(inspect(set_apart(session)), file_notes(session))
 
 
 def open_file(path: Path, wanted: str | None) -> Opened:

@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
 from pathlib import Path
 from typing import get_args
 
 from recovery.errors import UsageError
 from recovery.retrieval.results import ResultKind
-from recovery.store.files import stamp
+from recovery.store.digest_projects import project_key
 from recovery.store.wording import agent_key
-from recovery.workspace.folder import Workspace
 
 KINDS: tuple[str, ...] = tuple(kind for group in get_args(ResultKind) for kind in get_args(group))
 
@@ -43,16 +41,6 @@ class Filters:
             "until": self.until and _day(self.until),
         }
         return {name: [str(value).encode(errors="replace").decode()] for name, value in given.items() if value}
-
-
-def project_key(folder: Path) -> str:
-    return _project_key(folder.absolute(), stamp(folder / ".git") if folder.is_dir() else "")
-
-
-@lru_cache(maxsize=64)
-def _project_key(folder: Path, _version: str) -> str:
-    """Cached, since asking git takes as long as a search."""
-    return Workspace(folder).project.key
 
 
 def _day(value: str | date) -> str:

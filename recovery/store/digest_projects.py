@@ -11,24 +11,33 @@ from recovery.store.home import cache_folder
 
 
 def project_key(folder: Path) -> str:
-    """The same as `identify(folder).key`, without running git unless HEAD or the repository's settings moved."""
+    """The same as `identify(folder).key`, without running git unless HEAD or the repository's settings moved.
+
+    When a folder's key has changed, what it held before its first commit is carried over.
+    """
     folder = folder.resolve()
     root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
     version = _version(root) if root else ""
     entry = cache_folder("projects") / f"{digest(root or folder)}.json"
+    key = None
     with suppress(OSError, ValueError, TypeError):
         cached_version, key = json.loads(entry.read_bytes())
         if cached_version == version:
             return str(key)
 
+    from recovery.continuity.carry_over import carry_over
     from recovery.workspace.git import seconds_left
     from recovery.workspace.project import identify
 
     project = identify(folder)
-    # If git did not answer, the key is the path's, and must not outlive the trouble.
-    if (project.head and seconds_left() > 0) or not root:
-        with suppress(StoreError):
-            write_atomically(entry, json.dumps([version, project.key]).encode(), sync=False)
+    answered = seconds_left() > 0
+    # With no commit yet, or no answer from git, the key will change: it is noted, and asked for again.
+    settled = (project.head and answered) or not root
+    with suppress(StoreError):
+        if answered and project.key != key:
+            carry_over(project)
+        noted = [version if settled else None, project.key if answered or settled else None]
+        write_atomically(entry, json.dumps(noted).encode(), sync=False)
     return project.key
 
 

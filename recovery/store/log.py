@@ -20,6 +20,7 @@ from recovery.store.home import home_path, log_folder
 
 LOG_VERSION = 1
 REWRITE = "rewrite"  # the type of the entry that says why a file got shorter
+MOVED = "moved"  # the type of the entry that gives its project what was logged so far under its `former` keys
 
 _ID = re.compile(f"[0-9a-f]{{{ID_LENGTH}}}")
 _VALUES = itemgetter("id", "time", "machine", "type", "project", "fields")
@@ -116,13 +117,23 @@ def _new(entry_type: str, project: str, fields: dict[str, Any]) -> Entry:
 def entries(*types: str) -> Iterator[Entry]:
     """Every machine's entries, oldest first. A file keeps its own order, even if the clock was set back.
 
-    Given `types`, only those, and the other lines are not parsed.
+    Given `types`, only those, and the other lines are not parsed. Each has the key that its project has now.
     """
+    read = [_read(path, types and (*types, MOVED)) for path in files()]
+    moves = sorted((entry for each in read for entry in each if entry.type == MOVED), key=lambda entry: entry.time)
     seen: set[str] = set()
-    for entry in heapq.merge(*(_read(path, types) for path in files()), key=lambda entry: entry.time):
-        if entry.id not in seen:  # file sync leaves "conflicted copies"
+    for entry in heapq.merge(*read, key=lambda entry: entry.time):
+        if entry.id not in seen and (not types or entry.type in types):  # file sync leaves "conflicted copies"
             seen.add(entry.id)
-            yield entry
+            yield entry if entry.type == MOVED else _after(moves, entry)
+
+
+def _after(moves: list[Entry], entry: Entry) -> Entry:
+    for move in moves:
+        former = move.fields.get("former")
+        if entry.time <= move.time and isinstance(former, list) and entry.project in former:
+            entry = entry._replace(project=move.project)
+    return entry
 
 
 def files() -> list[Path]:

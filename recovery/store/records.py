@@ -1,5 +1,6 @@
 """The session records: the store's truth."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,7 @@ from recovery.ids import ID_LENGTH
 from recovery.report import Report
 from recovery.store import tombstones
 from recovery.store.files import delete, locked, stamp, write_atomically
-from recovery.store.home import cache_folder, records_folder
+from recovery.store.home import cache_folder, home_path, records_folder
 from recovery.store.id_cache import ids_in, starting_with
 from recovery.store.passages import Passage, passages
 from recovery.store.record import Record, merge
@@ -120,8 +121,8 @@ def _paths() -> dict[str, Path]:
 
 
 def _stored_path(session_id: str) -> Path | None:
-    path = records_folder() / f"{session_id}.jsonl"
-    return path if _is_id(session_id) and path.exists() else None
+    path = home_path() / "records" / f"{session_id}.jsonl"  # looking creates nothing
+    return path if _is_id(session_id) and os.path.exists(path) else None  # noqa: PTH110 - never raises
 
 
 def _is_id(text: str) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from recovery.errors import StoreError
 from recovery.report import Report
 from recovery.store import records
+from recovery.store.digest_projects import project_key
 from recovery.workspace.project import identify
 
 
@@ -20,8 +21,7 @@ def select_project(folder: Path) -> Selection:
     folder = folder.expanduser().resolve()
     keys = []
     if folder.is_dir():
-        project = identify(folder)
-        folder, keys = Path(project.root), [project.key]
+        folder, keys = Path(identify(folder).root), [project_key(folder)]  # which carries over what had an earlier key
     reports: list[Report] = []
     unreadable = []
     for session in records.session_ids():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from recovery.continuity import ledger
+from recovery.continuity import close_files, ledger
 from recovery.continuity.boot import Brief
 from recovery.continuity.boot_checkout import COUNTED_COMMITS, Checkout
 from recovery.continuity.logbook import Entry
@@ -150,8 +150,7 @@ def _handoff(brief: Brief) -> Iterator[Line]:
     if session := brief.last_session:
         name, subject = short(session["id"]), clip(prose(session["title"] or session["goal"]), 120)
         origin = ", ".join(filter(None, (session["agent"], session["branch"], session["ended"][:10])))
-        mark = "" if session["ending"] == "finished" else f"[{name}] "  # only unfinished work can be dismissed
-        yield Line(title, Worth.HANDOFF, f"- {mark}{subject} ({clip(origin, 120)}): `recover show {name} --handoff`")
+        yield Line(title, Worth.HANDOFF, f"- [{name}] {subject} ({clip(origin, 120)}): `recover show {name} --handoff`")
         request = prose(session["last_request"])
         in_ledger = session["ending"] == "interrupted"  # a dead session's todos become tasks
         todos = [clip(todo["text"], SHORT_WIDTH) for todo in session["todos"] if not in_ledger]
@@ -165,7 +164,8 @@ def _handoff(brief: Brief) -> Iterator[Line]:
         Line(title, Worth.HANDOFF_DETAILS, f"- {label}: {clip(text, WIDTH)}") for label, text in details if text
     )
     if brief.handoff_file:
-        yield Line(title, Worth.HANDOFF_DETAILS, f"- Saved as {clip(brief.handoff_file, 2 * LOGGED_WIDTH)}")
+        mark = "" if session else f"[{short(close_files.id_of(brief.handoff_file))}] "
+        yield Line(title, Worth.HANDOFF_DETAILS, f"- {mark}Saved as {clip(brief.handoff_file, 2 * LOGGED_WIDTH)}")
 
 
 def _facts(brief: Brief) -> Iterator[Line]:
@@ -184,7 +184,7 @@ def _hot_set(brief: Brief) -> Iterator[Line]:
 
 def _more(brief: Brief) -> Iterator[Line]:
     held = f"{plural(brief.item_count, 'point')} from {plural(brief.session_count, 'session')}"
-    text = f'`recover search "QUESTION"` looks through {held}. `recover dismiss ID` clears a line.'
+    text = f'`recover search "QUESTION"` looks through {held}. `recover dismiss ID` clears a line with an [ID].'
     if not brief.session_count:
         text = 'No session of this project is stored: `recover index` stores them, for `recover search "QUESTION"`.'
     yield Line("", Worth.SEARCH_HINT, text)

@@ -180,7 +180,8 @@ def _top_items(report: Report, style: Style, room: int) -> list[str]:
         shown.append(item)
     footer = []
     if len(at_risk) > len(shown):
-        footer.append(f"{len(at_risk) - len(shown)} more: recover show {words.short(report.session.id)}.")
+        rest = "add --json" if report.forgotten else f"recover show {words.short(report.session.id)}"
+        footer.append(f"{len(at_risk) - len(shown)} more: {rest}.")
     if not all(item.trusted for item in shown):
         footer.append(CANDIDATE_KEY)
     return style.section(_at_risk_title(report), lines + style.paragraph(" ".join(footer), 2, tone="dim"))
@@ -201,15 +202,16 @@ def _next_steps(report: Report, style: Style, *, full: bool = False) -> list[str
     name = words.short(session.id)
     agent = _FRESH_AGENT.get(session.format, "claude")
     steps = []
-    if report.verdict != "discard" or session.ending != "finished":
+    stored = not report.forgotten  # only then does its id name anything
+    if stored and (report.verdict != "discard" or session.ending != "finished"):
         steps.append((f"recover show {name} --handoff | {agent}", "start afresh from here"))
     if session.resume_command:
         steps.append((one_line(session.resume_command), "or try the old session" if steps else "reopen the session"))
-    if report.items and not full:
+    if stored and report.items and not full:
         steps.append((f"recover show {name}", "all points and quotes"))
-    if report.verdict == "recover" and not report.written_back:
+    if stored and report.verdict == "recover" and not report.written_back:
         steps.append((f"recover {name} --write-back docs/decisions.md", "keep these in the repo"))
-    if report.verdict != "discard" and report.extractor == "offline":
+    if stored and report.verdict != "discard" and report.extractor == "offline":
         steps.append((f"recover {name} --model anthropic:NAME", "a closer reading (paid)"))
     # A command is never wrapped or clipped, and its purpose is a shell comment, so the whole line can be pasted.
     fitting = [columns(command) for command, purpose in steps if columns(command + purpose) + 6 <= style.width]

@@ -9,9 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import recovery
-from recovery.continuity import events, ledger, logbook
+from recovery.continuity import ledger, logbook
 from recovery.ids import session_id
-from recovery.store import log
 from recovery.store.digest_projects import project_key
 from recovery.transcripts.injected import without_recalled
 from tests.chat import Chat
@@ -61,7 +60,7 @@ def test_a_death_is_named_until_it_is_dismissed(cli, key, live):
     name = quiet(live)
     assert "`pytest tests/kiosk` (no result). Not recovered: " + f"`recover {name}`" in cli("boot").out
     assert not recovery.boot(calling=[live.session]).died
-    log.append(events.AMENDMENT, key, {"target": recovery.boot().died[0].id, "review": "dismissed"})
+    assert cli("dismiss", name).status == 0
     assert "died" not in cli("boot").out
 
 
@@ -127,3 +126,26 @@ def test_boot_loads_nothing_heavy(key, live, cli):
     out = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, encoding="utf-8").stdout
     assert "session died" in out
     assert not {"pydantic", "dataclasses", "sqlite3", "lancedb"} & set(out.split())
+
+
+@pytest.mark.parametrize("with_session", [True, False])
+def test_the_latest_handoff_can_be_dismissed(cli, key, chat, with_session):
+    cli("close")
+    if with_session:
+        cli(chat.decide().path, "--no-index")
+    name = cli("boot").out.partition("## Latest handoff\n- [")[2][:8]
+    assert cli("dismiss", name).status == 0
+    out = cli("boot").out
+    assert ("Latest handoff" in out, "SQLite instead of Redis" in out) == (False, with_session)
+    cli("confirm", name)
+    assert f"## Latest handoff\n- [{name}]" in cli("boot").out
+
+
+def test_what_git_tells_is_redacted(cli, key, repo, home):
+    token = f"ghp_{'a1B2c3' * 6}"
+    repo.commit(f"Use {token}")
+    repo.write(f"{token}.txt", "")
+    brief, closed = cli("boot").out, cli("close").out
+    assert ("Use [REDACTED:" in brief, "Uncommitted (1): [REDACTED:" in closed) == (True, True)
+    saved = next(home.glob("handoffs/*/*")).read_text(encoding="utf-8")
+    assert "ghp_" not in brief + closed + saved + cli("boot", "--json").out + cli("close", "--json").out

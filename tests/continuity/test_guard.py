@@ -189,3 +189,16 @@ def test_as_a_git_hook_from_the_first_commit_on(repo, monkeypatch):
     repo.write("help.md", "Simply press Save\n")
     with pytest.raises(subprocess.CalledProcessError):
         repo.git("commit", "-am", "This uses an index of its own")
+
+
+def test_a_decision_that_the_log_reversed_is_not_enforced(cli, project, chat):
+    cli(chat.decide().path, "--no-index")
+    proposal = "keep the price cache in Redis"
+    assert cli("check", proposal).status == 3
+    entry = log(project, ("decision", "Keep the price cache in Redis instead of SQLite"))
+    assert cli("check", proposal).status == 0
+    assert [each["id"] for each in cli("check", "keep the price cache in SQLite", "--json").json["conflicts"]] == [
+        entry.id
+    ]
+    cli("dismiss", entry.id)
+    assert cli("check", proposal).status == 3

@@ -168,3 +168,21 @@ def test_replay_imports_nothing_heavy():
         "assert not {'pydantic', 'dataclasses', 'jsonlines'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("Raising the worker pool size to 8", "Raising the worker pool size to 16"),
+        ("Caching kiosk prices in Redis instead of SQLite", "Caching kiosk prices in SQLite instead of Redis"),
+    ],
+)
+def test_a_dead_end_replaces_another_only_by_name(cli, write, texts):
+    first, _ = (write("ruled_out", text) for text in texts)
+    assert [entry["superseded_by"] for entry in listed(cli).values()] == [None, None]
+    third = write("ruled_out", "Any tuning at all", "--replaces", first["id"])
+    assert listed(cli)[first["id"]]["superseded_by"] == third["id"]
+
+
+def test_a_kind_may_be_typed_as_it_is_shown(write):
+    assert [write(kind, "Redis")["kind"] for kind in ("ruled-out", "Open question")] == ["ruled_out", "open_question"]

@@ -144,7 +144,10 @@ def test_three_weeks(project, repo, cli):
     assert "If the bank rotates its key" in watches
     assert (pending.count("- ["), "manager's badge" in pending) == (1, True)
     assert "Polling the price server | Why: it drained the batteries" in ruled_out
-    assert ("- Finish the refund form" in handoff, f"recover show {finished[:8]}" in handoff) == (True, True)
+    assert (f"- [{finished[:8]}] Finish the refund form" in handoff, f"recover show {finished[:8]}" in handoff) == (
+        True,
+        True,
+    )
     assert len(set(re.findall(r"Kiosk \w+-\d", facts))) == 9
     assert re.findall(r"^- \[\w{8}\] (.*?)(?: \| Why.*| \(.*)$", hot, flags=re.MULTILINE) == [
         'Constraint: Never use the word "cart" in the interface',
@@ -154,7 +157,7 @@ def test_three_weeks(project, repo, cli):
     ]
     assert len(brief) <= 8000 and "Left out" not in brief
 
-    names = re.findall(r"^- \[(\w{8})\]", threads + watches + pending + ruled_out + facts + hot, flags=re.MULTILINE)
+    names = re.findall(r"^- \[(\w{8})\]", brief, flags=re.MULTILINE)
     for name in names:
         project.run("dismiss", name)
     assert not [name for name in names if name in cli("boot").out]
