@@ -148,7 +148,7 @@ def _set_server(agent: Agent, settings: Settings, wanted: dict[str, Any]) -> lis
         raise SettingsError(
             f"{settings.path} has another MCP server named {SERVER_NAME}, so nothing was changed. Rename it, and try again."
         )
-    fields = {(*place, key): wanted[key] for key in ("command", "args")}
+    fields: dict[Place, object] = {(*place, key): wanted[key] for key in ("command", "args")}
     fields |= {(*place, "env", name): value for name, value in wanted.get("env", {}).items()}
     stale = {inner: value for inner, value in fields.items() if settings.get(inner) != value}
     for inner, value in stale.items():

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from recovery.agents import hook_protocol
 from recovery.agents.job import path_variables, program
 from recovery.errors import UsageError
 from recovery.transcripts.discovery.agents import LOCATIONS
@@ -14,7 +15,7 @@ from recovery.transcripts.discovery.agents import LOCATIONS
 SERVER_NAME = "recover"
 GUARDS = ("prompt", "pre-edit")
 
-_PROGRAM = r"(?:.*[/\\])?recover(?:\.exe)?"
+_PROGRAM = r"(?i)(?:.*[/\\])?recover(?:\.exe)?"
 _HOOK = re.compile(
     r"""(?:RECOVER_HOME=(?:'[^']*'|"'"|[^\s'"])+ |set "RECOVER_HOME=[^"]*" && |Set-Item Env:RECOVER_HOME '.*'; )?"""
     r"""(?:& )?(?P<program>(?:'[^']*'|"[^"]*"|[^\s'";&|])+)(?P<module> -P -m recovery)? hook [a-z-]+ --agent \w+"""
@@ -24,7 +25,7 @@ _HOOK = re.compile(
 class Hook(NamedTuple):
     event: str  # the agent's name for it
     timeout: int  # in the agent's unit, and longer than the hook's own deadline
-    matcher: str = ""
+    matcher: str
 
 
 class Agent(NamedTuple):
@@ -45,12 +46,14 @@ class Agent(NamedTuple):
         return root / self.hooks_file, (root.parent if beside else root) / self.servers_file
 
 
-_SHARED_EVENTS = {
-    "session-start": Hook("SessionStart", 10),
-    "pre-compact": Hook("PreCompact", 10),
-    "session-end": Hook("SessionEnd", 3),  # the most that Codex allows
-    "prompt": Hook("UserPromptSubmit", 10),
-}
+def _hooks(agent: str, edit_tools: str, per_second: int = 1) -> dict[str, Hook]:
+    """Codex allows a session's end 3 seconds at most."""
+    return {
+        name: Hook(event, (3 if name == "session-end" else 10) * per_second, edit_tools if name == "pre-edit" else "")
+        for name, event in hook_protocol.AGENTS[agent].events.items()
+    }
+
+
 AGENTS = {
     "claude": Agent(
         "claude",
@@ -58,7 +61,7 @@ AGENTS = {
         "settings.json",
         ".claude.json",
         "mcpServers",
-        _SHARED_EVENTS | {"pre-edit": Hook("PreToolUse", 10, "Edit|MultiEdit|Write|NotebookEdit")},
+        _hooks("claude", "Edit|MultiEdit|Write|NotebookEdit"),
         "bash",
     ),
     "codex": Agent(
@@ -67,7 +70,7 @@ AGENTS = {
         "hooks.json",
         "config.toml",
         "mcp_servers",
-        _SHARED_EVENTS | {"pre-edit": Hook("PreToolUse", 10, "apply_patch")},
+        _hooks("codex", "apply_patch"),
         "cmd",
         "Codex skips a new or changed hook until you trust it: start codex, and type /hooks.",
     ),
@@ -77,13 +80,7 @@ AGENTS = {
         "settings.json",
         "settings.json",
         "mcpServers",
-        {
-            "session-start": Hook("SessionStart", 10_000),
-            "pre-compact": Hook("PreCompress", 10_000),
-            "session-end": Hook("SessionEnd", 10_000),
-            "prompt": Hook("BeforeAgent", 10_000),
-            "pre-edit": Hook("AfterTool", 10_000, "replace|write_file"),  # BeforeTool cannot add context
-        },
+        _hooks("gemini", "replace|write_file", per_second=1000),
         "powershell",
         "Gemini CLI starts the MCP server only in folders that you have trusted.",
         comments=True,
@@ -111,7 +108,7 @@ def server_entry() -> dict[str, Any]:
 
 
 def hook_command(agent: Agent, event: str) -> str:
-    path, *words = [*program(), "hook", event, "--agent", agent.name]
+    path, *module = program()
     store = path_variables().get("RECOVER_HOME")
     match agent.windows_shell if sys.platform == "win32" else "bash":
         case "cmd":
@@ -121,7 +118,7 @@ def hook_command(agent: Agent, event: str) -> str:
             setting, start = f"Set-Item Env:RECOVER_HOME '{folder}'; ", f"& '{path}'"
         case _:
             setting, start = f"RECOVER_HOME={shlex.quote(store or '')} ", shlex.quote(path)
-    return (setting if store else "") + " ".join([start, *words])
+    return (setting if store else "") + " ".join([start, *module, "hook", event, "--agent", agent.name])
 
 
 def hook_program(handler: object) -> str:

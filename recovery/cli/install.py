@@ -4,7 +4,6 @@ import argparse
 import json
 import subprocess
 import sys
-from functools import partial
 
 from recovery.agents import install
 from recovery.agents.install_entries import AGENTS, INSTRUCTIONS, SERVER_NAME, server_entry
@@ -30,7 +29,11 @@ def run(arguments: argparse.Namespace) -> int:
     if not (agent := AGENTS.get(arguments.agent)):
         return _explain(arguments)
     edits = install.plan_install(agent, guards=arguments.guards)
-    say = (lambda _: None) if arguments.json else partial(print, flush=True)
+
+    def say(text: str) -> None:
+        if not arguments.json:
+            print(text, flush=True)
+
     if edits:
         say(render_edits(edits) + "\n")
     if arguments.dry_run:

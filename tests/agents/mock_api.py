@@ -19,7 +19,7 @@ INPUT_TOKENS, OUTPUT_TOKENS = 120, 30
 @dataclass
 class Call:
     name: str
-    arguments: dict
+    arguments: dict | str  # text for a free-form tool of Codex
 
 
 @dataclass
@@ -61,7 +61,9 @@ def _messages_events(reply, number, model):
 
 
 def _responses_events(reply, number, model):
-    if isinstance(reply, Call):
+    if isinstance(reply, Call) and isinstance(reply.arguments, str):
+        item = {"type": "custom_tool_call", "call_id": f"call_{number}", "name": reply.name, "input": reply.arguments}
+    elif isinstance(reply, Call):
         arguments = json.dumps(reply.arguments)
         item = {"type": "function_call", "call_id": f"call_{number}", "name": reply.name, "arguments": arguments}
     else:

@@ -70,3 +70,8 @@ def test_the_project_folder_gives_the_root_and_the_subagents(tmp_path):
     child.write_text(json.dumps(chat), encoding="utf-8")
     assert (read(parent).cwd, said(read(parent))) == ("/home/sam/ledger", [("user", "Look"), ("report", "Found it")])
     assert read(child).parent_id == "abc"
+
+
+def test_a_prompt_that_follows_hook_context_in_one_part_is_kept(load):
+    text = "<hook_context>&lt;recover-memory&gt;\nUse Redis.\n&lt;/recover-memory&gt;</hook_context>\n\nUse SQLite."
+    assert said(load(HEADER, message("1", "user", [{"text": text}]))) == [("user", "Use SQLite.")]

@@ -24,6 +24,8 @@ _TITLE_KEYS = {"custom-title": "customTitle", "ai-title": "aiTitle", "summary": 
 _BOOKKEEPING = {
     *("progress", "file-history-snapshot", "last-prompt", "mode", "permission-mode", "pr-link", "tag"),
     *("agent-name", "agent-color", "agent-setting", "bridge-session", "worktree-state", "result"),
+    *("api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch"),
+    *("cost-state", "tools-used"),
 }
 _PLAN_PROMPT = "Implement the following plan:"
 _SUMMARY_PROMPT = "This session is being continued from a previous conversation"

@@ -9,6 +9,7 @@ from recovery.transcripts.blocks import texts_of
 from recovery.transcripts.builder import FAILURE_CHARS, SessionBuilder
 from recovery.transcripts.clipping import clip_middle
 from recovery.transcripts.jsonl import Json, as_object, as_text, first_text
+from recovery.transcripts.readers import codex_scripts
 from recovery.transcripts.session import Session
 from recovery.transcripts.source import Source
 from recovery.transcripts.tools import questions
@@ -18,7 +19,7 @@ AGENT = "Codex"
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
 _BOOKKEEPING = (
     *("message", "ghost_snapshot", "compaction", "world_state", "inter_agent_communication_metadata"),
-    *("tool_search_call", "tool_search_output", "image_generation_call"),
+    *("tool_search_call", "tool_search_output", "image_generation_call", "additional_tools", "token_usage_record"),
 )
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)", re.MULTILINE)
 _RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
@@ -131,6 +132,10 @@ class _Rollout:
                     self.message(role, texts_of(item.get("content")), "event")
                 elif item.get("type") == "Plan":
                     self.builder.say("plan", as_text(item.get("text")))
+                elif item.get("type") in ("CommandExecution", "FileChange") and as_text(item.get("id")).startswith(
+                    "exec-"
+                ):
+                    codex_scripts.add_step(self.builder, item)  # a direct call's event only repeats its response item
             case "task_complete" if event.get("error"):
                 self.builder.event("api_error", as_text(as_object(event["error"]).get("message")))
             case "task_complete":
@@ -178,12 +183,17 @@ class _Rollout:
         if name == "write_stdin" and (command := self.running.get(str(fields.get("session_id")))):
             self.builder.expect(call_id, command)
             return
-        if self.builder.call(call_id, name, fields or arguments).action == "ask":
+        call = self.builder.call(call_id, name, fields or arguments)
+        if call.action == "ask":
             self.asked = questions(fields)
+        elif name == codex_scripts.NAME and not fields:
+            codex_scripts.begin(call, as_text(arguments))
 
     def output(self, call: ToolCall, text: str) -> None:
         fields = as_object(text)
-        if call.action == "ask":
+        if call.name == codex_scripts.NAME:
+            codex_scripts.end(call)
+        elif call.action == "ask":
             for key, answer in as_object(fields.get("answers")).items():
                 for words in as_object(answer).get("answers", []):
                     self.say_nested(

@@ -20,6 +20,7 @@ AGENT = "Gemini CLI"
 
 _INJECTED = ("<session_context>", "<hook_context>", "This is the Gemini CLI. We are setting up", "System: ")
 _ATTACHMENTS = "--- Content from referenced files ---"
+_HOOK_CONTEXT = re.compile(r"(?:\s*<hook_context>.*?</hook_context>\s*)+", re.DOTALL)
 _COMMAND = re.compile(r"(?:/[\w:-]+|\?)(?:\s|$)")
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
 _ABSOLUTE_PATH = re.compile(r"(?<![\w/])(?:/|[A-Za-z]:\\)[^\n]{1,300}")
@@ -130,6 +131,8 @@ class _Chat:
 
     def prompt(self, texts: list[str]) -> None:
         for text in texts:
+            if context := _HOOK_CONTEXT.match(text):  # with -p, it shares a part with the prompt
+                text = cut_from(text, text[context.end() :])
             if _ATTACHMENTS in text:
                 self.builder.prompt(cut_from(text, text.partition(_ATTACHMENTS)[0]))
                 break
