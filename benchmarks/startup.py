@@ -52,8 +52,8 @@ BASELINE = Command(["-c", "import json, pathlib, subprocess"])
 COMMANDS = {
     "recover boot": Command(["-m", "recovery", "boot"], expected="session died"),
     "hook session-start": _hook("session-start", "session died"),
-    "  after a compaction": _hook("session-start", "Kept: figures", source="compact"),
     "hook pre-compact": _hook("pre-compact"),
+    "hook session-start, compact": _hook("session-start", "Kept: figures", source="compact"),
     "hook session-end": _hook("session-end"),
     "hook prompt": _hook("prompt", "Ruled out", prompt="Let's use Redis for the price cache."),
     "hook pre-edit": _hook("pre-edit", "Ruled out", tool_input={"file_path": "module_1.py"}),

@@ -26,6 +26,7 @@ class Agent(NamedTuple):
     events: dict[str, str]  # its own name for each of ours
     max_bytes: int  # of context; with more, the agent shows the model a file's name in its place
     silence: str = ""
+    restarts: bool = True  # whether session-start runs again after a compaction
 
     def answer(self, event: str, context: str) -> str:
         if not context:
@@ -36,7 +37,7 @@ class Agent(NamedTuple):
 AGENTS = {
     "claude": Agent(_CLAUDE_EVENTS, 9800),
     "codex": Agent(_CLAUDE_EVENTS, 9000),
-    "gemini": Agent(_GEMINI_EVENTS, 9800, silence="{}"),
+    "gemini": Agent(_GEMINI_EVENTS, 9800, silence="{}", restarts=False),
 }
 
 

@@ -37,6 +37,15 @@ def _queue_session(call: Call, _: Agent) -> str:
     return ""
 
 
+def _pre_compact(call: Call, agent: Agent) -> str:
+    from recovery.agents import keep_ahead
+
+    _queue_session(call, agent)
+    if agent.restarts:
+        keep_ahead.put_aside(call)
+    return ""
+
+
 def _prompt(call: Call, _: Agent) -> str:
     from recovery.agents import reminders
 
@@ -57,7 +66,7 @@ def _is_forgetting() -> bool:
 # Codex gives an end hook one second.
 HOOKS = {
     "session-start": Hook(_session_start, 4),
-    "pre-compact": Hook(_queue_session, 2),
+    "pre-compact": Hook(_pre_compact, 4),
     "session-end": Hook(_queue_session, 0.8),
     "prompt": Hook(_prompt, 2),
     "pre-edit": Hook(_pre_edit, 2),

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from heapq import nlargest
 from pathlib import Path
 
@@ -55,7 +56,7 @@ def for_files(folder: Path, names: Sequence[str]) -> list[Rule]:
     project = project_key(folder)
     entries = [entry for entry in logbook.replay(project).entries if not entry.pending and not entry.superseded_by]
     tied = [entry for entry in reversed(entries) if any(_holds(place, file) for place in entry.files for file in files)]
-    found = touching(project, Here(files), _is_wanted, MAX_SAID, loosely=False, fresh=False)
+    found = touching(project, Here(files), partial(_is_wanted, files), MAX_SAID, loosely=False, fresh=False)
     rules = [*filter(_forbids, map(rule_of_entry, tied)), *(rule_of_item(item) for item, _ in found)]
     return _not_reversed(project, rules)[:MAX_SAID] if rules else []
 
@@ -81,8 +82,10 @@ def _forbids(rule: Rule) -> bool:
     return rule.kind in ("ruled_out", "constraint") or (rule.kind == "decision" and bool(rule.rejected))
 
 
-def _is_wanted(item: Point) -> bool:
-    return item["trusted"] and _forbids(rule_of_item(item))
+def _is_wanted(files: list[str], item: Point) -> bool:
+    """That a file was edited around the same time is too weak a tie to interrupt for."""
+    named = " ".join([*item["files"], item["statement"], item["why"]])
+    return item["trusted"] and any(Path(file).name in named for file in files) and _forbids(rule_of_item(item))
 
 
 def _holds(place: str, file: str) -> bool:

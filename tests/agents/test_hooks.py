@@ -90,7 +90,8 @@ def test_a_huge_memory_neither_floods_the_context_nor_breaks_it_with_emoji(hook,
         assert text.index("</recover-memory>") == len(text) - len("</recover-memory>")
 
 
-def test_a_compaction_loses_nothing_on_the_keep_list(hook, key, repo, chat, cli, tmp_path):
+@pytest.mark.parametrize("warned", [True, False])
+def test_a_compaction_loses_nothing_on_the_keep_list(hook, key, repo, chat, cli, tmp_path, warned):
     repo.git("init", "-q", "--bare", str(tmp_path / "remote"))
     repo.git("remote", "add", "origin", str(tmp_path / "remote"))
     repo.git("push", "-q", "origin", "main")
@@ -105,6 +106,9 @@ def test_a_compaction_loses_nothing_on_the_keep_list(hook, key, repo, chat, cli,
     chat.user("Fix the cache. Always give durations in seconds in your replies.").edit("cache.py")
     chat.agent(f"I read the code. The p95 fell from 412 ms to 87.5 ms. With {TOKEN} we get 5,000 requests.")
     chat.call("TodoWrite", {"todos": [{"content": "Warm the cache", "status": "pending"}]}, "ok")
+    if warned:
+        hook("pre-compact", transcript_path=chat.path)
+        chat.path.unlink()
 
     text = context(hook("session-start", source="compact", transcript_path=chat.path))
     kept = "".join(part for part in text.split("## ") if part.startswith("Kept"))
@@ -183,6 +187,8 @@ def test_a_sessions_rejected_option_is_recalled_until_it_is_dismissed(hook, chat
     item = next(each for each in cli(chat.decide().path, "--json").json["items"] if each["rejected"])
     cli("confirm", item["id"])
     assert "SQLite" in hook("prompt", prompt=RELAPSE)
+    assert hook("pre-edit", tool_input={"file_path": "cache.py"}, session_id="2") == ""  # it was only edited nearby
+    cli("correct", item["id"], "cache.py keeps prices in SQLite instead of Redis.")
     assert "SQLite" in hook("pre-edit", tool_input={"file_path": "cache.py"}, session_id="2")
     cli("dismiss", item["id"])
     assert hook("prompt", prompt=RELAPSE, session_id="3") == ""
@@ -219,7 +225,7 @@ def test_bad_input_is_logged_and_never_blocks(stdin):
 
 @pytest.mark.parametrize(("sent", "late"), [(b"{}", False), (b'{"cwd', True)])
 def test_input_that_never_closes_does_not_hang_the_agent(sent, late):
-    with subprocess.Popen([*COMMAND, "pre-compact"], stdin=subprocess.PIPE, bufsize=0) as process:
+    with subprocess.Popen([*COMMAND, "prompt"], stdin=subprocess.PIPE, bufsize=0) as process:
         process.stdin.write(sent)
         assert process.wait(60) == 0
     assert any("was stopped after" in failure.problem for failure in hook_failures.latest()) == late
@@ -237,9 +243,8 @@ def test_a_locked_or_broken_store_or_config_never_blocks(hook, dead_end, chat, m
     with locked("digest"), locked("indexer"), locked("index"), locked("log"):
         assert "40 ms" in hook("session-start", **fields)
     (home_path() / "config.toml").write_text("redact_patterns = [", encoding="utf-8")
-    text = hook("session-start", **fields)
-    assert "Redis" in text
-    assert "40 ms" not in text  # it could not be redacted
+    assert hook("pre-compact", **fields) == hook("session-start", **fields) == ""  # nothing can be redacted
+    assert queue.waiting() == [str(chat.path)]
     assert "config.toml" in hook_failures.latest()[-1].problem
     monkeypatch.setenv("RECOVER_HOME", str(chat.path))
     assert [hook(event, **fields) for event in HOOKS] == [""] * len(HOOKS)
