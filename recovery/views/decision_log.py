@@ -5,6 +5,7 @@ import re
 from extractors.schema import Item
 from recovery.report import SessionInfo
 from recovery.views import words
+from recovery.views.markdown import inline
 from recovery.views.text import clip, one_line, prose
 from recovery.workspace.markers import marker
 
@@ -14,8 +15,6 @@ CANDIDATE = "picked out automatically, and not confirmed. Check the quote before
 
 _KINDS = words.KINDS | {"open_question": "Open question"}
 _STATUSES = {"decision": "Accepted", "constraint": "Accepted", "ruled_out": "Rejected", "open_question": "Open"}
-# Code spans stay as they are. Outside them, these could open a tag, comment, link, image or code span.
-_CODE_OR_SPECIAL = re.compile(r"((?<!`)`[^`]+`(?!`))|[\\`<\[]")
 _SENTENCE_END = re.compile(r"(?<=\w{3})[.!](?: |$)|[。！]")
 
 
@@ -31,12 +30,12 @@ def title(item: Item) -> str:
 
 def render_entry(item: Item, session: SessionInfo) -> str:
     kind = _KINDS[item.kind] + ("" if item.trusted else " (candidate)")
-    return f"## {kind}: {_inline(title(item))}\n\n{_body(item, session)}"
+    return f"## {kind}: {inline(title(item))}\n\n{_body(item, session)}"
 
 
 def render_adr(item: Item, session: SessionInfo, number: int) -> str:
     status = "Deferred" if item.deferred else _STATUSES[item.kind]
-    heading = f"# {number}. {_inline(title(item))}"
+    heading = f"# {number}. {inline(title(item))}"
     return f"{heading}\n\nStatus: {status if item.trusted else 'Proposed'}\n\n{_body(item, session)}"
 
 
@@ -56,8 +55,4 @@ def _body(item: Item, session: SessionInfo) -> str:
         ("Source", ", ".join(filter(None, origin))),
         ("Candidate", "" if item.trusted else CANDIDATE),
     ]
-    return "\n".join([marker(item), "", *(f"- **{label}:** {_inline(text)}" for label, text in rows if text), ""])
-
-
-def _inline(text: str) -> str:
-    return _CODE_OR_SPECIAL.sub(lambda found: found[1] or f"\\{found[0]}", one_line(text))
+    return "\n".join([marker(item), "", *(f"- **{label}:** {inline(text)}" for label, text in rows if text), ""])

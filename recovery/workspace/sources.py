@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from recovery.continuity.page_files import is_generated
 from recovery.workspace import git
 from recovery.workspace.folder import Workspace
 from recovery.workspace.notes import Note, commit_notes, file_notes, is_doc
@@ -54,7 +55,7 @@ def _read(workspace: Workspace, files: list[str], budget: int, *, recent: bool) 
             return
         if not _TRANSCRIPT_PATH.search(file) and (text := _text(workspace, file)):
             budget -= len(text)
-            if not (is_doc(file) and is_transcript(file, text)):
+            if not (is_doc(file) and (is_transcript(file, text) or is_generated(text))):
                 yield from file_notes(file, text, recent)
 
 

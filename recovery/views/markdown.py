@@ -1,0 +1,65 @@
+"""The templates of every generated page. Stored text stays text: it opens no heading, tag, link or image."""
+
+import re
+from collections.abc import Iterable
+
+from recovery.ids import digest
+from recovery.views.text import one_line
+from recovery.views.words import short
+
+# Code spans stay as they are. Outside them, these could open a tag, comment, link, image or code span.
+_CODE_OR_SPECIAL = re.compile(r"((?<!`)`[^`]+`(?!`))|[\\`<\[]")
+_BLOCK_OPENING = re.compile(r"^(?=[#>=+-]|[*_][*_ ]|~~~)|(?<=\d)(?=[.)](?: |$))")
+
+
+def inline(text: str) -> str:
+    """Stored text, for the middle of a line."""
+    return _CODE_OR_SPECIAL.sub(lambda found: found[1] or f"\\{found[0]}", one_line(text))
+
+
+def paragraph(text: str) -> str:
+    """Stored text, for the start of a line or of a list item."""
+    text = inline(text)
+    found = _BLOCK_OPENING.search(text)
+    if found and (not found.start() or text[: found.start()].isdigit()):
+        return f"{text[: found.start()]}\\{text[found.start() :]}"
+    return text
+
+
+def item_line(
+    text: str,
+    identifier: str = "",
+    date: str = "",
+    source: str = "",
+    *,
+    label: str = "",
+    details: Iterable[tuple[str, str]] = (),
+) -> str:
+    """A bullet that traces to its item, and under it each (label, text) of `details` that has text. All is escaped."""
+    trace = ", ".join(filter(None, (source, date[:10], identifier and f"`{short(identifier)}`")))
+    body = f"{text} ({trace})" if trace else text
+    # Escaped as one string, so that a stray backtick cannot pair with a later one.
+    lines = [f"- {paragraph(f'{label}: {body}' if label else body)}"]
+    return "\n".join(lines + [f"  - {paragraph(f'{name}: {value}')}" for name, value in details if value])
+
+
+def section(title: str, lines: Iterable[str], *, level: int = 2) -> str:
+    """Empty if there are no lines. The title is escaped; the lines are Markdown already."""
+    body = "\n".join(filter(None, lines))
+    return f"{'#' * level} {inline(title)}\n\n{body}" if body else ""
+
+
+def blocks(parts: Iterable[str]) -> str:
+    """Paragraphs and sections with blank lines between them."""
+    return "\n\n".join(filter(None, parts))
+
+
+def page(title: str, *parts: str) -> str:
+    """A whole page under its header. The title is escaped; the parts are Markdown already, and may be empty."""
+    body = blocks([f"# {inline(title)}", *parts]) + "\n"
+    return f"{header(body)}\n{body}"
+
+
+def header(body: str) -> str:
+    """A page's first line. It tells, on any machine, whether the rest is still as it was written."""
+    return f"<!-- recover:generated {digest(body)} -->"
