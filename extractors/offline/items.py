@@ -39,6 +39,7 @@ class Writer:
         stated = best.sentence
         chance, reason = self._reason(stated, point)
         separable = reason and reason.source is stated and len(terms(reason.rest)) >= SELF_SUFFICIENT_TERMS
+        stands_alone = _clarity(best) >= CLEAR_ALONE or (stated in conversation.declared and chance >= LIKELY_REASON)
         retraction = self.reversals.of(stated)
         sources = [stated, retraction, reason.source if reason else None, *point.sentences]
         quotes = evidence.quote(conversation, [sentence for sentence in sources if sentence])
@@ -48,7 +49,7 @@ class Writer:
             statement=compose(conversation, stated, reason.rest if reason and separable else stated.text),
             why=clip(tidy(reason.text, reason.source)) if reason else "",
             why_is_guess=reason is not None and chance < LIKELY_REASON,
-            context=context(conversation, stated) if _clarity(best) < CLEAR_ALONE else "",
+            context="" if stands_alone else context(conversation, stated),
             files=evidence.files_named(conversation, quotes),
             trusted=score >= TRUSTED,
             score=round(score, 3),

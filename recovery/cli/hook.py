@@ -43,18 +43,19 @@ def main(words: list[str]) -> int:
 
 def _run(event: str, agent: Agent) -> None:
     hook, others = HOOKS[event], set(threading.enumerate())
+    seconds = hook.seconds * _patience()
     unsaid = [agent.silence]
 
     def give_up() -> None:
-        late = RecoverError(f"It was stopped after {hook.seconds:g} s. Check that the disk and git answer.")
+        late = RecoverError(f"It was stopped after {seconds:g} s. Check that the disk and git answer.")
         for task in (lambda: _write("".join(unsaid)), lambda: _report(event, late)):
             last_words = threading.Thread(target=task, daemon=True)  # the pipe or the store may be what hangs
             last_words.start()
             last_words.join(_LAST_WORDS_SECONDS)
         os._exit(0)
 
-    with suppress(KeyboardInterrupt), _alarm(hook.seconds, give_up) as watchdog:
-        with git.until(time.monotonic() + _GIT_SHARE * hook.seconds):
+    with suppress(KeyboardInterrupt), _alarm(seconds, give_up) as watchdog:
+        with git.until(time.monotonic() + _GIT_SHARE * seconds):
             try:
                 unsaid[0] = agent.answer(event, hook.run(read_call(sys.stdin.fileno()), agent))
             except Exception as error:
@@ -62,6 +63,12 @@ def _run(event: str, agent: Agent) -> None:
             for thread in set(threading.enumerate()) - others - {watchdog}:  # each waits for a git of its own
                 thread.join()
         _write(unsaid.pop())
+
+
+def _patience() -> int:
+    """A slow disk may need longer deadlines."""
+    factor = os.environ.get("RECOVER_HOOK_PATIENCE", "")
+    return min(max(int(factor), 1), 100) if factor.isdecimal() else 1
 
 
 @contextmanager

@@ -11,10 +11,10 @@ from recovery import pipeline
 from recovery.corrections import corrected
 from recovery.errors import RecoverError, StoreError, TranscriptError
 from recovery.indexing.exclusion import is_excluded
-from recovery.indexing.parts import set_apart
 from recovery.indexing.summary import Summary
 from recovery.model_stage import ModelStage, default_budget
 from recovery.opening.opened import Opened, open_session
+from recovery.opening.parts import set_apart
 from recovery.options import Options
 from recovery.store import records
 from recovery.transcripts import read_all

@@ -8,10 +8,10 @@ from recovery import transcripts
 from recovery.assessment import assess
 from recovery.errors import ForgottenError, TranscriptError
 from recovery.indexing.exclusion import is_excluded
-from recovery.indexing.parts import set_apart
 from recovery.indexing.sources import Source
 from recovery.indexing.summary import Outcome
 from recovery.opening.opened import open_found, open_session
+from recovery.opening.parts import set_apart
 from recovery.options import Options
 from recovery.store import records
 from recovery.store.files import locked

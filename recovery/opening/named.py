@@ -6,9 +6,9 @@ from pathlib import Path
 
 from recovery import transcripts
 from recovery.errors import NotFoundError, StoreError, TranscriptError
-from recovery.indexing.parts import set_apart
 from recovery.opening.gone import from_store, stored_reports, what_git_tells
 from recovery.opening.opened import Opened, open_file, open_found, open_session
+from recovery.opening.parts import set_apart
 from recovery.store import records
 from recovery.store.records import Record
 from recovery.transcripts.discovery import Found, all_sessions, project_sessions

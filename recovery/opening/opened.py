@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from recovery import transcripts
-from recovery.indexing.parts import set_apart
 from recovery.inspection import inspect
+from recovery.opening.parts import set_apart
 from recovery.store.records import Record
 from recovery.transcripts.discovery import Found
 from recovery.transcripts.discovery.notes import file_notes

@@ -114,6 +114,8 @@ class _Weights:
 def _follows(old: _Reading, new: _Reading, weights: _Weights) -> bool:
     if old.said.source == new.said.source or old.said.time == new.said.time:
         return False
+    if old.said.kind == new.said.kind == "ruled_out":
+        return False  # a second dead end does not reopen the first
     if old.said.kind == "open_question":
         return _answers(old, new, weights)
     return _swaps_option(old, new, weights) or _restates_otherwise(old, new, weights)

@@ -35,6 +35,13 @@ def context(out):
     return json.loads(out or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
+@pytest.fixture(autouse=True)
+def patient(request, monkeypatch):
+    """A busy machine must not trip the deadlines, except in the tests that are about them."""
+    if not any(word in request.node.name for word in ("never_closes", "hung_git")):
+        monkeypatch.setenv("RECOVER_HOOK_PATIENCE", "10")
+
+
 @pytest.fixture
 def key(repo, monkeypatch):
     repo.write("cache.py", "")
