@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from recovery.continuity.boot import boot
     from recovery.continuity.close import close
     from recovery.continuity.guard import check
+    from recovery.continuity.journal import journal
     from recovery.errors import RecoverError
     from recovery.forgetting import allow_again, forget, forget_project
     from recovery.indexing.run import index
@@ -42,6 +43,7 @@ __all__ = [
     "forget_project",
     "import_archives",
     "index",
+    "journal",
     "ledger",
     "logbook",
     "recover",
@@ -53,6 +55,7 @@ __all__ = [
 
 _MODULES = {"Options": "options", "RecoverError": "errors", "Report": "report"}
 _MODULES["check"] = "continuity.guard"
+_MODULES["journal"] = "continuity.journal"
 _MODULES["index"] = "indexing.run"
 _MODULES |= {"boot": "continuity.boot", "close": "continuity.close", "render_brief": "views.boot"}
 _MODULES |= {"Filters": "retrieval.filters", "search": "retrieval.query"}

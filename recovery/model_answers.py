@@ -10,6 +10,8 @@ from recovery.ids import digest
 from recovery.store.files import delete, write_atomically
 from recovery.store.home import cache_folder
 
+JOURNAL = "journal"  # in place of a session's id, for the narratives, which draw on many sessions
+
 
 class Answers:
     def __init__(self, session_id: str, source: str) -> None:

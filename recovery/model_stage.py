@@ -77,6 +77,13 @@ class ModelStage:
         self.announce(self._plan(record, retrieve))
         return _with_reading(record, self._extract(record, retrieve, self._ask))
 
+    def ask_once(self, owner: str, request: llm.Request) -> llm.Reply:
+        """A request that stands alone, within the budget. Its answer is cached under `owner`."""
+        with suppress(llm.PendingError):
+            return self._recall(owner, request)
+        self.announce(Plan([request], estimate([request], self.price)))
+        return self._ask(owner, request)
+
     def submit(self, session_id: str, request: llm.Request, answer: str) -> None:
         """Takes the answer to a pending request. Raises `ModelError` if it is off the schema."""
         self._answers(session_id).put(request, llm.Reply(answer))

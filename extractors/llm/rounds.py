@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 
+from pydantic import BaseModel
+
 from extractors.llm.answer import Answer
 from extractors.llm.asking import parse
 from extractors.llm.budget import Spend, input_tokens
 from extractors.llm.model import Reply, Request, Usage
+from extractors.llm.narrative import Story
 from extractors.llm.prices import Price
 from extractors.llm.review_request import Review
 
 # Allowances for what cannot be known beforehand.
 ANSWER_TOKENS = 3000
 SECOND_ROUND = Usage(7000, 1000)
+
+_SHAPES: dict[str, type[BaseModel]] = {shape.__name__: shape for shape in (Answer, Review, Story)}
 
 
 def is_second_round(request: Request) -> bool:
@@ -20,7 +25,7 @@ def is_second_round(request: Request) -> bool:
 
 def validate(request: Request, reply: Reply) -> None:
     """Raises `ModelError` unless the reply has the shape that the request asks for."""
-    parse(reply, Review if is_second_round(request) else Answer)
+    parse(reply, _SHAPES[request.schema["title"]])
 
 
 def estimate(requests: Sequence[Request], price: Price | None) -> Spend:
@@ -29,6 +34,6 @@ def estimate(requests: Sequence[Request], price: Price | None) -> Spend:
         Usage(input_tokens(request), SECOND_ROUND.output_tokens if is_second_round(request) else ANSWER_TOKENS)
         for request in requests
     ]
-    if not all(map(is_second_round, requests)):
+    if any(request.schema["title"] == Answer.__name__ for request in requests):
         usages.append(SECOND_ROUND)
     return sum((Spend.of(usage, price) for usage in usages), Spend())

@@ -17,6 +17,7 @@ COMMANDS = {
     "show": "show a session or an item, or write a handoff",
     "boot": "print what a new session needs to know of this project",
     "close": "keep the current session, save its handoff, and list unsaved work",
+    "journal": "print the recent days, or write daily entries and narratives",
     "log": "write down a decision, a dead end, a note, a watch or a fact",
     "task": "add, start, block, finish or list tasks",
     "check": "check a proposal or the working diff against standing decisions",

@@ -21,7 +21,7 @@ def add_triage_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_model_flags(parser: argparse.ArgumentParser) -> None:
+def add_model_flags(parser: argparse.ArgumentParser, *, window: bool = True) -> None:
     parser.add_argument(
         "--model",
         metavar="M",
@@ -32,12 +32,13 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
         "--max-tokens", type=count, metavar="N", help="the cap for a model with no known price (default: 500000)"
     )
     parser.add_argument("--base-url", metavar="URL", help="send the requests to a compatible server")
-    parser.add_argument(
-        "--window",
-        type=count,
-        metavar="CHARS",
-        help="send at most this much conversation in a request (default: 100000)",
-    )
+    if window:
+        parser.add_argument(
+            "--window",
+            type=count,
+            metavar="CHARS",
+            help="send at most this much conversation in a request (default: 100000)",
+        )
 
 
 def options(arguments: argparse.Namespace) -> Options:

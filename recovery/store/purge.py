@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from recovery.continuity import close_files
 from recovery.errors import StoreError
-from recovery.model_answers import forget_answers
+from recovery.model_answers import JOURNAL, forget_answers
 from recovery.store import log, readers, records, reviews, tombstones
 from recovery.store.erasing import Eraser
 from recovery.store.files import delete, locked, write_atomically
@@ -87,6 +87,7 @@ def _sessions_of_projects(forgotten: Forgotten) -> set[str]:
 
 def _drop_caches() -> None:
     """All but the answers that were paid for. LanceDB keeps deleted rows on disk, so its index goes whole."""
+    forget_answers(JOURNAL)  # a narrative may retell what is being forgotten
     answers = cache_folder("answers")
     with locked("index", timeout=600), locked("digest", timeout=600):
         readers.wait_for_readers()
