@@ -17,7 +17,9 @@ _PREAMBLE = re.compile(
     r"|short answer|bottom line|net|tl;dr|one (?:note|caveat|thing to (?:note|flag)))\s*[,:.!—–-]+\s*"
     r"|(?:so|but|and|also|ok|yeah|note that),? |\[[ x]\] |\d+[.)] |[^\w`\"'(\[.$/<@~-]+\s*)+"
 )
-_LABEL = re.compile(r"(?i)^(?:`?[0-9a-f]{7,10}`?|#?\d+|(?:option|approach|step|finding) \w)\s*[:—–]\s*")
+_LABEL = re.compile(
+    r"(?i)^(?:`?[0-9a-f]{7,10}`?|#?\d+|(?:option|approach|step|finding|fix|issue|problem) #?\w)\s*[:—–]\s*"
+)
 _OFFER = re.compile(
     r"(?i)^(?:(?:do you )?want me to|would you like me to|shall i|should i|(?:option|approach) \w\b\W*|(?-i:[A-E])[.):] )\s*"
 )
