@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := $(shell command -v uv || echo .tools/bin/uv)
 RUN := $(UV) run --locked
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs
 
 demo: | $(UV)
 	rm -rf .demo
@@ -17,6 +17,11 @@ lint: | $(UV)
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	$(RUN) mypy --platform darwin --cache-dir .mypy_cache/darwin
+	$(RUN) mypy --platform win32 --cache-dir .mypy_cache/win32
+
+docs: | $(UV)
+	$(RUN) python scripts/command_reference.py docs/commands.md
 
 .tools/bin/uv:
 	$(PYTHON) -m pip install --quiet --target .tools uv
