@@ -25,7 +25,7 @@ PER_SESSION = 4  # so that one talkative session cannot fill the hot set
 
 _URGENCY = {"in_progress": 0, "blocked": 1, "pending": 2}
 # An account of a change that was made, which the code and the commits already give.
-_NARRATION = re.compile(r"I(?:['’]ve| have)? (?:\w+ly )?\w+ed\b|(?:\S+ ){1,8}(?<!for )now ", re.IGNORECASE)
+NARRATION = re.compile(r"I(?:['’]ve| have)? (?:\w+ly )?\w+ed\b|(?:\S+ ){1,8}(?<!for )now ", re.IGNORECASE)
 
 
 class Changes(NamedTuple):
@@ -162,8 +162,11 @@ def _recalled(items: list[Point]) -> list[Point]:
     return list(chosen.values())[:MAX_RECALLED]
 
 
+def narrates(item: Point) -> bool:
+    return item["kind"] == "decision" and bool(NARRATION.match(item["statement"]))
+
+
 def _rank(item: Point) -> tuple[bool, ...]:
     """What the user vouched for, what the workspace cannot tell, limits before choices, and the user's own word."""
-    narrates = item["kind"] == "decision" and bool(_NARRATION.match(item["statement"]))
-    known = narrates or item["workspace"]["status"] == "recorded"
+    known = narrates(item) or item["workspace"]["status"] == "recorded"
     return not item["review"], known, item["kind"] == "decision", item["by"] != "user"
