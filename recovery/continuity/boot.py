@@ -25,7 +25,7 @@ PER_SESSION = 4  # so that one talkative session cannot fill the hot set
 
 _URGENCY = {"in_progress": 0, "blocked": 1, "pending": 2}
 # An account of a change that was made, which the code and the commits already give.
-NARRATION = re.compile(r"I(?:['’]ve| have)? (?:\w+ly )?\w+ed\b|(?:\S+ ){1,8}(?<!for )now ", re.IGNORECASE)
+_NARRATION = re.compile(r"I(?:['’]ve| have)? (?:\w+ly )?\w+ed\b|(?:\S+ ){1,8}(?<!for )now ", re.IGNORECASE)
 
 
 class Changes(NamedTuple):
@@ -163,7 +163,7 @@ def _recalled(items: list[Point]) -> list[Point]:
 
 
 def narrates(item: Point) -> bool:
-    return item["kind"] == "decision" and bool(NARRATION.match(item["statement"]))
+    return item["kind"] == "decision" and bool(_NARRATION.match(item["statement"]))
 
 
 def _rank(item: Point) -> tuple[bool, ...]:

@@ -79,11 +79,11 @@ def _selected(lines: Iterable[Line]) -> list[Line]:
 
 
 def _worth_showing(line: Line) -> bool:
-    return line.weight >= (_OPEN_CANDIDATE_SCORE if line.raises else _CANDIDATE_SCORE)
+    return not line.routine and line.weight >= (_OPEN_CANDIDATE_SCORE if line.raises else _CANDIDATE_SCORE)
 
 
 def _narrative(lines: list[Line], span: int, end: str) -> Narrative:
     start = (date.fromisoformat(end) - timedelta(days=span - 1)).isoformat()
     points = (line for line in lines if line.kind in RULES and line.trusted and line.day >= start)
-    standing = ranked(line for line in points if not (line.replaced or line.raises or line.pending))
+    standing = ranked(line for line in points if not (line.replaced or line.raises or line.pending or line.routine))
     return Narrative(span, start, end, sorted(standing, key=lambda line: (line.weight, line.time), reverse=True))

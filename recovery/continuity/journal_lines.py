@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from recovery.continuity import ledger, logbook
+from recovery.continuity.boot import narrates
 from recovery.continuity.boot_reversals import reversed_across
 from recovery.retrieval.supersession import Statement, pair
 from recovery.store import digest
@@ -25,6 +26,7 @@ class Line(NamedTuple):
     trusted: bool = True
     pending: bool = False  # an agent's decision that awaits `confirm`
     deferred: bool = False
+    routine: bool = False  # an account of a change, with no reason: the commits already tell it
     weight: float = _VOUCHED
     touched: str = ""  # when a task last changed
     ended_by: str = ""  # the id of what answered, finished or replaced it
@@ -68,16 +70,18 @@ def _answers_across(lines: list[Line], logged: set[str]) -> dict[str, str]:
 
 def _of_item(item: Point) -> Line:
     options = (f"{each['option']} ({each['why']})" if each["why"] else each["option"] for each in item["rejected"])
+    why = "" if item["why_is_guess"] else item["why"]
     return Line(
         item["id"],
         _in_utc(item["time"]) or _in_utc(item["date"]),
         item["kind"],
         item["statement"],
-        why="" if item["why_is_guess"] else item["why"],
+        why=why,
         rejected=tuple(options),
         tradeoff=item["tradeoff"],
         trusted=item["trusted"],
         deferred=item["deferred"],
+        routine=narrates(item) and not (why or item["tradeoff"] or item["deferred"] or item["review"]),
         weight=_VOUCHED if item["review"] else item["score"],
         ended_by=item["superseded_by"] or "",
     )

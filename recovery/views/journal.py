@@ -25,7 +25,7 @@ _HEADINGS = {
     "note": "Notes",
     "session": "Asked for",
 }
-_ONE_POINT = {"decision": "Decided", "constraint": "Constraint", "ruled_out": "Ruled out"}
+_ONE_POINT = {"decision": "", "constraint": "Constraint: ", "ruled_out": "Ruled out: "}
 _LINK = re.compile(r"\[([^\[\]]+)\]\([^()\s]*\)")
 _HOW_TO_REVIEW = (
     f"Nobody has raised these for {REVIEW_DAYS} days. Keep one with `recover log open_question TEXT`, "
@@ -93,9 +93,9 @@ def _plain_story(narrative: Narrative) -> str:
 
 
 def _told(line: Line) -> str:
-    parts = [f"{_ONE_POINT[line.kind]}: {_clean(line.text, _BRIEF)}"]
+    parts = [_ONE_POINT[line.kind] + _clean(line.text, _BRIEF)]
     parts += [f"{name.capitalize()}: {text}" for name, text in _details(line, _BRIEF)]
-    return _cited(Sentence(". ".join(part.rstrip(".") for part in parts), [line.id]))
+    return _cited(Sentence(". ".join(part.rstrip(".") for part in parts).replace("….", "…"), [line.id]))
 
 
 def _retelling(narrative: Narrative) -> str:
@@ -107,7 +107,7 @@ def _retelling(narrative: Narrative) -> str:
 
 def _cited(sentence: Sentence) -> str:
     ids = ", ".join(f"`{short(each)}`" for each in sentence.ids)
-    return f"{clip(sentence.text, 4 * _BRIEF).rstrip('.')} ({ids})."
+    return f"{_clean(sentence.text, 4 * _BRIEF).rstrip('.')} ({ids})."
 
 
 def _fitting(texts: Iterable[str], words: int) -> Iterator[str]:
@@ -127,6 +127,7 @@ def _day(lines: list[Line], first_flagged: dict[str, str], level: int = 2) -> li
 
 def _month(month: str, days: dict[str, list[Line]], first_flagged: dict[str, str]) -> str:
     lines = ranked(line for each in days.values() for line in each if line.trusted and line.kind != "session")
+    lines = [line for line in lines if not line.routine]
     sections = []
     for heading, group in _by_heading(lines):
         best = sorted(group[:_A_MONTH], key=lambda line: line.time)
@@ -134,7 +135,7 @@ def _month(month: str, days: dict[str, list[Line]], first_flagged: dict[str, str
         more = f"The daily pages have {len(group) - len(best)} more." if len(best) < len(group) else ""
         sections += [section(heading, bullets), more]
     links = ", ".join(f"[{day[8:]}](../daily/{day}.md)" for day in days)
-    return page(month, f"Days: {links}", *sections)
+    return page(month, f"Days: {links}", *(sections if lines else ["No trusted point was recorded."]))
 
 
 def _by_heading(lines: list[Line]) -> Iterator[tuple[str, list[Line]]]:
@@ -208,4 +209,8 @@ def _details(line: Line, width: int) -> list[tuple[str, str]]:
 
 def _clean(text: str, width: int) -> str:
     """Without link targets, which are paths on the machine where the session ran."""
-    return clip(without_emoji(_LINK.sub(r"\1", prose(text))), width)
+    text = without_emoji(_LINK.sub(r"\1", prose(text)))
+    if (clipped := clip(text, width)) != text and " " in clipped[width // 2 :]:
+        clipped = clipped.rpartition(" ")[0].rstrip(",;:.") + "…"
+    # A code span that is left open would swallow the id that follows.
+    return "".join(clipped.rsplit("`", 1)) if clipped.count("`") % 2 else clipped
