@@ -1,11 +1,12 @@
 """Recover the current session, check the store, save a handoff, and say what is not committed or pushed.
 
 From a terminal, the current session is this project's latest, if it was written in the last 12 hours.
-It commits nothing, and the handoff goes into the store, not the repository.
+It commits nothing, and the handoff goes into the store, not the repository. Only --out writes there.
 """
 
 import argparse
 from dataclasses import asdict
+from pathlib import Path
 
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style
 from recovery.continuity.close import close
@@ -13,11 +14,11 @@ from recovery.views.close import render_closed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    """It has no flags of its own."""
+    parser.add_argument("--out", type=Path, metavar="DIR", help="also write NOW.md, inbox.md and index.md into DIR")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    closed = close()
+    closed = close(out=arguments.out)
     if arguments.json:
         checkout = closed.checkout
         print_json(
@@ -27,6 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
                 "findings": [asdict(finding) for finding in closed.findings],
                 "problems": closed.problems,
                 "handoff": closed.handoff and str(closed.handoff),
+                "pages": closed.pages and closed.pages.as_json(),
                 "uncommitted": checkout.uncommitted if checkout and checkout.branch else None,
                 "unpushed": checkout.unpushed if checkout and checkout.has_remote else None,
             }

@@ -9,9 +9,10 @@ from pathlib import Path
 from extractors.turns import Turn
 from recovery import doctor, pipeline
 from recovery.agents import queue
-from recovery.continuity import close_files
+from recovery.continuity import close_files, pages
 from recovery.continuity.boot import boot
-from recovery.continuity.boot_checkout import Checkout
+from recovery.continuity.boot_checkout import Checkout, ask_git
+from recovery.continuity.page_files import Written, write_pages
 from recovery.errors import RecoverError, TranscriptError
 from recovery.opening.opened import open_found
 from recovery.options import Options
@@ -24,6 +25,7 @@ from recovery.transcripts.discovery.reading import SessionReader
 from recovery.transcripts.session import Session
 from recovery.views.boot import render_brief
 from recovery.views.handoff import render_handoff
+from recovery.views.pages import render_pages
 
 CURRENT_SECONDS = 12 * HOUR
 
@@ -33,6 +35,7 @@ class Closed:
     report: Report | None = None  # of the current session
     findings: list[doctor.Finding] = field(default_factory=list)
     handoff: Path | None = None
+    pages: Written | None = None
     checkout: Checkout | None = None
     problems: list[str] = field(default_factory=list)  # the steps that failed; the others were still done
 
@@ -41,8 +44,11 @@ class Closed:
         return not self.problems and all(finding.status != "problem" for finding in self.findings)
 
 
-def close(folder: str | PathLike[str] = ".") -> Closed:
-    """Close the work on the project around `folder`. With no current session, the handoff is the boot brief."""
+def close(folder: str | PathLike[str] = ".", *, out: str | PathLike[str] | None = None) -> Closed:
+    """Close the work on the project around `folder`. With no current session, the handoff is the boot brief.
+
+    With `out`, it also writes NOW.md, inbox.md and index.md into that folder.
+    """
     folder, closed = Path(folder).resolve(), Closed()
     queue.drain()
     if current := _current_session(folder, closed.problems):
@@ -59,6 +65,12 @@ def close(folder: str | PathLike[str] = ".") -> Closed:
             closed.handoff = close_files.save(brief.key, report.session.id if report else "", text, stones)
     except RecoverError as error:
         closed.problems.append(f"The handoff was not saved: {error}")
+    if out is not None:
+        try:
+            closed.pages = write_pages(out, render_pages(pages.gather(brief, folder)))
+        except RecoverError as error:
+            closed.problems.append(f"The pages were not written: {error}")
+        closed.checkout = ask_git(folder)()  # the pages may now be uncommitted
     return closed
 
 

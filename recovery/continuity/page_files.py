@@ -29,6 +29,13 @@ class Written(NamedTuple):
             for theirs, ours in self.beside.items()
         ]
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "written": list(map(str, self.written)),
+            "unchanged": list(map(str, self.unchanged)),
+            "beside": {str(theirs): str(ours) for theirs, ours in self.beside.items()},
+        }
+
 
 def is_generated(text: str) -> bool:
     """Whether `recover` wrote this page, even if someone has edited it since."""

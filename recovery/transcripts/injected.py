@@ -11,7 +11,8 @@ from extractors.turns import Role, Via
 
 # Gemini escapes the angle brackets in a hook's context, and wraps it.
 _RECALLED = re.compile(
-    r"<recover-memory>.*?(?:</recover-memory>|\Z)|<hook_context>\s*&lt;recover-memory&gt;.*?(?:</hook_context>|\Z)",
+    r"<recover-memory>.*?(?:</recover-memory>|\Z)|<hook_context>\s*&lt;recover-memory&gt;.*?(?:</hook_context>|\Z)"
+    r"|<!-- recover:generated [0-9a-f]{12} -->.*?(?:<!-- recover:end -->(?!\S)|\Z)",  # a generated page
     re.DOTALL,
 )
 _TAGS = (

@@ -16,6 +16,9 @@ def render_closed(closed: Closed, style: Style) -> str:
     problems = [f"{each.detail} {each.next_step}" for each in closed.findings if each.status == "problem"]
     lines += [] if problems else style.row("Store", "The integrity checks pass.")
     lines += [line for problem in closed.problems + problems for line in style.row("Problem", problem, tone="red")]
+    if pages := closed.pages:
+        lines += style.row("Pages", f"Wrote {', '.join(map(str, pages.written))}" if pages.written else "No change.")
+        lines += [line for notice in pages.notices for line in style.row("", notice)]
     work = unsaved_work(closed.checkout) if closed.checkout else ["This folder is not in a repository."]
     for number, text in enumerate(work or ["Everything is committed and pushed."]):
         lines += style.row("" if number else "Git", text)

@@ -10,6 +10,8 @@ from recovery.views.words import short
 # Code spans stay as they are. Outside them, these could open a tag, comment, link, image or code span.
 _CODE_OR_SPECIAL = re.compile(r"((?<!`)`[^`]+`(?!`))|[\\`<\[]")
 _BLOCK_OPENING = re.compile(r"^(?=[#>=+-]|[*_][*_ ]|~~~)|(?<=\d)(?=[.)](?: |$))")
+# Transcript readers skip from the header to here.
+_END = "<!-- recover:end -->"
 
 
 def inline(text: str) -> str:
@@ -56,7 +58,7 @@ def blocks(parts: Iterable[str]) -> str:
 
 def page(title: str, *parts: str) -> str:
     """A whole page under its header. The title is escaped; the parts are Markdown already, and may be empty."""
-    body = blocks([f"# {inline(title)}", *parts]) + "\n"
+    body = blocks([f"# {inline(title)}", *parts, _END]) + "\n"
     return f"{header(body)}\n{body}"
 
 
