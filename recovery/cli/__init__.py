@@ -5,6 +5,7 @@ import errno
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -30,6 +31,7 @@ GROUPS = {
         "journal": "print the recent days, or write daily entries and narratives",
     },
     "tend the memory": {
+        "docs": "import Markdown docs, so that search finds them",
         "confirm": "vouch for an item, or ratify an agent's decision",
         "correct": "restate an item in your own words",
         "dismiss": "hide an item, a log entry, a task or a notice",
@@ -79,7 +81,7 @@ def build_parser(command: str | None) -> argparse.ArgumentParser:
 
 
 def main(argv: list[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = [_readable(word) for word in sys.argv[1:]] if argv is None else list(argv)
     if words[:1] == ["help"]:
         words = [*words[1:], "--help"]
     first = next((word for word in words if word != "--json"), "")
@@ -92,24 +94,17 @@ def main(argv: list[str] | None = None) -> int:
         return hook.main(words)
     _write_utf8()
     try:
-        try:
-            return _run(command, words)
-        except Exception as error:
-            if _is_closed_pipe(error) or (os.environ.get("RECOVER_DEBUG") and not isinstance(error, RecoverError)):
-                raise
-            return _fail(error if command else _as_typo(first, error), as_json="--json" in words)
-        finally:
-            sys.stdout.flush()
-    except OSError as error:
-        # Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if _is_closed_pipe(error):  # the reader has what it wanted
-            return DONE
-        if os.environ.get("RECOVER_DEBUG"):
-            raise
-        return FAILED
+        return _run(command, words)
     except KeyboardInterrupt:
         return INTERRUPTED
+    except Exception as error:
+        if _is_closed_pipe(error):  # the reader has what it wanted
+            return DONE
+        if os.environ.get("RECOVER_DEBUG") and not isinstance(error, RecoverError):
+            raise
+        return _fail(error if command else _as_typo(first, error), as_json="--json" in words)
+    finally:
+        _drop_unwritable_output()
 
 
 def _run(command: str | None, words: list[str]) -> int:
@@ -119,6 +114,7 @@ def _run(command: str | None, words: list[str]) -> int:
     if command not in ("triage", "completion"):  # these write nothing
         _finish_forgetting()
     status: int = arguments.run(arguments)
+    sys.stdout.flush()
     return status
 
 
@@ -163,9 +159,10 @@ def _fail(error: Exception, *, as_json: bool) -> int:
         message = f"{error.strerror}{where}. Run it again with RECOVER_DEBUG=1 for the traceback."
     else:  # its message may quote a transcript that is not yet redacted
         message = f"This is a bug ({type(error).__name__}). Run it again with RECOVER_DEBUG=1 for the traceback."
-    warn(message)
-    if as_json:
-        print_json({"error": message})
+    with suppress(OSError):  # the output itself may be what failed
+        warn(message)
+        if as_json:
+            print_json({"error": message})
     return WRONG_USAGE if isinstance(error, UsageError) else FAILED
 
 
@@ -173,6 +170,21 @@ def _is_closed_pipe(error: Exception) -> bool:
     if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
         return error.filename is None
     return isinstance(error, BrokenPipeError)
+
+
+def _drop_unwritable_output() -> None:
+    """Or Python would complain again when it flushes at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _readable(word: str) -> str:
+    """Text that an ASCII locale could not decode is UTF-8. A path stays as the system gave it."""
+    if sys.getfilesystemencoding() != "ascii" or os.path.lexists(word):
+        return word
+    return os.fsencode(word).decode(errors="replace")
 
 
 def _finish_forgetting() -> None:

@@ -6,6 +6,7 @@ fish: recover completion fish > ~/.config/fish/completions/recover.fish
 """
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
 import shtab
@@ -14,10 +15,10 @@ from recovery.cli import COMMANDS, build_parser
 from recovery.cli.output import DONE, print_json, print_text
 
 # The first word is a command or a transcript, and shtab offers only the commands there.
-_FILES_TOO = {
-    "bash": "complete -o default -F _shtab_recover recover",
-    "zsh": "",
-    "fish": "complete -c recover -n __fish_use_subcommand -F",
+_FILES_TOO: dict[str, Callable[[str], str]] = {
+    "bash": lambda script: f"{script}\ncomplete -o default -F _shtab_recover recover",
+    "zsh": lambda script: script.replace(": :_shtab_recover_commands", ": :{_shtab_recover_commands; _files}"),
+    "fish": lambda script: f"{script}\ncomplete -c recover -n __fish_use_subcommand -F",
 }
 
 
@@ -26,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    script = f"{shtab.complete(_whole_parser(), arguments.shell)}\n{_FILES_TOO[arguments.shell]}"
+    script = _FILES_TOO[arguments.shell](shtab.complete(_whole_parser(), arguments.shell))
     if arguments.json:
         print_json({"shell": arguments.shell, "script": script})
     else:

@@ -78,11 +78,8 @@ def test_an_unexpected_failure_is_one_line_unless_debugging(cli, monkeypatch, er
     assert outcome.status == 1
     assert outcome.json == {"error": f"{said}. Run it again with RECOVER_DEBUG=1 for the traceback."}
     monkeypatch.setenv("RECOVER_DEBUG", "1")
-    done = subprocess.run(
-        [sys.executable, "-c", "from recovery.cli import boot, main; boot.boot = None; main(['boot'])"],
-        capture_output=True,
-    )
-    assert b"Traceback" in done.stderr
+    with pytest.raises(type(error)):
+        cli("boot")
 
 
 @posix
@@ -110,7 +107,7 @@ def on_terminal(*words, width):
     with subprocess.Popen([*RECOVER, *words], stdout=terminal, env=dict(os.environ)) as process:
         os.close(terminal)
         shown = b""
-        with open(screen, "rb", buffering=0) as stream, suppress(OSError):  # Linux ends it with an error
+        with os.fdopen(screen, "rb", buffering=0) as stream, suppress(OSError):  # Linux ends it with an error
             while chunk := stream.read(4096):
                 shown += chunk
     assert process.returncode == 0
@@ -143,14 +140,13 @@ def test_the_main_commands_fit_40_columns(cli, sample, monkeypatch):
 
 
 @pytest.mark.parametrize("words", ["--help", "--version", "boot", "task --json", "boot --bad --json", "triage SAMPLE"])
-def test_a_closed_pipe_is_not_an_error(words, sample):
+def test_a_closed_pipe_adds_no_error(words, sample):
     reader, writer = os.pipe()
     os.close(reader)
     arguments = [part for word in words.split() for part in (sample if word == "SAMPLE" else [word])]
     done = subprocess.run([*RECOVER, *arguments], stdout=writer, stderr=subprocess.PIPE, text=True)
     os.close(writer)
-    assert done.returncode == 0
-    assert len(done.stderr.splitlines()) == ("--bad" in words)
+    assert (done.returncode, len(done.stderr.splitlines())) == ((2, 1) if "--bad" in words else (0, 0))
 
 
 def test_any_script_survives_an_ascii_locale(chat, monkeypatch):
