@@ -1,0 +1,109 @@
+import csv
+import io
+import re
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from extractors.schema import Evidence, Item
+from extractors.turns import ToolCall, Turn
+from recovery.overview.timeline import STRETCHES, Setting, trace
+from recovery.views.text import columns
+
+MODEL = "anthropic:claude-sonnet-5-5"
+
+
+def test_all_covers_every_project_most_at_risk_first(cli, three, home):
+    sessions = cli("triage", "--all", "--json").json["sessions"]
+    assert sessions[0]["session"]["native_id"] == three[0].session
+    assert sessions[0]["risk"] > 0.6 > sessions[1]["risk"]
+    days = {each["session"]["native_id"]: round(each["days_left"]) for each in sessions}
+    assert days == {three[0].session: 3, three[1].session: 29, three[2].session: 20}
+    assert not home.exists()
+
+
+def test_days_left_follow_the_agents_setting_and_spare_copies(cli, three, chat, user_home):
+    (user_home / ".claude/settings.json").write_text('{"cleanupPeriodDays": 5}', encoding="utf-8")
+    sessions = cli("triage", three[0].path, three[1].path, chat.user("hi").agent("Hi.").path, "--json").json["sessions"]
+    assert [each["days_left"] for each in sessions] == [0, 4, None]
+
+
+def test_the_estimate_is_that_of_a_dry_run_and_a_discard_is_free(cli, three):
+    report = cli("triage", three[0].path, three[1].path, "--model", MODEL, "--json").json
+    cost, free = (each["estimate"] for each in report["sessions"])
+    dry = cli(three[0].path, "--model", MODEL, "--dry-run", "--json").json["estimate"]
+    assert (cost["input_tokens"], cost["output_tokens"]) == (dry["input_tokens"], dry["output_tokens"])
+    assert cost["dollars"] == pytest.approx((cost["input_tokens"] * 2 + cost["output_tokens"] * 10) / 1e6)
+    assert (free, report["estimate"]) == (None, cost)
+
+
+def test_a_model_without_a_price_gets_tokens_and_no_request(cli, three, tmp_path):
+    done = cli("triage", three[0].path, "--model", f"exchange:{tmp_path / 'exchange'}", "--json")
+    assert done.json["estimate"]["dollars"] is None
+    assert not (tmp_path / "exchange").exists()
+
+
+@pytest.mark.parametrize("width", [40, 60, 80, 120])
+def test_the_table_fits_and_keeps_every_fact(cli, three, kept, monkeypatch, width):
+    kept(4).user("修复登录页面的问题\x1b[2J" * 20).agent("好。")
+    monkeypatch.setenv("COLUMNS", str(width))
+    out = cli("triage", "--all").out
+    assert max(map(columns, out.splitlines())) <= width
+    assert "\x1b" not in out
+    for fact in ("RECOVER", "only in this transcript", "cut off", "3 days", "k tokens", "1 transcript worth keeping"):
+        assert fact in " ".join(out.split())
+
+
+@pytest.mark.parametrize("title", ["=SUM(A1)", "+1", "-1", "@A1", "＝1", "\u200b\t=1", 'a;=1,"b"\n=2'])
+def test_no_csv_cell_is_a_formula(cli, chat, title):
+    out = cli("triage", chat.user(f"{title} is wrong").agent("Yes.").path, "--format", "csv").out
+    (record,) = csv.DictReader(io.StringIO(out))
+    assert record["title"].replace("'", "").startswith(title.strip("\u200b\t")[:4])
+    assert not any(part.startswith(tuple("=+-@＝")) for cell in record.values() for part in cell.split(";"))
+
+
+def test_markdown_keeps_a_title_in_its_cell(cli, chat):
+    out = cli("triage", chat.user("fix a | b <img src=x>").agent("Fixed.").path, "--format", "markdown").out
+    header, _, row = out.splitlines()[-3:]
+    assert r"fix a \| b \<img src=x>" in row
+    assert len(re.findall(r"(?<!\\)\|", row)) == header.count("|")
+
+
+def test_progress_shows_only_on_a_terminal(cli, three, monkeypatch):
+    assert "Judged" not in cli("triage", "--all").err
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "\rJudged 3 sessions\r" in cli("triage", "--all").err
+
+
+def test_a_bad_file_fails_the_run_but_not_the_rest(cli, three, tmp_path):
+    done = cli("triage", tmp_path / "missing.jsonl", three[0].path, "--json")
+    assert (done.status, len(done.json["sessions"]), len(done.json["problems"])) == (1, 1, 1)
+
+
+def test_wrong_usage_harms_nothing(cli, chat, tmp_path):
+    before = chat.decide().path.read_bytes()
+    for words in (["--html", chat.path], ["--html", tmp_path / "no/a.html"], ["--all"], ["--json", "--format", "csv"]):
+        assert cli("triage", chat.path, *words).status == 2
+    assert chat.path.read_bytes() == before
+    assert "recover doctor" in cli("triage", "--all").err
+
+
+@given(st.lists(st.booleans(), max_size=300))
+def test_a_timeline_counts_every_turn_once(fails):
+    turns = [
+        Turn(line, "tool", tool=ToolCall("Bash", outcome="failed")) if failed else Turn(line, "agent", "two words")
+        for line, failed in enumerate(fails, 1)
+    ]
+    stretches = trace(turns, []).stretches
+    assert len(stretches) == min(len(turns), STRETCHES)
+    assert sum(each.failed for each in stretches) == fails.count(True)
+    assert sum(each.words for each in stretches) == 2 * fails.count(False)
+
+
+def test_a_quote_is_set_in_its_own_turn():
+    turns = [Turn(1, "user", "No. Use tabs. First."), Turn(2, "user", "Ok. Use tabs. Second.")]
+    evidence = [Evidence(line=2, quote="Use tabs.", offset=4), Evidence(line=9, quote="Gone.")]
+    item = Item(kind="decision", by="user", statement="Use tabs.", evidence=evidence)
+    assert trace(turns, [item]).settings == [[Setting(1, "Ok. ", " Second."), Setting()]]
