@@ -1,6 +1,7 @@
 "use strict";
 
 const FIRST_ITEMS = 8;
+const ROWS_AT_ONCE = 100; // laying out a thousand would slow every sort and keystroke
 const byId = (id) => document.getElementById(id);
 const read = (id) => JSON.parse(byId(id).textContent);
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -110,6 +111,7 @@ const isOpen = (session) => session.opener.ariaExpanded === "true";
 const collator = new Intl.Collator();
 let verdict = "all";
 let shown = [];
+let drawn = 0;
 
 function setOpen(session, open) {
   session.opener.ariaExpanded = String(open);
@@ -135,12 +137,25 @@ function addRow(session, rank) {
   session.row.onclick = () => setOpen(session, !isOpen(session));
 }
 
+function drawMore() {
+  for (const session of shown.slice(drawn, drawn + ROWS_AT_ONCE)) {
+    byId("rows").append(session.row, ...(isOpen(session) ? [session.details] : []));
+  }
+  drawn += ROWS_AT_ONCE;
+  byId("rest").hidden = drawn >= shown.length;
+}
+
+function focusRow(index) {
+  if (index >= drawn) drawMore();
+  shown[index]?.opener.focus();
+}
+
 function filter() {
   const terms = byId("query").value.toLowerCase().split(/\s+/);
   shown = sessions.filter((session) => ["all", session.verdict].includes(verdict) && terms.every((term) => session.haystack.includes(term)));
-  const rows = document.createDocumentFragment();
-  for (const session of shown) rows.append(session.row, ...(isOpen(session) ? [session.details] : []));
-  byId("rows").replaceChildren(rows);
+  byId("rows").replaceChildren();
+  drawn = 0;
+  drawMore();
   byId("count").textContent = `${shown.length.toLocaleString("en")} of ${plural(sessions.length, "session")}`;
   byId("nothing").hidden = shown.length > 0;
 }
@@ -176,7 +191,7 @@ function onKey(event) {
   const at = shown.findIndex((session) => session.row.contains(event.target) || session.details?.contains(event.target));
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
   if (event.key === "/" && !typing) byId("query").focus();
-  else if (step && (typing || event.target === shown[at]?.opener)) shown[at + step]?.opener.focus();
+  else if (step && (typing || event.target === shown[at]?.opener)) focusRow(at + step);
   else if (event.key === "Escape" && at >= 0) {
     shown[at].opener.focus();
     setOpen(shown[at], false);
@@ -201,6 +216,7 @@ showHeader();
 sessions.forEach(addRow);
 byId("verdicts").append(...["all", "recover", "unsure", "discard"].map(verdictButton));
 byId("query").oninput = filter;
+byId("rest").onclick = () => focusRow(drawn);
 for (const header of headers) header.onclick = () => sortBy(header);
 addEventListener("keydown", onKey);
 addEventListener("resize", () => {

@@ -104,7 +104,9 @@ def test_a_thousand_sessions_sort_filter_and_open_on_demand(page, file, chat):
         rows.append(replace(row, report=report, days_left=1000 - number if number % 2 else None))
     file.write_text(render_page(rows, [], "offline"), encoding="utf-8")
     page.goto(file.as_uri())
-    assert (page.locator(".session").count(), page.locator("article").count()) == (1000, 0)
+    assert (page.locator(".session").count(), page.locator("article").count()) == (100, 0)
+    page.click("#rest")
+    assert (page.locator(".session").count(), page.inner_text(":focus")) == (200, "Job <100>")
     for first in ("Job <999>", "Job <1>"):  # in either direction, those that are never deleted come last
         page.click("th[data-key=days] button")
         assert page.inner_text(".session button") == first
