@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from recovery.continuity.amendments import confirm, correct, dismiss
     from recovery.continuity.boot import Brief, boot
     from recovery.continuity.close import Closed, close
+    from recovery.continuity.docs_import import import_docs
     from recovery.continuity.guard import Checked, check
     from recovery.continuity.journal import journal
     from recovery.errors import ArchiveError, NotFoundError, RecoverError, StoreError, TranscriptError, UsageError
@@ -62,6 +63,7 @@ __all__ = [
     "forget",
     "forget_project",
     "import_archives",
+    "import_docs",
     "index",
     "journal",
     "ledger",
@@ -108,6 +110,7 @@ _MODULES = {
     "forget": "recovery.forgetting",
     "forget_project": "recovery.forgetting",
     "import_archives": "recovery.transfer",
+    "import_docs": "recovery.continuity.docs_import",
     "index": "recovery.indexing.run",
     "journal": "recovery.continuity.journal",
     "ledger": "recovery.continuity",
