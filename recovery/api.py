@@ -32,23 +32,10 @@ def triage_all(
 ) -> Iterator[Report]:
     """Judge files and folders; with no paths, the project's sessions. One bad file does not stop the rest."""
     options = options or Options()
-    named: list[Path | None] = [Path(path) for path in paths]
-    for path in named or [None]:
-        try:
-            if path is None:
-                sessions = opening.open_project(_project(options), on_problem)
-            elif path.is_dir():
-                sessions = opening.open_folder(path, on_problem)
-            elif every_session:
-                sessions = opening.open_every_session(path)
-            else:
-                sessions = iter([opening.open_file(path, options.session)])
-            for opened in sessions:
-                info = opened.record.report.session
-                if not options.session or any(key.startswith(options.session) for key in (info.id, info.native_id)):
-                    yield pipeline.triage(opened, options)
-        except TranscriptError as error:
-            on_problem(path or _project(options), error)
+    for opened in opening.open_paths([Path(path) for path in paths], on_problem, options, every_session=every_session):
+        info = opened.record.report.session
+        if not options.session or any(key.startswith(options.session) for key in (info.id, info.native_id)):
+            yield pipeline.triage(opened, options)
 
 
 def find_session(session: str | PathLike[str] | Opened | None = None, options: Options | None = None) -> Opened:

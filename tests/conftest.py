@@ -34,6 +34,7 @@ def user_home(tmp_path_factory, monkeypatch):
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test has a store of its own, and sees no real key."""
+    monkeypatch.setenv("RECOVER_DEBUG", "1")
     monkeypatch.setenv("RECOVER_HOME", str(tmp_path / "store"))
     for name in list(os.environ):
         if name.startswith(("ANTHROPIC_", "OPENAI_", "CLAUDE_", "CODEX_", "GEMINI_")):

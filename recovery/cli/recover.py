@@ -10,7 +10,7 @@ from recovery.cli import flags
 from recovery.cli.choice import choose
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style, warn
 from recovery.cli.requests import Meter, show_plan, show_waiting
-from recovery.errors import StoreError, UsageError
+from recovery.errors import UsageError
 from recovery.model_stage import ModelStage, default_budget
 from recovery.views.report import render_report
 
@@ -73,7 +73,7 @@ def _index(session_id: str) -> None:
         digest.refresh()
         record = load(session_id)
         notes = index_records([record] if record else [])
-    except StoreError as error:
+    except Exception as error:  # the report is out and the record is saved; the next search tries again
         notes = [f"Not indexed: {error}"]
     for note in notes:
         warn(note)

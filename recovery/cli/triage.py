@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from recovery import opening
 from recovery.cli import flags
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style, warn
 from recovery.errors import TranscriptError, UsageError
-from recovery.overview import sessions
 from recovery.overview.rows import Row, judge_each, most_at_risk_first
 from recovery.store.files import write_atomically
 from recovery.views import triage_export
@@ -43,9 +43,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     options = flags.options(arguments)
     if arguments.all:
-        opened = sessions.everywhere(note)
+        opened = opening.open_everything(note)
     else:
-        opened = sessions.named(arguments.paths, note, options, every_session=arguments.every_session)
+        opened = opening.open_paths(arguments.paths, note, options, every_session=arguments.every_session)
     rows = most_at_risk_first(_with_progress(judge_each(opened, options, timelines=bool(arguments.html))))
     if not rows and not problems:
         raise TranscriptError(f"No session here has the id {options.session!r}. Leave out --session to list them.")

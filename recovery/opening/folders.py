@@ -1,15 +1,17 @@
 """The sessions of a project, or in a folder of transcripts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from recovery import transcripts
 from recovery.errors import NotFoundError, TranscriptError, UsageError
 from recovery.opening.gone import stored_reports, what_git_tells
-from recovery.opening.opened import Opened, note_on_others, open_found, open_session
-from recovery.transcripts.discovery import Found, project_sessions
+from recovery.opening.opened import Opened, note_on_others, open_file, open_found, open_session
+from recovery.options import Options
+from recovery.transcripts.discovery import Found, all_sessions, project_sessions
 from recovery.transcripts.discovery.crashed import Candidate, likeliest
 from recovery.transcripts.discovery.folder import TRANSCRIPT_SUFFIXES, files_under, sessions_run_in
+from recovery.transcripts.discovery.listing import without_copies
 from recovery.transcripts.discovery.reading import SessionReader
 from recovery.views.words import short
 from recovery.workspace.project import identify
@@ -25,14 +27,39 @@ def open_likeliest(project: Path, warn: Callable[[str], None]) -> list[Opened]:
     raise _none_found(project, besides=bool(sessions))
 
 
-def open_project(project: Path, on_problem: OnProblem) -> Iterator[Opened]:
+def open_paths(
+    paths: Sequence[Path], on_problem: OnProblem, options: Options, *, every_session: bool
+) -> Iterator[Opened]:
+    """The sessions of files and folders; with no paths, the project's. One bad file does not stop the rest."""
+    for path in paths or [options.workspace or Path.cwd()]:
+        try:
+            if not paths:
+                yield from _open_project(path, on_problem)
+            elif path.is_dir():
+                yield from _open_folder(path, on_problem)
+            elif every_session:
+                yield from _open_every_session(path)
+            else:
+                yield open_file(path, options.session)
+        except TranscriptError as error:
+            on_problem(path, error)
+
+
+def open_everything(on_problem: OnProblem) -> Iterator[Opened]:
+    """The sessions of every agent and every project on this machine."""
+    if not (sessions := without_copies(all_sessions([Path.cwd()]))):
+        raise NotFoundError("No agent's session was found on this machine. `recover doctor` shows where it looked.")
+    return _open_all(sessions, None, on_problem)
+
+
+def _open_project(project: Path, on_problem: OnProblem) -> Iterator[Opened]:
     """Every session of the project, newest first."""
     if not (sessions := _sessions_of(project)):
         raise _none_found(project, besides=False)
     return _open_all(sessions, project, on_problem)
 
 
-def open_folder(folder: Path, on_problem: OnProblem) -> Iterator[Opened]:
+def _open_folder(folder: Path, on_problem: OnProblem) -> Iterator[Opened]:
     """The sessions that ran in the folder; if none did, those whose transcripts are in it."""
     sessions = sessions_run_in(folder)
     empty = True
@@ -45,7 +72,7 @@ def open_folder(folder: Path, on_problem: OnProblem) -> Iterator[Opened]:
         )
 
 
-def open_every_session(path: Path) -> Iterator[Opened]:
+def _open_every_session(path: Path) -> Iterator[Opened]:
     return map(open_session, transcripts.read_all(path))
 
 
@@ -62,7 +89,7 @@ def _open_candidate(candidate: Candidate, project: Path) -> Opened:
     return opened
 
 
-def _open_all(sessions: list[Found], project: Path, on_problem: OnProblem) -> Iterator[Opened]:
+def _open_all(sessions: list[Found], project: Path | None, on_problem: OnProblem) -> Iterator[Opened]:
     reader = SessionReader(sessions)
     for found in sessions:
         path = found.file.path
@@ -76,7 +103,7 @@ def _open_all(sessions: list[Found], project: Path, on_problem: OnProblem) -> It
 def _open_files(folder: Path, on_problem: OnProblem) -> Iterator[Opened]:
     for path in files_under(folder):
         try:
-            yield from open_every_session(path)
+            yield from _open_every_session(path)
         except TranscriptError as error:
             if path.suffix in TRANSCRIPT_SUFFIXES:
                 on_problem(path, error)

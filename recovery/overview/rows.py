@@ -1,9 +1,7 @@
 """One row a session, most at risk first."""
 
 import math
-import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,8 +17,7 @@ from recovery.opening import Opened
 from recovery.options import Options
 from recovery.overview.timeline import Timeline, trace
 from recovery.report import Report
-from recovery.transcripts.discovery.agents import LOCATIONS
-from recovery.transcripts.discovery.retention import DAY
+from recovery.transcripts.discovery.notes import expiry
 from recovery.verdict import risk
 
 
@@ -58,7 +55,7 @@ def judge_each(sessions: Iterable[Opened], options: Options, *, timelines: bool 
         yield Row(
             report,
             risk(report.items),
-            _days_left(Path(info.transcript)),
+            due.days if (due := expiry(Path(info.transcript))) else None,
             None if report.verdict == "discard" else _cost(turns, stage),
             trace(turns, report.items) if timelines else None,
         )
@@ -86,13 +83,3 @@ def _cost(turns: list[Turn], stage: ModelStage | None) -> Cost:
     price, window = (stage.price, stage.window) if stage else (None, WINDOW_CHARS)
     spend = estimate([request_for(part) for part in split(condense(turns), window)], price)
     return Cost(spend.requests, spend.input_tokens, spend.output_tokens, spend.cost if price else None)
-
-
-def _days_left(path: Path) -> float | None:
-    for location in LOCATIONS:
-        for root in location.roots():
-            with suppress(OSError):  # the file went while we read it
-                if location.retention and path.resolve().is_relative_to(root.resolve()):
-                    days = location.retention(root).days
-                    return None if days is None else max(days - (time.time() - path.stat().st_mtime) / DAY, 0.0)
-    return None

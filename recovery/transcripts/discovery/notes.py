@@ -1,7 +1,9 @@
 """What is true of a transcript's file right now. It would soon be false, so it is never stored."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from recovery.transcripts.discovery.agents import LOCATIONS
 from recovery.transcripts.discovery.crashed import is_running, last_active
@@ -10,12 +12,18 @@ from recovery.transcripts.session import Session
 from recovery.views.text import plural
 
 
+class Expiry(NamedTuple):
+    days: float
+    agent: str
+    setting: str
+
+
 def file_notes(session: Session) -> list[str]:
     path = Path(session.transcript)
     if not path.is_file():
         return []
     modified = path.stat().st_mtime
-    notes = _expiry(path, modified)
+    notes = _expiry_notes(path)
     dated = any(turn.time for turn in session.turns)
     # An undated file that is new may just as well be a fresh copy, unless it is where an agent writes.
     if (dated or _in_agent_folder(path)) and is_running(last_active(session, modified)):
@@ -27,13 +35,21 @@ def _in_agent_folder(path: Path) -> bool:
     return any(path.is_relative_to(root) for location in LOCATIONS for root in location.roots([path.parent]))
 
 
-def _expiry(path: Path, modified: float) -> list[str]:
-    notes = []
+def expiry(path: Path) -> Expiry | None:
+    """None for a file that no agent will delete."""
     for location in LOCATIONS:
         for root in location.roots():
-            if location.retention and path.resolve().is_relative_to(root.resolve()):
-                kept = location.retention(root)
-                if kept.days is not None and (left := kept.days - (time.time() - modified) / DAY) < WARNING_DAYS:
-                    when = "when it next starts" if left <= 0 else f"in {plural(max(round(left), 1), 'day')}"
-                    notes.append(f"{location.agent} deletes this transcript {when}. To keep it, raise {kept.setting}.")
-    return notes
+            with suppress(OSError):  # the file went while we read it
+                if location.retention and path.resolve().is_relative_to(root.resolve()):
+                    kept, age = location.retention(root), (time.time() - path.stat().st_mtime) / DAY
+                    return (
+                        None if kept.days is None else Expiry(max(kept.days - age, 0.0), location.agent, kept.setting)
+                    )
+    return None
+
+
+def _expiry_notes(path: Path) -> list[str]:
+    if (due := expiry(path)) is None or due.days >= WARNING_DAYS:
+        return []
+    when = f"in {plural(max(round(due.days), 1), 'day')}" if due.days else "when it next starts"
+    return [f"{due.agent} deletes this transcript {when}. To keep it, raise {due.setting}."]
