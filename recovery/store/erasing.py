@@ -80,15 +80,19 @@ class Eraser:
 
     def record(self) -> Record:
         report = self._record.report
-        items = [item for item in report.items if not self.touches(item)]
-        if len(items) < len(report.items):
+        items = [self._without_erased_quotes(item) for item in report.items if not self.touches(item)]
+        if items != report.items:
             verdict, reason = judge(items, report.problems + report.doubts, DEFAULT_THRESHOLD)
             report = report.model_copy(update={"items": items, "verdict": verdict, "reason": reason})
         return reworded(replace(self._record, report=report), self._without_echoes, _SPARED)
 
     def touches(self, item: Item) -> bool:
-        """Whether an item rests on forgotten words, which its statement may well paraphrase."""
-        return any(map(self._is_erased, item.evidence))
+        """Whether an item rests on forgotten words. A model may paraphrase any quote; offline, it is the first."""
+        sources = item.evidence[:1] if self._record.report.extractor == "offline" else item.evidence
+        return any(map(self._is_erased, sources))
+
+    def _without_erased_quotes(self, item: Item) -> Item:
+        return item.model_copy(update={"evidence": [each for each in item.evidence if not self._is_erased(each)]})
 
     def json(self, value: Any) -> Any:
         return reworded_json(value, self._without_echoes, _SPARED)

@@ -120,7 +120,7 @@ def _item(item: Item) -> list[str]:
         "" if item.trusted else "*candidate*",
     ]
     lines = _bullets([f"{item.statement} ({'; '.join(filter(None, facts))})"])
-    return lines + [f"  - {label.title()}: {one_line(text)}" for label, text in words.reasons(item)]
+    return lines + [f"  - {label.capitalize()}: {one_line(text)}" for label, text in words.reasons(item)]
 
 
 def _next_steps(report: Report, items: list[Item]) -> list[str]:
