@@ -42,12 +42,13 @@ def render_adr(item: Item, session: SessionInfo, number: int) -> str:
 def _body(item: Item, session: SessionInfo) -> str:
     """Every line opens with our own words, so a transcript's can never start a block."""
     said = one_line(f"{item.statement} {item.why}")
+    why = "" if one_line(item.why).casefold() in one_line(item.statement).casefold() else item.why
     origin = [f"the {item.by}", item.date, f"{session.agent} session {words.short(session.id)}"]
     origin += [words.source(item.evidence[0]), item.review or ""]
     rows = [
         (_KINDS[item.kind] + (", deferred" if item.deferred else ""), item.statement),
         ("In answer to", item.context),
-        ("Why", "" if one_line(item.why).casefold() in one_line(item.statement).casefold() else item.why),
+        ("Perhaps why" if item.why_is_guess else "Why", why),
         *(("Rejected", f"{each.option} ({each.why})" if each.why else each.option) for each in item.rejected),
         ("Cost", item.tradeoff),
         ("Files", ", ".join(item.files)),

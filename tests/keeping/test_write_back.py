@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from recovery.report import Report
 from recovery.views.decision_log import render_entry
 from recovery.workspace.markers import marked, marker
 from recovery.workspace.sources import MAX_FILES
@@ -119,3 +120,10 @@ def test_no_text_breaks_an_entry_or_hides_it_from_the_check(tmp_path_factory, st
     folder = tmp_path_factory.mktemp("entry")
     (folder / "log.md").write_text(entry, encoding="utf-8")
     assert item.id in marked([item], folder, ["log.md"])
+
+
+@pytest.mark.parametrize(("guessed", "label"), [(True, "Perhaps why"), (False, "Why")])
+def test_a_guessed_reason_is_not_written_as_a_fact(write, guessed, label):
+    report = Report.model_validate(write("log.md").json)
+    item = report.items[0].model_copy(update={"why": "the moon was full", "why_is_guess": guessed})
+    assert f"- **{label}:** the moon was full\n" in render_entry(item, report.session)
