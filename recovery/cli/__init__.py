@@ -53,6 +53,8 @@ GROUPS = {
 }
 COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 INTERRUPTED = 130
+# Words that people try for a command that has another name.
+_MEANT = {"handoff": "show ID --handoff", "list": "triage", "sessions": "triage", "status": "boot", "find": "search"}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -110,6 +112,8 @@ def main(argv: list[str] | None = None) -> int:
 def _run(command: str | None, words: list[str]) -> int:
     if not command and "--version" in words:  # before the parser, which loads the whole pipeline
         return _print_version(as_json="--json" in words)
+    if not command and "--handoff" in words:
+        raise UsageError("--handoff belongs to `recover show ID --handoff`. `recover` alone prints the id.")
     arguments = build_parser(command).parse_intermixed_args(words)
     if command not in ("triage", "completion"):  # these write nothing
         _finish_forgetting()
@@ -146,7 +150,9 @@ def _as_typo(word: str, error: Exception) -> Exception:
     from difflib import get_close_matches
 
     unknown = isinstance(error, UsageError | NotFoundError | TranscriptError) and not os.path.lexists(word)
-    if unknown and word.isalpha() and (close := get_close_matches(word.lower(), [*COMMANDS, "help"], 1, 0.65)):
+    name = word.lower()
+    close = [_MEANT[name]] if name in _MEANT else get_close_matches(name, [*COMMANDS, "help"], 1, 0.65)
+    if unknown and word.isalpha() and close:
         return UsageError(f"There is no command, file or session {word!r}. Did you mean `recover {close[0]}`?")
     return error
 

@@ -51,6 +51,16 @@ def test_a_mistyped_command_gets_a_suggestion(cli, words, meant):
     assert outcome.err.endswith(f"Did you mean `recover {meant}`?\n")
 
 
+@pytest.mark.parametrize(
+    ("words", "meant"),
+    [("list", "triage"), ("status", "boot"), ("handoff", "show ID --handoff"), ("a41f --handoff", "show ID --handoff")],
+)
+def test_a_guessed_command_is_pointed_to_the_real_one(cli, words, meant):
+    outcome = cli(*words.split())
+    assert outcome.status == 2
+    assert f"`recover {meant}`" in outcome.err
+
+
 def test_a_file_or_an_id_is_not_taken_for_a_typo(cli, sample):
     shutil.copy(sample[0], "serach")
     assert cli("serach", "--no-index", "--json").json["items"]
