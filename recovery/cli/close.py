@@ -6,15 +6,17 @@ It commits nothing, and the handoff goes into the store, not the repository. Onl
 
 import argparse
 from dataclasses import asdict
-from pathlib import Path
 
+from recovery.cli import flags
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style
 from recovery.continuity.close import close
 from recovery.views.close import render_closed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", type=Path, metavar="DIR", help="also write NOW.md, inbox.md and index.md into DIR")
+    parser.add_argument(
+        "--out", type=flags.pages_folder, metavar="DIR", help="also write NOW.md, inbox.md and index.md into DIR"
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -60,3 +60,10 @@ def count(text: str) -> int:
     if (value := int(text)) < 1:
         raise argparse.ArgumentTypeError(f"{text} is not a whole number from 1 up")
     return value
+
+
+def pages_folder(text: str) -> Path:
+    path = Path(text)
+    if path.suffix.lower() == ".md" and not path.is_dir():
+        raise argparse.ArgumentTypeError(f"it writes several pages, so name a folder, not {text!r}")
+    return path

@@ -5,7 +5,6 @@ No model is called unless --model is on the command line.
 """
 
 import argparse
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from recovery.cli import flags
@@ -25,7 +24,7 @@ _LINE_FIELDS = ("id", "time", "kind", "text", "why", "rejected", "tradeoff", "tr
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--days", type=flags.count, default=3, metavar="N", help="how many days to print (default: 3)")
-    parser.add_argument("--out", type=Path, metavar="DIR", help="write the whole journal to DIR/journal")
+    parser.add_argument("--out", type=flags.pages_folder, metavar="DIR", help="write the whole journal to DIR/journal")
     flags.add_model_flags(parser, window=False)
 
 

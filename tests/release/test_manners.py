@@ -171,3 +171,11 @@ def test_any_script_survives_an_ascii_locale(chat, monkeypatch):
     output("task", "add", "Translate naïve to 日本語")
     assert json.loads(output("task", "--json"))["tasks"][0]["text"] == "Translate naïve to 日本語"
     assert "Translate naïve to 日本語" in output("boot")
+
+
+@pytest.mark.parametrize("command", ["close", "journal"])
+def test_out_makes_no_folder_with_the_name_of_a_page(cli, tmp_path, command):
+    outcome = cli(command, "--out", tmp_path / "HANDOFF.md")
+    assert outcome.status == 2
+    assert "name a folder" in outcome.err
+    assert not (tmp_path / "HANDOFF.md").exists()
