@@ -136,3 +136,9 @@ def server_program(entry: object) -> str:
         return ""
     as_script = entry.get("args") == ["mcp"] and re.fullmatch(_PROGRAM, path)
     return path if as_script or entry.get("args") == ["-P", "-m", "recovery", "mcp"] else ""
+
+
+def agent_name(text: str) -> str:
+    """Also knows an agent by its title, as in claude-code or "Gemini CLI"."""
+    titles = {agent.title.lower(): name for name, agent in AGENTS.items()}
+    return titles.get(text.lower().replace("-", " "), text.lower())

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from recovery.agents import install
-from recovery.agents.install_entries import AGENTS, INSTRUCTIONS, SERVER_NAME, server_entry
+from recovery.agents.install_entries import AGENTS, INSTRUCTIONS, SERVER_NAME, agent_name, server_entry
 from recovery.agents.job import program
 from recovery.cli.output import DONE, FAILED, print_json, print_text
 from recovery.views.install import edit_fields, render_edits
@@ -15,7 +15,7 @@ _OFFERS = {"index": "Index your earlier sessions", "schedule --install": "Index 
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agent", type=str.lower, metavar="AGENT", help=f"{', '.join(AGENTS)}, or any other name")
+    parser.add_argument("agent", type=agent_name, metavar="AGENT", help=f"{', '.join(AGENTS)}, or any other name")
     parser.add_argument(
         "--guards", action="store_true", help="also recall dead ends and constraints at prompts and edits"
     )

@@ -3,13 +3,13 @@
 import argparse
 
 from recovery.agents import install
-from recovery.agents.install_entries import AGENTS
+from recovery.agents.install_entries import AGENTS, agent_name
 from recovery.cli.output import DONE, print_json, print_text
 from recovery.views.install import edit_fields, render_edits
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("agent", type=str.lower, choices=AGENTS)
+    parser.add_argument("agent", type=agent_name, choices=AGENTS)
     parser.add_argument("--dry-run", action="store_true", help="show what would change, and change nothing")
 
 

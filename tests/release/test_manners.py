@@ -179,3 +179,9 @@ def test_out_makes_no_folder_with_the_name_of_a_page(cli, tmp_path, command):
     assert outcome.status == 2
     assert "name a folder" in outcome.err
     assert not (tmp_path / "HANDOFF.md").exists()
+
+
+@pytest.mark.parametrize("command", ["install", "uninstall"])
+@pytest.mark.parametrize(("typed", "agent"), [("claude-code", "claude"), ("Gemini CLI", "gemini")])
+def test_an_agent_is_known_by_its_full_name(cli, command, typed, agent):
+    assert cli(command, typed, "--dry-run", "--json").json["agent"] == agent
