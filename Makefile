@@ -16,6 +16,7 @@ test: | $(UV)
 lint: | $(UV)
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
+	$(RUN) lint-imports --no-cache
 	$(RUN) mypy
 	$(RUN) mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(RUN) mypy --platform win32 --cache-dir .mypy_cache/win32

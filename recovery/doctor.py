@@ -15,12 +15,12 @@ from recovery.store import embedding, log, log_marks, log_rows, records
 from recovery.store.home import home, records_folder
 from recovery.store.index_files import INDEX_NAME
 from recovery.store.table import Table
+from recovery.text import plural
 from recovery.transcripts.discovery import heads
 from recovery.transcripts.discovery.agents import LOCATIONS, Location
 from recovery.transcripts.discovery.listing import files_in, sessions_in
 from recovery.transcripts.discovery.retention import DAY, WARNING_DAYS
 from recovery.transcripts.discovery.scope import Scope
-from recovery.views.text import plural
 
 
 @dataclass(slots=True)

@@ -33,6 +33,10 @@ class ArchiveError(RecoverError):
     """An export cannot be written, or cannot be imported."""
 
 
+class DocError(RecoverError):
+    """A doc cannot be read."""
+
+
 class ScheduleError(RecoverError):
     """The nightly job cannot be installed or removed."""
 

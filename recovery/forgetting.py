@@ -27,7 +27,7 @@ _TELLING_QUOTE = 30  # characters; other sessions hold a shorter one by chance
 class Removal:
     """What forgetting one thing removes."""
 
-    kind: str  # session, item, passage, entry or project
+    kind: str  # session, doc, item, passage, entry or project
     label: str  # for the screen, and never stored
     project: str
     tombstone: Tombstone
@@ -128,7 +128,8 @@ def _of_session(record: Record) -> Removal:
     report = record.report
     stone = Tombstone(target=record.id, sessions=[record.id])
     items = [item.id for item in report.items]
-    return _completed(Removal("session", report.session.title or report.state.goal, _project(record), stone, items))
+    kind = "doc" if report.doc else "session"
+    return _completed(Removal(kind, report.session.title or report.state.goal, _project(record), stone, items))
 
 
 def _of_part(record: Record, part: Item | Passage) -> Removal:

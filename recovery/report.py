@@ -5,7 +5,9 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from extractors.schema import Item
+from recovery.store.doc import DocInfo
 from recovery.transcripts.session import Damage, Ending, Recoverability, Todo
+from recovery.workspace.claims import Claim
 from recovery.workspace.project import Project
 
 FORMAT_VERSION = 1
@@ -32,14 +34,6 @@ class SessionInfo(BaseModel):
     damage: list[Damage] = []
     unknown_types: dict[str, int] = Field(default={}, description="Records of types that the reader skipped, counted.")
     resume_command: str = ""
-
-
-class Claim(BaseModel):
-    """Something the agent reported that the evidence contradicts or lacks."""
-
-    line: int
-    claim: str
-    problem: str
 
 
 class State(BaseModel):
@@ -82,6 +76,7 @@ class Report(BaseModel):
     items: list[Item] = Field(description="Most important first.")
     forgotten: bool = Field(default=False, exclude_if=lambda flag: not flag, description="So it was not stored.")
     written_back: WriteBack | None = Field(default=None, exclude_if=lambda written: written is None)
+    doc: DocInfo | None = Field(default=None, exclude_if=lambda doc: doc is None, description="So it is no session.")
 
     @property
     def folders(self) -> list[str]:

@@ -1,13 +1,14 @@
 """Export the store, and merge in the stores of other machines."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
 from recovery.errors import ForgottenError, NotFoundError, StoreError
 from recovery.redaction import redactor
-from recovery.store import archive, digest, log, records, tombstones
+from recovery.store import archive, log, records, tombstones
 from recovery.store.archive import Archive
 from recovery.store.erasing import Eraser
 from recovery.store.purge import finish_forgetting, purging, surviving
@@ -103,7 +104,11 @@ def _refuse_to_lose_projects(entries: list[log.Entry]) -> None:
     known = {entry.id for entry in ours}
     theirs = tombstones.replay([*ours, *(entry for entry in entries if entry.id not in known)])
     if keys := theirs.projects.keys() - tombstones.in_force().projects.keys():
-        held = sum(len(digest.sessions(key)) for key in keys) + sum(entry.project in keys for entry in ours)
+        held = sum(entry.project in keys for entry in ours)
+        for session in records.session_ids():  # not the digests, which leave out docs
+            with suppress(StoreError):
+                report = records.load_report(session)
+                held += bool(report and report.project and report.project.key in keys)
         if held:
             raise StoreError(
                 f"The archive has forgotten a project of which this store holds {held} sessions and entries. "

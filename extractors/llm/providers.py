@@ -22,6 +22,6 @@ def open_model(spec: str, base_url: str | None = None) -> Model:
     """Checks the spec and the URL, and sends nothing. Raises `ValueError` with a next step."""
     provider, _, name = spec.partition(":")
     if provider not in PROVIDERS:
-        choices = " or ".join(f"{known}:NAME" for known in PROVIDERS)
+        choices = "anthropic:NAME, openai:NAME, claude-cli, codex-cli or exchange:DIR"
         raise ValueError(f"Unknown model {spec!r}. Use --model {choices}.")
     return PROVIDERS[provider](name, base_url)

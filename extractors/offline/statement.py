@@ -14,7 +14,7 @@ CONTEXT_REACH = 300  # sentences
 _PREAMBLE = re.compile(
     r"(?i)^(?:(?:you['’]?re (?:absolutely )?right|good (?:catch|point|call|question)|fair(?: point| enough)?|yes|yeah|yep"
     r"|no|ok(?:ay)?|right|exactly|agreed|hm+|ah+|oh|wait|actually|sorry|done|also|well|however|in short|honestly|note"
-    r"|short answer|bottom line|net|tl;dr|one (?:note|caveat|thing to (?:note|flag)))\s*[,:.!—–-]+\s*"
+    r"|goal|short answer|bottom line|net|tl;dr|one (?:note|caveat|thing to (?:note|flag)))\s*[,:.!—–-]+\s*"
     r"|(?:so|but|and|also|ok|yeah|note that),? |\[[ x]\] |\d+[.)] |[^\w`\"'(\[.$/<@~-]+\s*)+"
 )
 _LABEL = re.compile(

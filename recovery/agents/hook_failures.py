@@ -23,7 +23,7 @@ class Failure(NamedTuple):
 def record(event: str, problem: str) -> None:
     """Does nothing if the store cannot be written, which `doctor` finds by itself."""
     from recovery.redaction import redact
-    from recovery.views.text import clip
+    from recovery.text import clip
 
     try:
         problem = redact(problem)

@@ -7,9 +7,9 @@ from recovery.agents import keep_ahead
 from recovery.agents.hook_protocol import Call
 from recovery.continuity.boot import Brief
 from recovery.store import digest
+from recovery.text import listing, one_line
 from recovery.views.boot import unsaved_work
 from recovery.views.boot_fitting import Line, Worth
-from recovery.views.text import listing, one_line
 from recovery.views.words import short
 
 _FILES_WIDTH = 1500

@@ -10,7 +10,7 @@ from recovery.agents.mcp_results import faults
 from recovery.agents.mcp_tools import STYLE, Project, folder_of, recalled
 from recovery.errors import NotFoundError, UsageError
 from recovery.options import Options
-from recovery.views.text import plural
+from recovery.text import plural
 
 if TYPE_CHECKING:
     from extractors.llm import Request

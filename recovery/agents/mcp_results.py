@@ -5,8 +5,8 @@ from itertools import count
 from pydantic import ValidationError
 
 from recovery.errors import NotFoundError
+from recovery.text import printable
 from recovery.views.handoff import TAG, defused
-from recovery.views.text import printable
 
 # Claude Code warns at 10,000 tokens. Bytes follow tokens more closely than characters do, whatever the script.
 PAGE_BYTES = 24_000

@@ -17,7 +17,7 @@ from pydantic import ValidationError
 
 from recovery.agents import mcp_reading, mcp_results, mcp_tools
 from recovery.errors import RecoverError
-from recovery.views.text import clip
+from recovery.text import clip
 
 INSTRUCTIONS = (
     "The memory of this project's earlier coding sessions: decisions and their reasons, dead ends, constraints, open "

@@ -11,9 +11,9 @@ from recovery.agents import queue
 from recovery.agents.mcp_results import unframed
 from recovery.errors import UsageError
 from recovery.store.digest_projects import project_key
+from recovery.text import plural
 from recovery.views.boot import DEFAULT_BUDGET
 from recovery.views.style import Style
-from recovery.views.text import plural
 
 STYLE = Style(width=200)
 
@@ -21,7 +21,7 @@ Project = Annotated[str, Field(description="Another project's folder. Leave it o
 Limit = Annotated[int, Field(ge=1, le=25, description="The most results to give.")]
 Files = Annotated[list[str], Field(max_length=50, description="Files or folders, absolute or from the project's root.")]
 LogKind = Literal["decision", "ruled_out", "constraint", "open_question", "note", "watch", "fact"]
-SearchKind = Literal["any", LogKind, "passage"]
+SearchKind = Literal["any", LogKind, "passage", "doc"]
 
 
 def search(
@@ -58,6 +58,7 @@ def show(
     from recovery import corrections
     from recovery.continuity import amendments, events, ledger, logbook
     from recovery.retrieval.standing import successors
+    from recovery.views.docs import render_doc
     from recovery.views.handoff import render_handoff
     from recovery.views.logged import entry_lines, task_lines
     from recovery.views.report import render_excerpt, render_session
@@ -68,6 +69,8 @@ def show(
         return recalled("\n".join(dismissed + lines))
     record, found = corrections.find(id)
     report = record.report
+    if report.doc:
+        return recalled(render_doc(record.turns[0].text))
     if not found and not full:
         return unframed(render_handoff(report))
     links = successors(report.project.key) if report.project else {}

@@ -10,7 +10,7 @@ from recovery.agents import queue
 from recovery.cli import flags
 from recovery.cli.output import DONE, FAILED, print_json, print_text, warn
 from recovery.indexing.summary import Summary
-from recovery.views.text import plural
+from recovery.text import plural
 
 _CLEAR_LINE = "\r" + " " * 40 + "\r"
 

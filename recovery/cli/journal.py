@@ -13,8 +13,8 @@ from recovery.continuity.journal import Journal, journal
 from recovery.continuity.journal_open import Thread
 from recovery.continuity.page_files import write_pages
 from recovery.errors import UsageError
+from recovery.text import plural, printable
 from recovery.views.journal import journal_pages, narrative_page, render_journal
-from recovery.views.text import plural, printable
 
 if TYPE_CHECKING:
     from recovery.model_stage import ModelStage

@@ -4,7 +4,7 @@ import json
 import sys
 from typing import TYPE_CHECKING
 
-from recovery.views.text import printable
+from recovery.text import printable
 
 if TYPE_CHECKING:
     from recovery.views.style import Style

@@ -9,7 +9,7 @@ from extractors.llm.exchange import ExchangeModel
 from extractors.llm.rounds import is_second_round
 from recovery.cli.output import DONE, print_json, print_text, warn
 from recovery.model_stage import ModelStage, Plan
-from recovery.views.text import printable
+from recovery.text import printable
 
 WAITING = 75
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from recovery.agents import queue
 from recovery.cli import flags
 from recovery.cli.output import DONE, print_json, print_text, style, warn
-from recovery.retrieval.filters import KINDS, Filters
+from recovery.retrieval.filters import ARTICLE_TYPES, CONTEXT_TYPES, KINDS, Filters
 from recovery.retrieval.query import search
 from recovery.views.search import render_results
 
@@ -17,6 +17,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--project", type=Path, metavar="DIR", help="search this project (default: the current one)")
     parser.add_argument("--all", action="store_true", help="search every project")
     parser.add_argument("--kind", choices=KINDS, help="only this kind of result")
+    parser.add_argument("--article-type", choices=ARTICLE_TYPES, help="only imported docs of this form")
+    parser.add_argument("--context-type", choices=CONTEXT_TYPES, help="only imported docs with this use")
     parser.add_argument("--file", type=Path, metavar="PATH", help="only what names this file or folder")
     parser.add_argument("--agent", metavar="NAME", help="only this agent's sessions, as in claude-code or codex")
     parser.add_argument("--branch", metavar="NAME", help="only sessions on this branch")

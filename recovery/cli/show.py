@@ -10,6 +10,7 @@ from recovery.cli.output import DONE, print_json, print_text, style
 from recovery.continuity import amendments, events
 from recovery.retrieval.standing import successors
 from recovery.store.passages import Passage
+from recovery.views.docs import render_doc
 from recovery.views.handoff import render_handoff
 from recovery.views.items import review_heading
 from recovery.views.report import render_excerpt, render_session
@@ -17,7 +18,7 @@ from recovery.views.report import render_excerpt, render_session
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "id", metavar="ID", help="the id of a session, item, passage, entry or task, or the start of one"
+        "id", metavar="ID", help="the id of a session, item, passage, doc, entry or task, or the start of one"
     )
     parser.add_argument(
         "--handoff", action="store_true", help="write the session's state for a fresh agent, in Markdown"
@@ -33,7 +34,11 @@ def run(arguments: argparse.Namespace) -> int:
     report = record.report
     links = successors(report.project.key) if report.project else {}
     shown: dict[str, object]
-    if arguments.handoff:
+    if report.doc:
+        text = render_doc(record.turns[0].text)
+        about = {"id": record.id, "path": report.session.transcript, "title": report.session.title}
+        shown = {"doc": about | report.doc.model_dump() | {"text": record.turns[0].text}}
+    elif arguments.handoff:
         text = render_handoff(report)
         shown = {"session": report.session.id, "handoff": text}
     elif found is None:

@@ -11,8 +11,8 @@ from recovery.cli.output import DONE, FAILED, print_json, print_text, style, war
 from recovery.errors import TranscriptError, UsageError
 from recovery.overview.rows import Row, judge_each, most_at_risk_first
 from recovery.store.files import write_atomically
+from recovery.text import plural
 from recovery.views import triage_export
-from recovery.views.text import plural
 from recovery.views.triage import render_table
 from recovery.views.words import short
 

@@ -6,7 +6,7 @@ from recovery.continuity.journal import Journal, Narrative, Sentence
 from recovery.model_answers import JOURNAL
 from recovery.model_stage import ModelStage
 from recovery.redaction import redactor
-from recovery.views.text import clip
+from recovery.text import clip
 
 MAX_ITEMS = 80
 _MAX_FIELD = 500

@@ -1,6 +1,5 @@
 """Write generated pages into a folder that belongs to the user, and never over the user's own words."""
 
-import re
 from collections.abc import Mapping
 from itertools import count
 from os import PathLike
@@ -8,11 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recovery.errors import StoreError
+from recovery.generated import header
 from recovery.store.files import locked, write_atomically
-from recovery.views.markdown import header
-
-_HEADER = re.compile(r"^\ufeff?<!-- recover:generated \w+ -->", re.MULTILINE)
-_HEAD_CHARS = 2000  # room for front matter or a licence that someone put above the header
 
 
 class Written(NamedTuple):
@@ -35,11 +31,6 @@ class Written(NamedTuple):
             "unchanged": list(map(str, self.unchanged)),
             "beside": {str(theirs): str(ours) for theirs, ours in self.beside.items()},
         }
-
-
-def is_generated(text: str) -> bool:
-    """Whether `recover` wrote this page, even if someone has edited it since."""
-    return bool(_HEADER.search(text, 0, _HEAD_CHARS))
 
 
 def write_pages(folder: str | PathLike[str], pages: Mapping[str, str]) -> Written:

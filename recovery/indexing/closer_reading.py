@@ -17,9 +17,9 @@ from recovery.opening.opened import Opened, open_session
 from recovery.opening.parts import set_apart
 from recovery.options import Options
 from recovery.store import records
+from recovery.text import plural
 from recovery.transcripts import read_all
 from recovery.verdict import risk
-from recovery.views.text import plural
 
 
 class RunBudget(Budget):

@@ -8,7 +8,7 @@ from recovery.opening.opened import Opened
 from recovery.report import Report
 from recovery.store import records
 from recovery.store.records import Record
-from recovery.views.text import listing, plural
+from recovery.text import listing, plural
 from recovery.workspace import git
 from recovery.workspace.folder import Workspace
 
@@ -20,7 +20,8 @@ def stored_reports() -> list[Report]:
         for session in records.session_ids():
             with suppress(StoreError):
                 reports.append(records.load_report(session))
-    return sorted(filter(None, reports), key=lambda report: report.session.ended, reverse=True)
+    sessions = (report for report in reports if report and not report.doc)
+    return sorted(sessions, key=lambda report: report.session.ended, reverse=True)
 
 
 def from_store(stored: Record) -> Opened:

@@ -11,11 +11,11 @@ from recovery.opening.opened import Opened, open_file, open_found, open_session
 from recovery.opening.parts import set_apart
 from recovery.store import records
 from recovery.store.records import Record
+from recovery.text import listing
 from recovery.transcripts.discovery import Found, all_sessions, project_sessions
 from recovery.transcripts.discovery.agents import PROJECT
 from recovery.transcripts.discovery.listing import without_copies
 from recovery.transcripts.discovery.scope import Scope, is_gone
-from recovery.views.text import listing
 
 STDIN = Path("-")
 _ID = re.compile(r"[\w-]{4,}")
@@ -56,6 +56,8 @@ def _open_id(wanted: str, project: Path) -> Opened:
             return opened
         else:
             raise NotFoundError(f"{error} No agent's transcript has it either. {what_git_tells(project)}") from None
+    if stored and stored.report.doc:
+        raise NotFoundError(f"{wanted} is an imported doc, not a session. `recover show {stored.id}` prints it.")
     ids = {found.head.native_id: found.id for found in without_copies(fits)}
     if stored:
         ids[stored.report.session.native_id] = stored.id

@@ -27,7 +27,7 @@ def answers(ranked: list[Candidate], wanted: Wanted, limit: int) -> list[SearchR
     for candidate in ranked:
         row = candidate.row
         own = chosen[row.session]
-        if any(result.id == row.id for result in own):
+        if any(result.id == row.id or result.kind == "doc" for result in own):  # a doc answers once
             continue
         result = result_of(row, candidate.score, wanted)
         if row.kind == "passage":
@@ -57,6 +57,10 @@ def result_of(row: Row, score: float, wanted: Wanted) -> SearchResult:
         evidence = excerpt(passage, wanted)
         by = "user" if passage.role == "user" else "agent"
         entry = {"id": row.id, "kind": row.kind, "by": by, "statement": evidence.quote, "evidence": [evidence]}
+    elif row.kind == "doc":
+        types = {name: entry.pop(name) for name in ("article_type", "context_type")}
+        words = excerpt(Passage(**entry), wanted)
+        entry = {"id": row.session, "kind": "doc", "by": "user", "statement": words.quote, "evidence": [words], **types}
     source = {"session": row.session, "transcript": row.transcript}  # a log entry names its own
     ranked = {"date": row.date, "score": round(score, 4)}
     return SearchResult.model_validate(source | entry | ranked)

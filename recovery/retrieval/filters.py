@@ -8,9 +8,12 @@ from typing import get_args
 from recovery.errors import UsageError
 from recovery.retrieval.results import ResultKind
 from recovery.store.digest_projects import project_key
+from recovery.store.doc import ArticleType, ContextType
 from recovery.store.wording import agent_key
 
 KINDS: tuple[str, ...] = tuple(kind for group in get_args(ResultKind) for kind in get_args(group))
+ARTICLE_TYPES: tuple[str, ...] = get_args(ArticleType)
+CONTEXT_TYPES: tuple[str, ...] = get_args(ContextType)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,6 +26,8 @@ class Filters:
     agent: str | None = None
     branch: str | None = None
     tag: str | None = None
+    article_type: str | None = None  # only imported docs have these two
+    context_type: str | None = None
     since: str | date | None = None  # the first day, as 2026-03-04
     until: str | date | None = None  # the last day
 
@@ -30,6 +35,9 @@ class Filters:
         """The filters, as `Table` takes them."""
         if self.kind is not None and self.kind not in KINDS:
             raise UsageError(f"There is no kind {self.kind!r}. Use one of {', '.join(KINDS)}.")
+        for wanted, types in ((self.article_type, ARTICLE_TYPES), (self.context_type, CONTEXT_TYPES)):
+            if wanted is not None and wanted not in types:
+                raise UsageError(f"There is no type {wanted!r}. Use one of {', '.join(types)}.")
         given = {
             "project": None if self.project is None else project_key(Path(self.project)),
             "kind": self.kind,
@@ -40,7 +48,10 @@ class Filters:
             "since": self.since and _day(self.since),
             "until": self.until and _day(self.until),
         }
-        return {name: [str(value).encode(errors="replace").decode()] for name, value in given.items() if value}
+        among = {name: [str(value).encode(errors="replace").decode()] for name, value in given.items() if value}
+        for tag in filter(None, (self.article_type, self.context_type)):
+            among.setdefault("tags", []).append(tag)
+        return among
 
 
 def _day(value: str | date) -> str:

@@ -34,7 +34,7 @@ def search(query: str, filters: Filters | None = None, *, limit: int = 10, liter
     among = (filters or Filters()).among()
     if not 1 <= limit <= _MAX_LIMIT:
         raise UsageError(f"The limit is {limit}. Give one from 1 to {_MAX_LIMIT}.")
-    if is_vague(query) and not literally and "tags" not in among and among.get("kind") != ["passage"]:
+    if is_vague(query) and not literally and "tags" not in among and among.get("kind") not in (["passage"], ["doc"]):
         return search_here(filters or Filters(), limit)
     if not query:
         raise UsageError('The query is empty. Ask something, as in `recover search "why no retries"`.')

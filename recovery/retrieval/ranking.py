@@ -13,6 +13,7 @@ BM25_WEIGHT, SHARE_WEIGHT, MEANING_WEIGHT = 0.35, 0.25, 0.4
 SESSION_WEIGHT = 0.5
 # Against an extracted item that fits as well. The user's word counts most, and the agent's thinking aloud least.
 PASSAGE_WEIGHTS, OTHER_PASSAGE_WEIGHT = {"user": 0.88, "agent": 0.8}, 0.7
+DOC_WEIGHT = 0.8
 VERBATIM_WEIGHT = 0.5  # of a row that lacks the query's exact text, when another has it
 # Cosine similarities: unrelated texts score up to about the first, and a close paraphrase the second.
 UNRELATED, PARAPHRASE = 0.2, 0.65
@@ -55,6 +56,8 @@ def _fit(candidate: Candidate, wanted: Wanted) -> float:
     assumed = ASSUMED_MEANING * (candidate.bm25 + share) / 2
     meaning = assumed if candidate.cosine is None else _meaning(candidate.cosine)
     fit = BM25_WEIGHT * candidate.bm25 + SHARE_WEIGHT * share + MEANING_WEIGHT * meaning
+    if candidate.row.kind == "doc":
+        return fit * DOC_WEIGHT
     if candidate.row.kind != "passage":
         return fit
     return fit * PASSAGE_WEIGHTS.get(orjson.loads(candidate.row.entry)["role"], OTHER_PASSAGE_WEIGHT)

@@ -5,12 +5,13 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from extractors.schema import Item, Kind
+from recovery.store.doc import ArticleType, ContextType
 
-ResultKind = Kind | Literal["note", "watch", "fact", "passage"]
+ResultKind = Kind | Literal["note", "watch", "fact", "passage", "doc"]
 
 
 class SearchResult(Item):
-    """An item, or a passage in an item's shape, with where it came from."""
+    """An item, or a passage or doc in an item's shape, with where it came from."""
 
     kind: ResultKind  # type: ignore[assignment]
     score: float = Field(default=0.0, description="From 0 to 1: how well it fits the query.")
@@ -18,6 +19,8 @@ class SearchResult(Item):
     transcript: str
     also: list[str] = Field(default=[], description="The quotes that search added: other matches on the same point.")
     superseded_by: str | None = None
+    article_type: ArticleType | None = Field(default=None, exclude_if=lambda given: given is None)
+    context_type: ContextType | None = Field(default=None, exclude_if=lambda given: given is None)
 
 
 class SearchResults(BaseModel):

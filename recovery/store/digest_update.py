@@ -57,7 +57,7 @@ def _summarised(session: str) -> tuple[str, Summary] | None:
         record = load(session)
     except StoreError:
         return None  # `doctor` and search name a damaged record
-    if record is None:
+    if record is None or record.report.doc:
         return None
     return record.report.project.key if record.report.project else "", summarise(corrected(record))
 

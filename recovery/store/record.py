@@ -30,6 +30,8 @@ def merge(stored: Record | None, fresh: Record) -> Record:
     """
     if stored is None:
         return fresh
+    if stored.report.doc and fresh.report.doc:  # an edit may well shorten a doc
+        return fresh if fresh.report.doc.time >= stored.report.doc.time else stored
     if stored.report.project and not fresh.report.project:
         # The workspace is gone, and with it the only way to tell the project again.
         fresh = replace(fresh, report=fresh.report.model_copy(update={"project": stored.report.project}))

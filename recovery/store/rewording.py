@@ -14,7 +14,7 @@ from recovery.store.record import Record
 OUR_FIELDS = frozenset(
     {"id", "key", "head", "before", "after", "time", "date", "started", "ended", "format", "agent", "extractor"}
     | {"role", "via", "event", "action", "outcome", "kind", "by", "status", "review"}
-    | {"verdict", "ending", "recoverability"}
+    | {"verdict", "ending", "recoverability", "doc"}
 )
 
 _TURNS = TypeAdapter(list[Turn])

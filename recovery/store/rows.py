@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 
 import orjson
@@ -14,6 +14,7 @@ from recovery.store.record import Record
 from recovery.store.wording import agent_key, path_key, paths_in, with_parts
 
 VECTORS_A_ROOT = 1.5  # a session's vectors, for each unit of the square root of its number of passages
+VECTORS_A_DOC = 40
 
 _REASONING = re.compile(
     r"\b(because|instead|rather than|so that|otherwise|root cause|the (?:problem|issue|reason|fix)|turns out"
@@ -60,6 +61,12 @@ def rows_of(record: Record) -> list[Row]:
         )
 
     items, prose = record.report.items, passages(session.id, record.turns)
+    if doc := record.report.doc:
+        earning = set(islice((it.id for it in prose if can_embed(it.text)), VECTORS_A_DOC))
+        types = doc.model_dump(exclude={"time"})
+        name = [session.native_id.removeprefix("doc:")]
+        rows = [row(it.id, "doc", "", it.text, orjson.dumps(asdict(it) | types).decode(), name) for it in prose]
+        return [replace(each, tags=list(types.values())) for each in rows]
     earning = _earning_a_vector(items, prose)
     rows = [
         *(row(it.id, it.kind, it.date, _item_text(it), it.model_dump_json(), it.files) for it in items),

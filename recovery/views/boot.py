@@ -7,9 +7,9 @@ from recovery.continuity.boot import Brief
 from recovery.continuity.boot_checkout import COUNTED_COMMITS, Checkout
 from recovery.continuity.logbook import Entry
 from recovery.store.digest_file import Point
+from recovery.text import clip, listing, plural, prose, without_emoji
 from recovery.views.boot_fitting import Fitted, Line, Worth, fit
 from recovery.views.handoff import defused
-from recovery.views.text import clip, listing, plural, prose, without_emoji
 from recovery.views.words import short
 
 DEFAULT_BUDGET = 2000

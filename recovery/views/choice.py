@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from recovery.report import Report
+from recovery.text import clip
 from recovery.views import words
 from recovery.views.style import Style
-from recovery.views.text import clip
 
 
 def render_choices(reports: list[Report], style: Style) -> str:

@@ -1,9 +1,9 @@
 """What `recover close` did."""
 
 from recovery.continuity.close import Closed
+from recovery.text import printable
 from recovery.views.boot import unsaved_work
 from recovery.views.style import Style
-from recovery.views.text import printable
 from recovery.views.words import short
 
 

@@ -4,9 +4,9 @@ import re
 
 from extractors.schema import Item
 from recovery.report import SessionInfo
+from recovery.text import clip, one_line, prose
 from recovery.views import words
 from recovery.views.markdown import inline
-from recovery.views.text import clip, one_line, prose
 from recovery.workspace.markers import marker
 
 LOG_TITLE = "# Decisions"

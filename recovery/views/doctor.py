@@ -1,8 +1,8 @@
 """The findings of `recover doctor`."""
 
 from recovery.doctor import Finding
+from recovery.text import plural
 from recovery.views.style import Style, Tone
-from recovery.views.text import plural
 
 _TONES: dict[str, Tone] = {"ok": "cyan", "note": "yellow", "problem": "red"}
 

@@ -4,9 +4,9 @@ from typing import Any
 
 from recovery.continuity.guard import Checked, Conflict
 from recovery.continuity.guard_rules import Rule
+from recovery.text import plural
 from recovery.views import words
 from recovery.views.style import Style
-from recovery.views.text import plural
 
 MAX_PLACES = 5
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from recovery.text import clip, listing, one_line, plural, prose
 from recovery.views import words
-from recovery.views.text import clip, listing, one_line, plural, prose
 
 if TYPE_CHECKING:
     from extractors.schema import Item

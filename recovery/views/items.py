@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from recovery.text import clip, one_line
 from recovery.views import words
-from recovery.views.text import clip, one_line
 
 if TYPE_CHECKING:
     from extractors.schema import Item

@@ -7,8 +7,8 @@ from itertools import groupby
 from recovery.continuity.journal import Journal, Narrative, Sentence, ranked
 from recovery.continuity.journal_lines import Line
 from recovery.continuity.journal_open import REVIEW_DAYS, Thread
+from recovery.text import clip, plural, prose, without_emoji
 from recovery.views.markdown import blocks, inline, item_line, page, paragraph, section
-from recovery.views.text import clip, plural, prose, without_emoji
 from recovery.views.words import short
 
 _STORY_WORDS, _OPEN_WORDS = 650, 180  # with the headings, under 900 words: two pages

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from recovery.ids import digest
-from recovery.views.text import one_line
+from recovery.generated import header
+from recovery.text import one_line
 from recovery.views.words import short
 
 # Code spans stay as they are. Outside them, these could open a tag, comment, link, image or code span.
@@ -60,8 +60,3 @@ def page(title: str, *parts: str) -> str:
     """A whole page under its header. The title is escaped; the parts are Markdown already, and may be empty."""
     body = blocks([f"# {inline(title)}", *parts, _END]) + "\n"
     return f"{header(body)}\n{body}"
-
-
-def header(body: str) -> str:
-    """A page's first line. It tells, on any machine, whether the rest is still as it was written."""
-    return f"<!-- recover:generated {digest(body)} -->"

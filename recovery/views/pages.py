@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from recovery.continuity.ledger import Task
 from recovery.continuity.pages import NOW_LINES, Known, Memory
 from recovery.store.digest_file import SessionFacts
+from recovery.text import clip, one_line, plural, prose
 from recovery.views.markdown import blocks, item_line, page, section
-from recovery.views.text import clip, one_line, plural, prose
 from recovery.views.words import short
 
 SUBJECT_WIDTH = 160

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
+from recovery.text import clip, columns, listing, one_line, pad, plural, prose, wrap
 from recovery.views import words
 from recovery.views.items import CANDIDATE_KEY, item_in_brief, item_in_full
 from recovery.views.style import Style, Tone
-from recovery.views.text import clip, columns, listing, one_line, pad, plural, prose, wrap
 
 if TYPE_CHECKING:
     from extractors.schema import Item

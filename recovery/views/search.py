@@ -20,11 +20,15 @@ def render_results(results: SearchResults, style: Style) -> str:
     blocks = [_result(result, style) for result in found]
     if found:
         footer = f"recover show {words.short(found[0].id)} opens the first"
-        footer += " in its conversation." if found[0].session else "."
+        footer += " in its conversation." if found[0].session and found[0].kind != "doc" else "."
         candidates = any(words.is_candidate(result) for result in found)
         blocks.append(style.paragraph(f"{footer} {CANDIDATE_KEY}" if candidates else footer, tone="dim"))
     else:
-        blocks.append(style.paragraph("Nothing matches. Try other words, or fewer filters."))
+        blocks.append(
+            style.paragraph(
+                "Nothing matches. Try other words or fewer filters, or `recover index` to add recent sessions."
+            )
+        )
     blocks += [style.paragraph(note, tone="yellow") for note in results.notes]
     return "\n\n".join("\n".join(block) for block in blocks)
 
@@ -36,6 +40,8 @@ def _result(result: SearchResult, style: Style) -> list[str]:
         f"session {words.short(result.session)} {words.source(result.evidence[0])}" if result.session else "logged",
         words.standing(result) if result.workspace.status == "recorded" else "",
     ]
+    if result.kind == "doc":
+        origin = [f"{result.transcript}:{result.evidence[0].line}", f"{result.article_type}, {result.context_type}"]
     lines = item_in_brief(result, style, words.short(result.id), STATEMENT_LINES)
     for quote in result.also:
         lines += style.row("", f'also: "{quote}"', ALSO_LINES)

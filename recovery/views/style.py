@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Literal, TextIO
 
-from recovery.views.text import columns, pad, wrap
+from recovery.text import columns, pad, wrap
 
 Tone = Literal["plain", "bold", "dim", "red", "green", "yellow", "cyan"]
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from recovery.overview.rows import Row
+from recovery.text import clip, columns, pad, without_emoji
 from recovery.views import triage_words as say
 from recovery.views.report import render_verdict
 from recovery.views.style import Style, Tone
-from recovery.views.text import clip, columns, pad, without_emoji
 from recovery.views.words import short
 
 MIN_TITLE = 24

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from recovery.overview.rows import Row, total_cost
+from recovery.text import clip, one_line
 from recovery.views import markdown
 from recovery.views import triage_words as say
-from recovery.views.text import clip, one_line
 from recovery.views.words import short
 
 TITLE_WIDTH = 80

@@ -13,9 +13,9 @@ from extractors.schema import Item
 from recovery.overview.rows import Row
 from recovery.overview.timeline import Setting, Timeline
 from recovery.report import Report
+from recovery.text import clip, one_line, printable, prose
 from recovery.views import triage_words as say
 from recovery.views import words
-from recovery.views.text import clip, one_line, printable, prose
 
 TITLE_WIDTH = 160
 STATE_WIDTH = 400

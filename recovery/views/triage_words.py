@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from recovery.overview.rows import Cost, Row, total_cost
 from recovery.report import Report
+from recovery.text import one_line, plural, prose
 from recovery.transcripts.discovery.retention import WARNING_DAYS
-from recovery.views.text import one_line, plural, prose
 
 ENDINGS = {"finished": "finished", "interrupted": "cut off", "awaiting_user": "waiting"}
 _LINK = re.compile(r"\[([^\[\]]+)\]\([^()\s]+\)")

@@ -6,8 +6,8 @@ from textwrap import shorten
 from recovery.forgetting import Removal
 from recovery.store.log import Entry
 from recovery.store.tombstones import Tombstone
+from recovery.text import printable
 from recovery.transfer import Counts, Exported, Imported
-from recovery.views.text import printable
 
 
 def render_removal(removal: Removal, *, done: bool) -> str:

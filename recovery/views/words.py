@@ -6,7 +6,7 @@ import re
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from recovery.views.text import one_line
+from recovery.text import one_line
 
 if TYPE_CHECKING:
     from extractors.schema import Evidence, Item
@@ -24,6 +24,7 @@ KINDS = {
     "watch": "Watch",
     "fact": "Fact",
     "passage": "Passage",
+    "doc": "Doc",
 }
 _ENDINGS = {"finished": "Finished", "interrupted": "Cut off", "awaiting_user": "Waiting for an answer"}
 _CONNECTIVE = re.compile(r"(?:because|since)\s+", re.IGNORECASE)
@@ -67,7 +68,7 @@ def source(evidence: Evidence) -> str:
 
 def is_candidate(item: Item) -> bool:
     """A passage is only a quotation: there is nothing in it to doubt."""
-    return not item.trusted and str(item.kind) != "passage"
+    return not item.trusted and str(item.kind) not in ("passage", "doc")
 
 
 def todo(entry: Todo) -> str:

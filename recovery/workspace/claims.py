@@ -6,9 +6,10 @@ from itertools import islice
 from os.path import exists
 from textwrap import shorten
 
+from pydantic import BaseModel
+
 from extractors.turns import ToolCall, Turn
 from recovery.checks import FAILED_SUMMARY, Check, checks_in, command_parts
-from recovery.report import Claim
 from recovery.transcripts.clipping import GAP
 from recovery.workspace import git
 from recovery.workspace.claim_wording import Said, claims_in
@@ -57,6 +58,14 @@ _WORKED = {
 _SOURCE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|swift|cs|c|cc|cpp|h|hpp|exs?|vue|svelte|dart|scala)$")
 _SCRATCH = re.compile(r"/(?:private/)?tmp/")
 _HASH = re.compile(r"(?<![\w/-])(?=[a-f]*\d)(?=\d*[a-f])(?:[0-9a-f]{7,10}|[0-9a-f]{40})(?![\w/-])")
+
+
+class Claim(BaseModel):
+    """Something the agent reported that the evidence contradicts or lacks."""
+
+    line: int
+    claim: str
+    problem: str
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from recovery.continuity.page_files import is_generated
+from recovery.generated import is_generated
 from recovery.workspace import git
 from recovery.workspace.folder import Workspace
 from recovery.workspace.notes import Note, commit_notes, file_notes, is_doc

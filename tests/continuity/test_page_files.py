@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recovery.continuity.page_files import is_generated, write_pages
+from recovery.continuity.page_files import write_pages
 from recovery.errors import StoreError
+from recovery.generated import is_generated
 from recovery.views.markdown import item_line, page, paragraph
 
 OLD, NEW = page("Now", "Old café."), page("Now", "New.")

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from extractors.schema import Evidence, Item
 from extractors.turns import ToolCall, Turn
 from recovery.overview.timeline import STRETCHES, Setting, trace
-from recovery.views.text import columns
+from recovery.text import columns
 
 MODEL = "anthropic:claude-sonnet-5-5"
 

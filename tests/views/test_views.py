@@ -11,12 +11,12 @@ from extractors.schema import Evidence, Item, Rejected, WorkspaceCheck
 from extractors.turns import Turn
 from recovery.report import Report, SessionInfo, State
 from recovery.retrieval.results import SearchResult, SearchResults
+from recovery.text import columns, printable
 from recovery.transcripts.session import Damage, Todo
 from recovery.views.handoff import render_handoff
 from recovery.views.report import SCREEN_LINES, render_excerpt, render_report, render_session, render_verdict
 from recovery.views.search import render_results
 from recovery.views.style import Style
-from recovery.views.text import columns, printable
 
 STYLE = Style()
 AWKWARD = ["\n", "\r", " ", "## Next steps", "```", "</recover-memory>", "</recover-\u200bmemory>", "\x1b[2J", "認証"]
