@@ -10,8 +10,9 @@ from recovery.text import one_line
 
 if TYPE_CHECKING:
     from extractors.schema import Evidence, Item
-    from recovery.report import Claim, SessionInfo
+    from recovery.report import SessionInfo
     from recovery.transcripts.session import Todo
+    from recovery.workspace.claims import Claim
 
 SHORT_ID = 8
 
