@@ -23,6 +23,7 @@ def clone(repo, monkeypatch):
 @pytest.fixture
 def copied(home):
     shutil.copytree(FIXTURE / "store", home)
+    home.chmod(0o700)  # git keeps no modes
 
 
 @pytest.fixture(params=["copied", "imported"])
