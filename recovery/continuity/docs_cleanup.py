@@ -17,6 +17,7 @@ _FOR_AGENTS = re.compile(
     r"(?i)/(?:(?:agents?|claude|gemini|qwen|skill)(?:\.\w+)?\.md|[^/]*instructions\.md|[^/]*\.mdc)$"
     r"|/\.(?:agents|claude|clinerules|codex|cursor|gemini|github|kiro|opencode|pi|roo|windsurf)/"
 )
+_FOR_TESTS = re.compile(r"(?i)_*(?:tests?|test[-_]?data|fixtures?|snapshots?|golden|e2e)_*")
 _PREAMBLE = r"""#!/bin/sh
 # Removes the files that `recover docs import` stored. Read it, then run it with sh.
 # A file that has changed since is kept. To remove one that is commented out, delete the # before it.
@@ -42,11 +43,13 @@ class Original(NamedTuple):
     kept_because: str
 
 
-def reason_to_keep(path: Path, *, stored_whole: bool) -> str:
+def reason_to_keep(path: Path, root: Path, *, stored_whole: bool) -> str:
     if not stored_whole:
         return "part of it is redacted or forgotten in the store"
     if _FOR_PEOPLE.match(path.name):
         return "people look for it in the repository"
+    if any(map(_FOR_TESTS.fullmatch, (path.relative_to(root) if path.is_relative_to(root) else path).parent.parts)):
+        return "tests may read it"
     return "agents or tools read it where it is" if _FOR_AGENTS.search(path.as_posix()) else ""
 
 

@@ -108,7 +108,7 @@ class _Run:
         outcome.tokens = len(text) // CHARS_A_TOKEN
         outcome.status = self._store(record)
         if outcome.status != "remaining":
-            outcome.kept_because = docs_cleanup.reason_to_keep(path, stored_whole=record.turns[0].text == text)
+            outcome.kept_because = docs_cleanup.reason_to_keep(path, root, stored_whole=record.turns[0].text == text)
             sha256 = hashlib.sha256(content).hexdigest()
             self.originals.append(docs_cleanup.Original(path, sha256, outcome.kept_because))
             self.report.tokens_stored += outcome.tokens

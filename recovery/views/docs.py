@@ -18,7 +18,8 @@ def render_import(report: DocsReport) -> str:
         return "No Markdown was found there."
     counts = report.model_dump(include={"imported", "updated", "unchanged", "remaining", "skipped", "failed"})
     summary = ", ".join(f"{count} {status}" for status, count in counts.items() if count)
-    lines = [_line(doc) for doc in report.docs if doc.status not in ("unchanged", "remaining")]
+    lines = ["A real run would give:"] if report.dry_run else []
+    lines += [_line(doc) for doc in report.docs if doc.status not in ("unchanged", "remaining")]
     lines += ["", f"{'Dry run, nothing stored. ' if report.dry_run else ''}{plural(report.found, 'file')}: {summary}."]
     if report.remaining:
         lines.append("Run it again for those that remain.")

@@ -90,6 +90,7 @@ def test_a_passing_read_error_is_tried_again(repo, monkeypatch):
 def test_the_cleanup_script_removes_only_what_is_safely_stored(run, repo):
     odd = [repo.write(name, PLAN) for name in ("-rf.md", "it's $(touch made).md", "two\nlines.md")]
     kept = [repo.write("README.md", PLAN), repo.write("keys\ntouch made\n.md", "DB_PASSWORD=" + "hunter2Zx9Qw81")]
+    kept += [repo.write(name, PLAN) for name in ("src/__tests__/plan.md", "parser/testdata/a/plan.md")]
     script = run()["cleanup_script"]
     assert all(path.exists() for path in odd)
     kept.append(repo.write("docs/deploy.md", "Edited since."))
