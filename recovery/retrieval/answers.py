@@ -5,8 +5,8 @@ import math
 from collections import defaultdict
 
 from extractors.schema import Evidence
+from recovery.retrieval.candidates import Candidate
 from recovery.retrieval.excerpt import excerpt
-from recovery.retrieval.ranking import Candidate
 from recovery.retrieval.results import SearchResult
 from recovery.retrieval.terms import Wanted, terms
 from recovery.store.passages import Passage

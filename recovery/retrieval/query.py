@@ -1,26 +1,22 @@
 """Search over the items and conversations of every stored session."""
 
 import re
-from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from recovery.errors import UsageError
 from recovery.retrieval.answers import answers
+from recovery.retrieval.candidates import Among, look_up
 from recovery.retrieval.filters import Filters
 from recovery.retrieval.here import is_vague
 from recovery.retrieval.here_search import search_here
-from recovery.retrieval.ranking import RELEVANT, Candidate, rank, relevance
+from recovery.retrieval.ranking import RELEVANT, rank, relevance
 from recovery.retrieval.results import SearchResult, SearchResults
 from recovery.retrieval.spelling import corrections
 from recovery.retrieval.standing import successors_first
-from recovery.retrieval.terms import Wanted, keywords, terms
+from recovery.retrieval.terms import Wanted
 from recovery.retrieval.warm import is_empty, kept_successors, open_table
-from recovery.store.embedding import can_embed, load_embedder
+from recovery.store.embedding import load_embedder
 from recovery.store.table import Table
 
-Among = Mapping[str, Sequence[str]]
-
-_BY_WORDS, _BY_MEANING = 40, 20  # candidates from each look-up, beyond the limit
 _FOR_SUCCESSORS = 10  # results beyond the limit, from which a successor may move up
 _MAX_LIMIT = 10_000
 
@@ -52,32 +48,15 @@ def search(query: str, filters: Filters | None = None, *, limit: int = 10, liter
 
 def _answer(query: str, table: Table, among: Among, limit: int) -> tuple[list[SearchResult], list[str]]:
     notes = []
-    candidates = _candidates(query, table, among, limit)
+    candidates = look_up(query, table, among, limit)
     found = set().union(*(each.terms for each in candidates if each.bm25))
     if meant := corrections(query, found, table, among, load_embedder()[0]):
         notes.append(f"Searched for {', '.join(f'{right} instead of {wrong}' for wrong, right in meant.items())}.")
         query = re.sub("|".join(meant), lambda typo: meant[typo.group().casefold()], query, flags=re.IGNORECASE)
-        candidates = _candidates(query, table, among, limit)
+        candidates = look_up(query, table, among, limit)
     wanted = Wanted(query, [each.terms for each in candidates])
     ranked = rank(candidates, query, wanted)
     if not any(relevance(each, wanted) >= RELEVANT for each in ranked):
         return [], []
     links = kept_successors(among["project"][0] if "project" in among else None)
     return successors_first(answers(ranked, wanted, limit + (_FOR_SUCCESSORS if links else 0)), links)[:limit], notes
-
-
-def _candidates(query: str, table: Table, among: Among, limit: int) -> list[Candidate]:
-    embedder, _ = load_embedder()
-    with ThreadPoolExecutor(1) as beside:
-        matching = beside.submit(table.matching, keywords(query), among, limit + _BY_WORDS)
-        vector = embedder.embed(query) if embedder and can_embed(query) else None
-        near = [] if vector is None else table.nearest(vector, among, limit + _BY_MEANING)
-        matches = matching.result()
-    best = max((score for _, score in matches), default=0.0) or 1.0
-    found = {(row.session, row.id): (row, score / best) for row, score in [*((row, 0.0) for row in near), *matches]}
-    return [
-        Candidate(
-            row, terms(row.text), bm25, None if vector is None or row.vector is None else float(row.vector @ vector)
-        )
-        for row, bm25 in found.values()
-    ]

@@ -1,0 +1,116 @@
+"""Fit the weights that rank search results, and score them leaving one repository out at a time.
+
+usage: python -m training.search ARCHIVE WEIGHTS, where WEIGHTS is the folder OUT/weights of training.held_out
+"""
+
+import argparse
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import mean
+from typing import Any, NamedTuple
+
+import numpy as np
+import orjson
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+from extractors.terms import terms
+from recovery.retrieval.answers import MAX_QUOTES, answers, result_of
+from recovery.retrieval.ranking import rank
+from recovery.retrieval.results import SearchResult
+from recovery.retrieval.signals import Signals, signals
+from recovery.retrieval.terms import Wanted
+from training.search_pools import LIMIT, Pool, labelled_transcripts, pools_of_store
+
+SHIPPED = Path(__file__).parent.parent / "recovery/retrieval/weights.json"
+SMALL_STORES = 10
+SESSION_LOSS = 0.3  # what missing the session costs, against missing the answer
+SHRINKAGE = 0.1
+MIN_WEIGHT = 0.1  # so that no signal counts against a row, and an item beats its own words
+SAME_WORDS = 0.7
+
+
+class Example(NamedTuple):
+    pool: Pool
+    wanted: Wanted
+    signals: Any  # a row for each candidate
+    targets: list[tuple[float, Any]]  # what it costs to rank other candidates above these
+
+
+def example(pool: Pool) -> Example:
+    wanted = Wanted(pool.query, [each.terms for each in pool.candidates])
+    own = np.array([each.row.session == pool.session for each in pool.candidates])
+    right = np.array([answers_it(result_of(each.row, 0, wanted), pool) for each in pool.candidates])
+    targets = [(cost, chosen) for cost, chosen in ((1.0, right), (SESSION_LOSS, own)) if chosen.any()]
+    return Example(pool, wanted, np.array(signals(pool.candidates, pool.query, wanted), dtype=float), targets)
+
+
+def answers_it(result: SearchResult, pool: Pool) -> bool:
+    """Whether the result is from the right session, and quotes what the label quotes."""
+    if result.session != pool.session:
+        return False
+    ours = [terms(evidence.quote) for evidence in result.evidence[:MAX_QUOTES]]
+    theirs = [terms(evidence["quote"]) for evidence in pool.label["evidence"]]
+    return any(len(a & b) >= SAME_WORDS * max(min(len(a), len(b)), 5) for a in ours for b in theirs)
+
+
+def fit(examples: list[Example]) -> Signals:
+    """A softmax over each question's candidates should put its mass on the right ones."""
+
+    def loss(weights: Any) -> tuple[float, Any]:
+        total, slope = SHRINKAGE * weights @ weights, 2 * SHRINKAGE * weights
+        for each in examples:
+            chances = softmax(each.signals @ weights)
+            for cost, chosen in each.targets:
+                mass = chances[chosen].sum()
+                total -= cost * np.log(mass)
+                slope += cost * (chances - chances * chosen / mass) @ each.signals
+        return total, slope
+
+    count = len(Signals._fields)
+    best = minimize(loss, np.ones(count), jac=True, bounds=[(MIN_WEIGHT, None)] * count)
+    return Signals(*best.x.round(2).tolist())
+
+
+def marks(each: Example, weights: Signals) -> tuple[bool, bool]:
+    """Whether the answer is among the results, and whether its session comes first."""
+    pool = each.pool
+    results = answers(rank(pool.candidates, pool.query, each.wanted, weights), each.wanted, LIMIT)
+    return any(answers_it(result, pool) for result in results), any(it.session == pool.session for it in results[:1])
+
+
+def report(stores: dict[str, list[Example]]) -> None:
+    everything = [each for examples in stores.values() for each in examples]
+    unseen = {
+        repository: fit([each for each in everything if each.pool.repository != repository])
+        for repository in {each.pool.repository for each in everything}
+    }
+    for name, examples in stores.items():
+        answer, session = zip(*(marks(each, unseen[each.pool.repository]) for each in examples), strict=True)
+        print(f"{name}: of {len(examples)} questions, answer {mean(answer):.2f}, session first {mean(session):.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("archive", type=Path)
+    parser.add_argument("weights", type=Path)
+    parser.add_argument("--out", type=Path, default=SHIPPED)
+    parser.add_argument("--jobs", type=int, default=2)
+    arguments = parser.parse_args()
+    names = labelled_transcripts()
+    ask = partial(pools_of_store, arguments.archive, arguments.weights)
+    with ProcessPoolExecutor(arguments.jobs, get_context("spawn"), max_tasks_per_child=1) as workers:
+        whole, *parts = workers.map(ask, [names, *(names[start::SMALL_STORES] for start in range(SMALL_STORES))])
+    stores = {
+        f"{SMALL_STORES} small stores": [example(pool) for part in parts for pool in part],
+        f"One store of {len(names)} sessions": [example(pool) for pool in whole],
+    }
+    report(stores)
+    weights = fit([each for examples in stores.values() for each in examples])
+    arguments.out.write_bytes(orjson.dumps(weights._asdict(), option=orjson.OPT_INDENT_2) + b"\n")
+
+
+if __name__ == "__main__":
+    main()
