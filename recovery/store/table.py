@@ -26,6 +26,8 @@ _SEARCHED = [name for name in _COLUMNS if name not in ("agent", "branch", "files
 # Rows outside the full-text index are scanned, and each write leaves a fragment: both slow a search.
 _MAX_UNINDEXED_ROWS = 1000
 _MAX_FRAGMENTS = 16
+# Joining the vector index's parts rewrites the table, so a search puts up with more of them than the nightly run.
+_MAX_PARTS, _MAX_PARTS_COMPACTED = 10, 2
 _MAX_SCANNED_ROWS = 3000
 _MIN_INDEXED_VECTORS = 256  # fewer are too few to train on
 # A search in another process may still be reading an old version.
@@ -75,17 +77,21 @@ class Table:
     def tidy(self) -> None:
         """Build the full-text index, and compact, when it pays. The caller holds the index lock."""
         self.index_text()
-        self._index_for_speed()
         with self._explained():
             if (
                 self._table.index_stats("text_idx").num_unindexed_rows > _MAX_UNINDEXED_ROWS
                 or self._table.stats()["fragment_stats"]["num_fragments"] > _MAX_FRAGMENTS
             ):
+                self._drop_split_vector_index(_MAX_PARTS)
                 self._table.optimize(cleanup_older_than=_KEEP_VERSIONS)
+        self._index_for_speed()
 
     def compact(self) -> None:
         """Drop old versions, and what killed writers left. The caller holds the index lock, and nobody reads."""
         self.index_text()
+        with self._explained():
+            self._drop_split_vector_index(_MAX_PARTS_COMPACTED)
+            self._table.optimize(cleanup_older_than=_KEEP_VERSIONS)
         self._index_for_speed()
         with self._explained(), warnings.catch_warnings(action="ignore"):  # LanceDB warns of readers
             self._table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
@@ -145,6 +151,12 @@ class Table:
                 self._table.create_index(column, config=Bitmap())
             if "vector" not in indexed and self._table.count_rows("vector IS NOT NULL") >= _MIN_INDEXED_VECTORS:
                 self._table.create_index("vector", config=IvfSq(distance_type="cosine"))
+
+    def _drop_split_vector_index(self, most_parts: int) -> None:
+        """Each compaction adds a part to the vector index, and rows of different parts are never merged."""
+        stats = self._table.index_stats("vector_idx")
+        if stats and stats.num_indices + bool(stats.num_unindexed_rows) > most_parts:
+            self._table.drop_index("vector_idx")
 
     def _stamp(self) -> str:
         return stamp(self._folder / f"{_NAME}.lance" / "_versions")
