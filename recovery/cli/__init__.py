@@ -1,6 +1,8 @@
 """The `recover` command. Each subcommand is a module with `configure(parser)` and `run(arguments)`."""
 
 import argparse
+import atexit
+import gc
 import errno
 import io
 import os
@@ -94,6 +96,8 @@ def main(argv: list[str] | None = None) -> int:
         from recovery.cli import hook
 
         return hook.main(words)
+    if argv is None:  # the process is ours
+        _collect_less()
     _write_utf8()
     try:
         return _run(command, words)
@@ -120,6 +124,12 @@ def _run(command: str | None, words: list[str]) -> int:
     status: int = arguments.run(arguments)
     sys.stdout.flush()
     return status
+
+
+def _collect_less() -> None:
+    """The libraries make many objects that live to the end. Looking through them slows every short command."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def _print_version(*, as_json: bool) -> int:

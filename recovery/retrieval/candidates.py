@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from recovery.retrieval.terms import keywords, terms
+from recovery.retrieval.terms import keywords, stems, terms
 from recovery.store.embedding import can_embed, load_embedder
 from recovery.store.rows import Row
 from recovery.store.table import Table
@@ -17,24 +17,33 @@ _BY_WORDS, _BY_MEANING = 40, 20  # from each look-up, beyond the limit
 @dataclass(slots=True)
 class Candidate:
     row: Row
-    terms: set[str]
     bm25: float = 0.0  # relative to the query's best
     cosine: float | None = None
     score: float = 0.0
+    stems: list[str] = field(init=False)
+    terms: set[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.stems = stems(self.row.text)
+        self.terms = terms(self.row.text, self.stems)
 
 
 def look_up(query: str, table: Table, among: Among, limit: int) -> list[Candidate]:
     embedder, _ = load_embedder()
     with ThreadPoolExecutor(1) as beside:
-        matching = beside.submit(table.matching, keywords(query), among, limit + _BY_WORDS)
+        matching = beside.submit(_by_words, query, table, among, limit + _BY_WORDS)
         vector = embedder.embed(query) if embedder and can_embed(query) else None
         near = [] if vector is None else table.nearest(vector, among, limit + _BY_MEANING)
-        matches = matching.result()
+        found = matching.result()
+    taken = {(each.row.session, each.row.id) for each in found}
+    found += [Candidate(row) for row in near if (row.session, row.id) not in taken]
+    for each in found:
+        if vector is not None and each.row.vector is not None:
+            each.cosine = float(each.row.vector @ vector)
+    return found
+
+
+def _by_words(query: str, table: Table, among: Among, limit: int) -> list[Candidate]:
+    matches = table.matching(keywords(query), among, limit)
     best = max((score for _, score in matches), default=0.0) or 1.0
-    found = {(row.session, row.id): (row, score / best) for row, score in [*((row, 0.0) for row in near), *matches]}
-    return [
-        Candidate(
-            row, terms(row.text), bm25, None if vector is None or row.vector is None else float(row.vector @ vector)
-        )
-        for row, bm25 in found.values()
-    ]
+    return [Candidate(row, score / best) for row, score in matches]

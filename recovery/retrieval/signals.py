@@ -7,7 +7,7 @@ from typing import NamedTuple
 import orjson
 
 from recovery.retrieval.candidates import Candidate
-from recovery.retrieval.terms import Wanted, keywords, stem, words
+from recovery.retrieval.terms import Wanted, keywords, stems
 
 # Cosine similarities: unrelated texts score up to about the first, and a close paraphrase the second.
 UNRELATED, PARAPHRASE = 0.2, 0.65
@@ -37,7 +37,7 @@ class Signals(NamedTuple):
 
 
 def signals(candidates: list[Candidate], query: str, wanted: Wanted) -> list[Signals]:
-    neighbours = set(pairwise(map(stem, words(keywords(query)))))
+    neighbours = set(pairwise(stems(keywords(query))))
     own = [_own(each, wanted, neighbours) for each in candidates]
     fits = defaultdict(list)
     for each, its in zip(candidates, own, strict=True):
@@ -73,7 +73,7 @@ def _own(candidate: Candidate, wanted: Wanted, neighbours: set[tuple[str, str]])
 def _pairs(candidate: Candidate, neighbours: set[tuple[str, str]]) -> float:
     if not (possible := [pair for pair in neighbours if candidate.terms.issuperset(pair)]):
         return 0.0
-    held = set(pairwise(map(stem, words(candidate.row.text))))
+    held = set(pairwise(candidate.stems))
     return sum(pair in held or pair[::-1] in held for pair in possible) / len(neighbours)
 
 

@@ -51,10 +51,14 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.casefold())
 
 
-def terms(text: str) -> set[str]:
+def stems(text: str) -> list[str]:
+    return list(map(stem, words(text)))
+
+
+def terms(text: str, its_stems: list[str] | None = None) -> set[str]:
     """Rough stems, and pairs of CJK characters."""
-    stems = set(map(stem, words(text)))
-    return stems if text.isascii() else stems.union(_CJK_PAIR.findall(text))
+    held = set(stems(text) if its_stems is None else its_stems)
+    return held if text.isascii() else held.union(_CJK_PAIR.findall(text))
 
 
 @lru_cache(maxsize=50_000)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from recovery import search
 from recovery.retrieval.candidates import Candidate
 from recovery.retrieval.ranking import rank
-from recovery.retrieval.terms import Wanted, terms
+from recovery.retrieval.terms import Wanted
 from recovery.store.records import save
 from recovery.store.rows import Row
 from tests.store.builders import record
@@ -17,7 +17,7 @@ TEXT = "A reset of the retry budget hides a dead host."
 
 def candidate(name, text=TEXT, *, kind="passage", session=None, bm25=1.0, cosine=None, **entry):
     row = Row(name, session or name, "", kind, "", "", text, json.dumps({"role": "agent"} | entry), False)
-    return Candidate(row, terms(text), bm25, cosine)
+    return Candidate(row, bm25, cosine)
 
 
 def order(*candidates):
