@@ -157,7 +157,7 @@ def _restates(prose: str, rule: Rule) -> bool:
     own = sentences(rule.statement)
     if rule.kind == "ruled_out" and not sides(rule.statement).refused:
         return prose.strip() in own
-    return any(sentence.rstrip(".").casefold() in prose.casefold() for sentence in own if prose)
+    return any(bare.casefold() in prose.casefold() for sentence in own if (bare := sentence.rstrip(".")))
 
 
 def _goes_against(claim: _Claim, stance: Stance, whole: set[str], bar: Bar) -> bool:

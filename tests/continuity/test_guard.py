@@ -202,3 +202,7 @@ def test_a_decision_that_the_log_reversed_is_not_enforced(cli, project, chat):
     ]
     cli("dismiss", entry.id)
     assert cli("check", proposal).status == 3
+
+
+def test_a_sentence_of_dots_does_not_switch_a_rule_off():
+    assert len(conflicts("Let's use lodash", [Rule("a", "constraint", "Never use lodash. ... It is big.")])) == 1
