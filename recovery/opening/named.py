@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from recovery import transcripts
-from recovery.errors import NotFoundError, StoreError, TranscriptError
+from recovery.errors import AmbiguousIdError, NotFoundError, StoreError, TranscriptError
 from recovery.opening.gone import from_store, stored_reports, what_git_tells
 from recovery.opening.opened import Opened, open_file, open_found, open_session
 from recovery.opening.parts import set_apart
@@ -54,6 +54,8 @@ def _open_id(wanted: str, project: Path) -> Opened:
             stored = None
         elif opened := _open_in_project_files(wanted, on_disk):
             return opened
+        elif isinstance(error, AmbiguousIdError):
+            raise
         else:
             raise NotFoundError(f"{error} No agent's transcript has it either. {what_git_tells(project)}") from None
     if stored and stored.report.doc:

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from recovery.store import records
+from tests.store.builders import record
 
 RUN = ("--no-index", "--json")
 
@@ -138,3 +139,11 @@ def test_triage_takes_the_project_or_folders(cli, session, repo, tmp_path, home)
     assert set(listed(theirs.path.parent)) == {chat.session for chat in (*ours, theirs)}
     assert cli("triage", repo.write("docs/a.md", "# Notes").parent).status == 1
     assert not home.exists()
+
+
+def test_an_id_that_fits_two_stored_sessions_is_not_called_missing(cli):
+    for ending in ("0", "1"):
+        stored = record(ending, ["A line of talk."])
+        stored.report.session.id = "abcd".ljust(len(stored.id), ending)
+        records.save(stored)
+    assert cli("abcd").err.strip().endswith("Give more of the one that you mean.")
