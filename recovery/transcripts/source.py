@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 from recovery.errors import TranscriptError
+from recovery.transcripts.databases import read_only_uri
 from recovery.transcripts.document import read_values
 from recovery.transcripts.jsonl import Json, Record, read_lines, read_records
 from recovery.transcripts.limits import MAX_LINE_BYTES
@@ -131,12 +132,7 @@ class Source:
     @contextmanager
     def database(self) -> Iterator[sqlite3.Connection]:
         """A read-only connection that also sees rows still in the write-ahead log."""
-        has_log = Path(f"{self._content.resolve()}-wal").exists()
-        with self._content.open("rb") as file:
-            uses_log = file.read(19)[18:] == b"\2"
-        # Opening a closed WAL database in the ordinary way would leave two new files beside it.
-        mode = "immutable=1" if uses_log and not has_log else "mode=ro"
-        with closing(sqlite3.connect(f"{self._content.as_uri()}?{mode}", uri=True)) as connection:
+        with closing(sqlite3.connect(read_only_uri(self._content), uri=True)) as connection:
             connection.text_factory = lambda raw: raw.decode(errors="replace")
             yield connection
 

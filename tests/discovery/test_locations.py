@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from recovery.transcripts.discovery import all_transcripts, project_sessions
 from recovery.transcripts.discovery.agents import LOCATIONS
+from recovery.transcripts.discovery.heads import editor_folder
 from recovery.transcripts.discovery.listing import ALWAYS_READ
 from recovery.transcripts.readers import READERS
 
@@ -172,3 +173,23 @@ def test_discovery_needs_no_heavy_import():
     code = "import sys, recovery.transcripts.discovery; print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert not {"pydantic", "numpy"} & set(done.stdout.split())
+
+
+def test_looking_into_a_closed_database_leaves_no_trace(repo, user_home):
+    path = user_home / ".local/share/opencode/opencode.db"
+    tables = (
+        "create table session(id, directory, parent_id, time_updated); create table message(session_id, time_created)"
+    )
+    database(
+        path,
+        f"pragma journal_mode=wal; {tables}",
+        "insert into session values (?, ?, null, 9000)",
+        [("one", str(repo.root))],
+    )
+    assert "one" in ids(repo.root)
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_remote_editor_window_names_its_folder(tmp_path):
+    put(tmp_path / "workspace.json", {"folder": "vscode-remote://wsl%2Bubuntu/home/me/my%20shop"})
+    assert editor_folder(tmp_path) == "/home/me/my shop"

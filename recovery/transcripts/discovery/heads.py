@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from recovery.transcripts.discovery.peek import document, field, opening, opening_with, parse, rows
 from recovery.transcripts.values import as_object, as_objects, as_text
@@ -64,7 +64,7 @@ def pi(path: Path) -> Iterator[Head]:
 
 
 def vscode(path: Path) -> Iterator[Head]:
-    yield Head(path.stem, _editor_folder(path.parent.parent))
+    yield Head(path.stem, editor_folder(path.parent.parent))
 
 
 def cursor(path: Path) -> Iterator[Head]:
@@ -78,7 +78,7 @@ def cursor_database(path: Path) -> Iterator[Head]:
         for (value,) in rows(listing, "select value from ItemTable where key = 'composer.composerData'"):
             for entry in as_objects(as_object(parse(value)).get("allComposers")):
                 modified = _seconds(entry.get("lastUpdatedAt") or entry.get("createdAt"))
-                yield Head(as_text(entry.get("composerId")), _editor_folder(listing.parent), modified=modified)
+                yield Head(as_text(entry.get("composerId")), editor_folder(listing.parent), modified=modified)
 
 
 def cline_cli(path: Path) -> Iterator[Head]:
@@ -111,9 +111,12 @@ def _task_folders(history: Path, _version: int) -> dict[str, str]:
     return {as_text(task.get("id")): as_text(task.get("cwdOnTaskInitialization")) for task in tasks}
 
 
-def _editor_folder(storage: Path) -> str:
+def editor_folder(storage: Path) -> str:
     uri = field(opening(storage / "workspace.json"), "folder")
-    return re.sub(r"^/(?=[A-Za-z]:)", "", unquote(uri.removeprefix("file://")))
+    try:
+        return re.sub(r"^/(?=[A-Za-z]:)", "", unquote(urlsplit(uri).path))
+    except ValueError:
+        return ""
 
 
 def _seconds(milliseconds: object) -> float:

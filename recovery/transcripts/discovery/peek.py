@@ -5,6 +5,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from recovery.transcripts.databases import read_only_uri
+
 _FIRST_LOOK = 4 << 10
 _LAST_LOOK = 4 << 20  # a pasted image can come before the first record that names a folder
 
@@ -53,9 +55,9 @@ def rows(database: Path, query: str) -> list[Any]:
     import sqlite3
 
     try:
-        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, timeout=0.02)) as connection:
+        with closing(sqlite3.connect(read_only_uri(database), uri=True, timeout=0.02)) as connection:
             return connection.execute(query).fetchall()
-    except sqlite3.Error:
+    except (OSError, sqlite3.Error):
         return []
 
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 from extractors.turns import Outcome
 from recovery.transcripts.builder import SessionBuilder
+from recovery.transcripts.discovery.heads import editor_folder
 from recovery.transcripts.implied import mark_cut_off
 from recovery.transcripts.jsonl import Json, Record, as_object, as_objects, as_text, first_text
 from recovery.transcripts.located import at_line, line_of
@@ -166,10 +166,4 @@ def _path(uri: object) -> str:
 
 
 def _workspace_folder(transcript: Path) -> str:
-    if transcript.parent.name != "chatSessions":
-        return ""
-    try:
-        workspace = as_object((transcript.parent.parent / "workspace.json").read_text(encoding="utf-8"))
-        return _DRIVE.sub("", unquote(urlsplit(as_text(workspace.get("folder"))).path))
-    except (OSError, ValueError):
-        return ""
+    return editor_folder(transcript.parent.parent) if transcript.parent.name == "chatSessions" else ""
