@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from recovery.agents import keep_ahead
 from recovery.agents.hook_protocol import Call
 from recovery.continuity.boot import Brief
-from recovery.store import digest
 from recovery.text import listing, one_line
 from recovery.views.boot import unsaved_work
 from recovery.views.boot_fitting import Line, Worth
@@ -66,10 +65,9 @@ def _ratified(brief: Brief) -> Iterator[str]:
     for entry in (*brief.standing, *brief.facts):
         if entry.kind in ("decision", "constraint", "fact"):
             yield _point(entry.id, entry.kind, entry.text, entry.why, entry.time[:10])
-    for item in digest.hot(brief.key, fresh=False)["items"]:
-        if item["kind"] == "decision" and item["review"] in ("confirmed", "corrected"):
-            why = "" if item["why_is_guess"] else item["why"]
-            yield _point(item["id"], item["kind"], item["statement"], why, item["date"])
+    for item in brief.ratified:
+        why = "" if item["why_is_guess"] else item["why"]
+        yield _point(item["id"], item["kind"], item["statement"], why, item["date"])
 
 
 def _point(key: str, kind: str, text: str, why: str, date: str) -> str:

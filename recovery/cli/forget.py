@@ -7,7 +7,7 @@ from pathlib import Path
 from recovery import forgetting
 from recovery.cli.output import DONE, FAILED, print_json, print_text, warn
 from recovery.errors import UsageError
-from recovery.store import digest, tombstones
+from recovery.store import tombstones
 from recovery.views.upkeep import render_removal, render_tombstones
 
 
@@ -34,7 +34,6 @@ def run(arguments: argparse.Namespace) -> int:
             warn("Nothing was removed.")
             return FAILED
         removal.carry_out()
-        digest.refresh()  # it went with the other caches, and hooks never rebuild it
     if arguments.json:
         stone = removal.tombstone
         parts = {"sessions": stone.sessions, "items": removal.items, "entries": stone.entries, "notes": removal.notes}

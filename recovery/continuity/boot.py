@@ -56,6 +56,7 @@ class Brief(NamedTuple):
     recalled: list[Point]  # trusted items from sessions, dead ends among them
     session_count: int
     item_count: int
+    ratified: list[Point]  # every standing decision from a session that the user confirmed or corrected
 
 
 def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Collection[str] = ()) -> Brief:
@@ -73,6 +74,7 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
     entries = [entry for entry in reversed(book.entries) if not entry.superseded_by]
     cleared = book.dismissed | reversed_across(key, entries, hot["items"])
     entries = [entry for entry in entries if entry.id not in cleared]
+    items = [item for item in hot["items"] if item["id"] not in cleared]
     tasks = [task for task in ledger.tasks(key, fresh=False) if not task.lapsed]
     earlier = [session for session in hot["sessions"] if session["native_id"] not in callers]
     last = next((session for session in earlier if session["goal"] or session["files_touched"]), None)
@@ -104,9 +106,10 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
         handoff_file=str(handoff or ""),
         facts=logged("fact"),
         standing=logged("constraint", "decision", "open_question", "note"),
-        recalled=_recalled([item for item in hot["items"] if item["id"] not in cleared]),
+        recalled=_recalled(items),
         session_count=hot["session_count"],
         item_count=hot["item_count"],
+        ratified=[it for it in items if it["kind"] == "decision" and it["review"] in ("confirmed", "corrected")],
     )
 
 

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from recovery.continuity import close_files
 from recovery.errors import StoreError
 from recovery.model_answers import JOURNAL, forget_answers
-from recovery.store import log, readers, records, reviews, tombstones
+from recovery.store import digest, log, readers, records, reviews, tombstones
 from recovery.store.erasing import Eraser
 from recovery.store.files import delete, locked, write_atomically
 from recovery.store.home import cache_folder, unfinished_forget
@@ -23,6 +23,8 @@ def purging() -> Iterator[None]:
         yield
         _purge(tombstones.in_force())
         delete(unfinished_forget())
+    with suppress(StoreError):  # the forgetting is done, and this is only a cache
+        digest.refresh()  # it went with the other caches, and hooks never rebuild it
 
 
 def finish_forgetting() -> None:

@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+import recovery
 from extractors.llm.claude_cli import ClaudeCliModel
 from recovery.agents import hook_failures, queue
 from recovery.agents.hook_protocol import AGENTS
@@ -135,6 +136,17 @@ def test_a_compaction_loses_nothing_on_the_keep_list(hook, key, repo, chat, cli,
     assert text.count("Port the importer") == 1
 
 
+def test_a_compaction_does_not_bring_back_a_reversed_decision(hook, key, chat, cli):
+    (item,) = (it for it in cli(chat.decide().path, "--json").json["items"] if it["kind"] == "decision")
+    assert cli("correct", item["id"], "Keep the price cache in SQLite").status == 0
+    cli("boot")
+    assert "Decision: Keep the price cache in SQLite" in context(hook("session-start", source="compact"))
+    logbook.add(key, "decision", "Keep the price cache in Redis instead of SQLite")
+    text = context(hook("session-start", source="compact"))
+    assert "Redis instead of SQLite" in text
+    assert "Keep the price cache in SQLite" not in text
+
+
 def test_a_session_that_died_is_named_and_then_found(hook, repo, user_home, cli):
     chat = Chat(user_home / ".claude" / "projects" / "p" / "dead.jsonl", repo.root).decide()
     chat.user("Run the tests").run("pytest", output=None)
@@ -162,6 +174,23 @@ def test_the_queue_outlives_a_forget_and_does_not_undo_it(hook, chat, cli, repo,
     assert cli("forget", forgotten).status == 0
     assert (queue.drain(60), queue.waiting()) == (1, [])
     assert [records.load(each).report.session.native_id for each in records.session_ids()] == ["other"]
+
+
+@pytest.mark.parametrize("with_a_tombstone", [True, False])
+def test_the_hooks_see_what_was_imported(hook, chat, cli, key, tmp_path, monkeypatch, with_a_tombstone):
+    cli(chat.decide().path, "--no-index")
+    if with_a_tombstone:
+        cli("forget", logbook.add(key, "note", "A slip").id)
+    cli("export", tmp_path / "all.zip")
+    monkeypatch.setenv("RECOVER_HOME", str(tmp_path / "another"))
+    assert cli("import", tmp_path / "all.zip").status == 0
+    assert "from 1 session" in context(hook("session-start"))
+
+
+def test_a_forget_from_python_does_not_blind_the_hooks(hook, chat, cli, key):
+    cli(chat.decide().path, "--no-index")
+    recovery.forget(logbook.add(key, "note", "A slip").id)
+    assert "from 1 session" in context(hook("session-start"))
 
 
 def test_a_forget_does_not_blind_the_hooks_to_the_rest(hook, chat, cli, key):
