@@ -8,7 +8,7 @@ from pathlib import Path
 
 from recovery.errors import ForgottenError, NotFoundError, StoreError
 from recovery.redaction import redactor
-from recovery.store import archive, digest, log, records, tombstones
+from recovery.store import archive, log, records, tombstones
 from recovery.store.archive import Archive
 from recovery.store.erasing import Eraser
 from recovery.store.purge import finish_forgetting, purging, surviving
@@ -96,8 +96,6 @@ def import_archives(files: Iterable[str | PathLike[str]], *, forget_projects: bo
     result.entries.added += log.adopt(kept)
     result.entries.forgotten = len(entries) - len(kept)
     result.entries.unchanged = len(kept) - result.entries.added
-    with suppress(StoreError):  # the import is done, and this is only a cache
-        digest.refresh()  # hooks never do
     return result
 
 

@@ -1,11 +1,14 @@
 """Merge archives from `recover export` into the store. What either side has forgotten is forgotten here."""
 
 import argparse
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
 import recovery
 from recovery.cli.output import DONE, FAILED, print_json, print_text, warn
+from recovery.errors import StoreError
+from recovery.store import digest
 from recovery.views.upkeep import render_imported
 
 
@@ -18,6 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     result = recovery.import_archives(arguments.files, forget_projects=arguments.forget_projects)
+    with suppress(StoreError):  # the import is done, and this is only a cache
+        digest.refresh()  # hooks never do
     for problem in result.problems:
         warn(problem)
     if arguments.json:
