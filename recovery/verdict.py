@@ -3,6 +3,7 @@
 from extractors.schema import Item
 from recovery.options import DEFAULT_THRESHOLD
 from recovery.report import Verdict
+from recovery.text import plural
 
 CLOSE_CALL = 0.8  # of the threshold
 OPEN_SCORE = 0.7
@@ -13,7 +14,7 @@ def judge(items: list[Item], doubts: list[str], threshold: float) -> tuple[Verdi
     """The verdict and its reason. Wrongly discarding loses work, so any doubt rules it out."""
     at_risk = [item for item in items if item.at_risk]
     unchecked = sum(item.workspace.status == "unchecked" for item in at_risk)
-    gone = f"{_points(unchecked)} could not be checked: the workspace is gone (name it with --workspace)"
+    gone = f"{plural(unchecked, 'point')} could not be checked: the workspace is gone (name it with --workspace)"
     weight = risk(items)
     if at_risk and weight >= threshold:
         return "recover", gone if unchecked == len(at_risk) else _only_here(at_risk, items)
@@ -47,12 +48,8 @@ def _loss(item: Item) -> float:
 
 def _only_here(at_risk: list[Item], items: list[Item]) -> str:
     verb = "exists" if len(at_risk) == 1 else "exist"
-    return f"{len(at_risk)} of {_points(len(items))} {verb} only in this transcript"
+    return f"{len(at_risk)} of {plural(len(items), 'point')} {verb} only in this transcript"
 
 
 def _every(items: list[Item]) -> str:
     return "the only point" if len(items) == 1 else "every point"
-
-
-def _points(count: int) -> str:
-    return f"{count} point{'' if count == 1 else 's'}"

@@ -1,7 +1,7 @@
 """The keep-list's part that only the live transcript holds, redacted."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from recovery.agents.hook_protocol import Call
@@ -49,13 +49,15 @@ def read_kept(call: Call) -> dict[str, list[str]]:
             for todo in session.todos
             if todo.status != "completed"
         ],
-        "conventions": _quoted(session, ("user",), (_FORM, _STANDING), MAX_CONVENTIONS),
+        "conventions": _quoted(session, redact, ("user",), (_FORM, _STANDING), MAX_CONVENTIONS),
         "edited": [redact(path.as_posix()) for path in edited],
-        "figures": _quoted(session, ("user", "agent"), (_FIGURE,), MAX_FIGURES),
+        "figures": _quoted(session, redact, ("user", "agent"), (_FIGURE,), MAX_FIGURES),
     }
 
 
-def _quoted(session: Session, roles: tuple[str, ...], signs: Iterable[re.Pattern[str]], limit: int) -> list[str]:
+def _quoted(
+    session: Session, redact: Callable[[str], str], roles: tuple[str, ...], signs: Iterable[re.Pattern[str]], limit: int
+) -> list[str]:
     """The latest sentences that show every sign, oldest first."""
     found: dict[str, str] = {}
     for turn in reversed(session.turns):
@@ -64,7 +66,7 @@ def _quoted(session: Session, roles: tuple[str, ...], signs: Iterable[re.Pattern
         if turn.role not in roles or turn.file or turn.abandoned or len(turn.text) > _MAX_MESSAGE:
             continue
         # Redacted whole, since a secret is often known by the words before it.
-        for part in reversed(_SENTENCE_END.split(_FENCED.sub("\n", redactor()(turn.text)))):
+        for part in reversed(_SENTENCE_END.split(_FENCED.sub("\n", redact(turn.text)))):
             sentence = _BULLET.sub("", part).strip()
             if len(sentence) <= _MAX_SENTENCE and all(sign.search(sentence) for sign in signs):
                 found.setdefault(sentence, f'- "{sentence}" ({", ".join(filter(None, (turn.role, turn.time[:10])))})')

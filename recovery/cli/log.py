@@ -13,7 +13,7 @@ from pathlib import Path
 from recovery.cli.output import DONE, print_json, print_text, style
 from recovery.continuity import logbook
 from recovery.errors import UsageError
-from recovery.store.digest_projects import project_key
+from recovery.store.digest_projects import checkout_root, project_key
 from recovery.views.logged import entry_json, render_added, render_entries
 
 
@@ -69,6 +69,6 @@ def _list(project: str, arguments: argparse.Namespace) -> int:
 def _from_root(name: str) -> str:
     """As the repository names it, so that it means the same from any folder and any clone."""
     here = Path.cwd()
-    root = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+    root = checkout_root(here) or here
     path = Path(os.path.realpath(name))
     return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()

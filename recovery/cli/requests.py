@@ -9,7 +9,7 @@ from extractors.llm.exchange import ExchangeModel
 from extractors.llm.rounds import is_second_round
 from recovery.cli.output import DONE, print_json, print_text, warn
 from recovery.model_stage import ModelStage, Plan
-from recovery.text import printable
+from recovery.text import plural, printable
 
 WAITING = 75
 
@@ -59,7 +59,7 @@ def show_waiting(requests: list[Request], spec: str, *, as_json: bool) -> int:
     exchange = ExchangeModel(spec.partition(":")[2])
     paths = list(dict.fromkeys(map(exchange.paths, requests)))
     message = (
-        f"Waiting for {len(paths)} {'answer' if len(paths) == 1 else 'answers'}. Give each NAME.request.json "
+        f"Waiting for {plural(len(paths), 'answer')}. Give each NAME.request.json "
         "(`system`, `user`, `schema`) to a model, save its bare JSON answer beside it as NAME.response.json, "
         "and run the same command again."
     )
@@ -83,7 +83,7 @@ def _estimate(plan: Plan, stage: ModelStage) -> str:
 
 def _amount(spend: Spend) -> str:
     tokens = f"{spend.input_tokens:,} tokens in and {spend.output_tokens:,} out"
-    requests = f"{spend.requests} {'request' if spend.requests == 1 else 'requests'}"
+    requests = plural(spend.requests, "request")
     return f"{tokens}, in {requests}" if spend.unpriced_tokens else f"${spend.cost:.3f} ({tokens}, in {requests})"
 
 

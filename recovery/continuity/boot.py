@@ -15,7 +15,7 @@ from recovery.continuity.boot_reversals import reversed_across
 from recovery.errors import UsageError
 from recovery.store import digest
 from recovery.store.digest_file import Point, SessionFacts
-from recovery.store.digest_projects import project_key
+from recovery.store.digest_projects import checkout_root, project_key
 from recovery.transcripts.discovery.agents import calling_sessions
 
 MAX_THREADS = 5
@@ -91,7 +91,7 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
         return [entry for kind in kinds for entry in entries if entry.kind == kind and not entry.pending]
 
     return Brief(
-        project=next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder).name,
+        project=(checkout_root(folder) or folder).name,
         key=key,
         time=now.isoformat(timespec="seconds"),
         changes=_changes(earlier[0]["ended"], checkout, entries, tasks) if earlier else None,

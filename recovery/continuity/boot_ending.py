@@ -27,7 +27,7 @@ def cause_of_death(found: Found, project: Path) -> str | None:
         session = read_end(found.file.path)
     except (TranscriptError, OSError):
         return ""  # `recover index` names it
-    if not session or not any(turn.role != "event" and turn.via != "command" for turn in session.turns):
+    if not session or not session.spoken:
         return ""
     if judge_ending(session)[0] != "interrupted" or is_calling_recover(session) or _is_forgotten(found, project):
         return ""

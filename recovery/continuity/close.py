@@ -99,5 +99,5 @@ def _read(sessions: list[Found], problems: list[str]) -> Iterator[tuple[Found, S
         except TranscriptError as error:
             problems.append(f"Not recovered: {error}")
             continue
-        if any(turn.role != "event" and turn.via != "command" for turn in session.turns):
+        if session.spoken:
             yield found, session

@@ -15,7 +15,7 @@ from recovery.errors import DocError, ForgottenError, StoreError, UsageError
 from recovery.generated import is_generated
 from recovery.indexing.exclusion import is_excluded
 from recovery.store import records, tombstones
-from recovery.store.digest_projects import project_key
+from recovery.store.digest_projects import checkout_root, project_key
 from recovery.store.doc import ArticleType, ContextType
 from recovery.store.record import Record
 from recovery.workspace.project import Project, identify
@@ -95,7 +95,7 @@ class _Run:
         if reason := _reason_to_skip(path, text):
             outcome.reason = reason
             return
-        root = next((folder for folder in path.parents if (folder / ".git").exists()), Path.cwd())
+        root = checkout_root(path.parent) or Path.cwd()
         record = record_of(path, text, self._project_at(root))
         outcome.id = record.id
         if record.id in self.ids:

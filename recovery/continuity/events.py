@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from recovery.errors import AmbiguousIdError, NotFoundError
 from recovery.store import log
-from recovery.store.files import stamp
 
 LOGGED = "logged"  # a decision, a note and so on
 TASK = "task"  # a new task, or with a `target`, a change to one
@@ -15,7 +14,7 @@ AMENDMENT = "amendment"  # the user confirmed, corrected or dismissed its `targe
 
 def by_project() -> dict[str, list[log.Entry]]:
     """Oldest first, and read once while no file changes. Callers must not change them."""
-    return _read(tuple((str(path), stamp(path)) for path in log.files()))
+    return _read(log.version())
 
 
 def of(project: str) -> list[log.Entry]:

@@ -46,7 +46,7 @@ def gather(project: str) -> list[Line]:
     """Oldest first, without what was dismissed or has no date."""
     book = logbook.replay(project)
     items = [item for item in digest.items(project) if item["id"] not in book.dismissed]
-    standing = [entry for entry in book.entries if not entry.superseded_by]
+    standing = [entry for entry in reversed(book.entries) if not entry.superseded_by]  # as boot has them: one cache
     undone = reversed_across(project, standing, [item for item in items if item["trusted"]])
     lines = [*map(_of_item, items), *map(_of_entry, book.entries), *_tasks(project), *_sessions(project)]
     lines = sorted((line for line in lines if line.time and line.text), key=lambda line: (line.time, line.id))

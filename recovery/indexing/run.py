@@ -155,10 +155,10 @@ class _Run:
         return {session: path for path in originals_last for session in seen[path].sessions}
 
     def bring_index_level(self, *, rebuild: bool) -> None:
-        rechecks.refresh(self.memory)
         truth = index_files.sources_stamp()
         if not rebuild and self.memory.level == truth + index_files.index_stamp():
             return
+        rechecks.refresh(self.memory)
         from recovery.indexing.upkeep import bring_level
         from recovery.store.index import LEFT_OUT
 

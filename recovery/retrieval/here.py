@@ -69,16 +69,6 @@ def locate(folder: Path, named: Sequence[str] = ()) -> Here:
     return Here(files, folders, branch, source)
 
 
-def watch_outs(
-    project_key: str, files: Sequence[str], *, limit: int = 3, trusted_only: bool = True, fresh: bool = True
-) -> list[Point]:
-    """For a hook: the items tied to these very files, which are relative to the project's root. It runs no git."""
-    found = touching(
-        project_key, Here(files), lambda item: item["trusted"] or not trusted_only, limit, loosely=False, fresh=fresh
-    )
-    return [item for item, _ in found]
-
-
 def touching(
     project: str, here: Here, wanted: Callable[[Point], bool], limit: int, *, loosely: bool = True, fresh: bool = True
 ) -> list[tuple[Point, float]]:

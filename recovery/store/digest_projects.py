@@ -10,13 +10,18 @@ from recovery.store.files import stamp, write_atomically
 from recovery.store.home import cache_folder
 
 
+def checkout_root(folder: Path) -> Path | None:
+    """Found without running git."""
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+
+
 def project_key(folder: Path) -> str:
     """The same as `identify(folder).key`, without running git unless HEAD or the repository's settings moved.
 
     When a folder's key has changed, what it held before its first commit is carried over.
     """
     folder = folder.resolve()
-    root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+    root = checkout_root(folder)
     version = _version(root) if root else ""
     entry = cache_folder("projects") / f"{digest(root or folder)}.json"
     key = None

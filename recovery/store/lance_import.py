@@ -11,7 +11,6 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from types import ModuleType
-from unittest.mock import patch
 
 
 def import_lancedb() -> ModuleType:
@@ -30,6 +29,8 @@ def import_lancedb() -> ModuleType:
 
 
 def _import_client_deferred() -> None:
+    from unittest.mock import patch
+
     import pydantic
 
     deferred = pydantic.ConfigDict(defer_build=True)

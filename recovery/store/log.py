@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from recovery.errors import StoreError
 from recovery.ids import ID_LENGTH, digest
-from recovery.store.files import delete, locked, sync_folder, write_atomically
+from recovery.store.files import delete, locked, stamp, sync_folder, write_atomically
 from recovery.store.home import home_path, log_folder
 
 LOG_VERSION = 1
@@ -145,6 +145,11 @@ def files() -> list[Path]:
         return []
     except OSError as error:
         raise _unreadable(folder, error) from error
+
+
+def version() -> object:
+    """Changes when the log does, at the cost of a stat for each file."""
+    return tuple((str(path), stamp(path)) for path in files())
 
 
 def _machine() -> str:

@@ -8,7 +8,6 @@ from pydantic import BaseModel, ValidationError
 
 from extractors.schema import Evidence, Item
 from recovery.store import log
-from recovery.store.files import stamp
 
 ENTRY_TYPE = "review"
 MIN_OVERLAP = 0.5  # of the shorter quote
@@ -41,17 +40,16 @@ def add(review: Review, project: str) -> None:
 
 def by_session() -> dict[str, list[Review]]:
     """Every review, oldest first. Callers must not change them."""
-    return _replay(tuple((str(path), stamp(path)) for path in log.files()))
+    return _replay(log.version())
 
 
 @lru_cache(maxsize=1)
 def _replay(_version: object) -> dict[str, list[Review]]:
     found = defaultdict(list)
-    for entry in log.entries():
-        if entry.type == ENTRY_TYPE:
-            with suppress(ValidationError):
-                review = Review.model_validate(entry.fields)
-                found[review.session].append(review)
+    for entry in log.entries(ENTRY_TYPE):
+        with suppress(ValidationError):
+            review = Review.model_validate(entry.fields)
+            found[review.session].append(review)
     return dict(found)
 
 

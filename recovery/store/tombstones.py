@@ -11,7 +11,6 @@ from recovery.errors import ForgottenError
 from recovery.report import Report
 from recovery.store import log
 from recovery.store.erasing import Cut, Eraser
-from recovery.store.files import stamp
 from recovery.store.record import Record
 
 FORGET, ALLOW = "forget", "allow"
@@ -80,7 +79,7 @@ class Forgotten:
 
 def in_force() -> Forgotten:
     """Costs a stat for each log file, while none changes. Callers must not change the result."""
-    return _replay(tuple((str(path), stamp(path)) for path in log.files()))
+    return _replay(log.version())
 
 
 @lru_cache(maxsize=1)

@@ -47,3 +47,8 @@ class Session:
     @property
     def id(self) -> str:
         return session_id(self.agent, self.native_id)
+
+    @property
+    def spoken(self) -> bool:
+        """Whether it holds more than events and slash commands."""
+        return any(turn.role != "event" and turn.via != "command" for turn in self.turns)

@@ -16,7 +16,6 @@ DEFAULT_BUDGET = 2000
 LOGGED_WIDTH = 400
 WIDTH = 200
 SHORT_WIDTH = 80
-SHOWN_TODOS = 3
 
 _KINDS = {"decision": "Decision", "constraint": "Constraint", "open_question": "Open", "note": "Note"}
 

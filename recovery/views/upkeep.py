@@ -6,7 +6,7 @@ from textwrap import shorten
 from recovery.forgetting import Removal
 from recovery.store.log import Entry
 from recovery.store.tombstones import Tombstone
-from recovery.text import printable
+from recovery.text import plural, printable
 from recovery.transfer import Counts, Exported, Imported
 
 
@@ -33,26 +33,26 @@ def render_tombstones(stones: list[tuple[Entry, Tombstone]]) -> str:
 
 
 def render_exported(result: Exported) -> str:
-    held = f"{_counted(result.sessions, 'session')} and {_entries(result.entries)}"
+    held = f"{plural(result.sessions, 'session')} and {_entries(result.entries)}"
     return printable(f"Exported {held} to {result.file}")
 
 
 def render_imported(result: Imported) -> str:
     lines = [
-        _counted(result.sessions.found, "session") + _outcomes(result.sessions),
+        plural(result.sessions.found, "session") + _outcomes(result.sessions),
         _entries(result.entries.found) + _outcomes(result.entries),
     ]
     if result.tombstones:
-        removed = f", which removed {_counted(len(result.removed), 'session')}" if result.removed else ""
-        lines.append(f"Carried out {_counted(result.tombstones, 'forget')}{removed}. See `recover forget --list`.")
+        removed = f", which removed {plural(len(result.removed), 'session')}" if result.removed else ""
+        lines.append(f"Carried out {plural(result.tombstones, 'forget')}{removed}. See `recover forget --list`.")
     return "\n".join(lines)
 
 
 def _contents(stone: Tombstone, items: list[str]) -> str:
     parts = [
-        stone.sessions and _counted(len(stone.sessions), "session"),
-        items and _counted(len(items), "item") + (f" ({', '.join(items)})" if stone.cuts else ""),
-        stone.cuts and f"{_counted(len(stone.cuts), 'quote')} in session {stone.cuts[0].session}",
+        stone.sessions and plural(len(stone.sessions), "session"),
+        items and plural(len(items), "item") + (f" ({', '.join(items)})" if stone.cuts else ""),
+        stone.cuts and f"{plural(len(stone.cuts), 'quote')} in session {stone.cuts[0].session}",
         stone.entries and _entries(len(stone.entries)),
     ]
     return ", ".join(str(part) for part in parts if part) or "nothing is stored yet"
@@ -65,7 +65,3 @@ def _outcomes(counts: Counts) -> str:
 
 def _entries(number: int) -> str:
     return f"{number} log {'entry' if number == 1 else 'entries'}"
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

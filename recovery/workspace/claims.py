@@ -9,7 +9,7 @@ from textwrap import shorten
 from pydantic import BaseModel
 
 from extractors.turns import ToolCall, Turn
-from recovery.checks import FAILED_SUMMARY, Check, checks_in, command_parts
+from recovery.checks import FAILED_SUMMARY, checks_in, command_parts
 from recovery.transcripts.clipping import GAP
 from recovery.workspace import git
 from recovery.workspace.claim_wording import Said, claims_in
@@ -73,7 +73,6 @@ class _Run:
     index: int
     where: str
     call: ToolCall
-    checks: set[Check]
 
     def failed(self, kind: str) -> bool:
         if kind in _WORKED and _WORKED[kind].search(self.call.output):
@@ -147,8 +146,8 @@ def _last_evidence(turns: list[Turn], kind: str) -> _Run | bool:
         if call and call.action == "shell":
             if call.outcome == "rejected" or "<tool_use_error>" in call.output:
                 continue
-            if checks := {check for check in checks_in(call.target) if check.purpose == kind}:
-                return _Run(index, _where(turn, call.output_line), call, checks)
+            if any(check.purpose == kind for check in checks_in(call.target)):
+                return _Run(index, _where(turn, call.output_line), call)
         if _may_have_done(turn, kind):
             return True
     return False

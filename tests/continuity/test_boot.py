@@ -11,17 +11,9 @@ from hypothesis import strategies as st
 import recovery
 from recovery.continuity import ledger, logbook
 from recovery.ids import session_id
-from recovery.store.digest_projects import project_key
 from recovery.transcripts.injected import without_recalled
 from tests.chat import Chat
 from tests.conftest import ROOT
-
-
-@pytest.fixture
-def key(repo, monkeypatch):
-    repo.commit("Start")
-    monkeypatch.chdir(repo.root)
-    return project_key(repo.root)
 
 
 @pytest.fixture

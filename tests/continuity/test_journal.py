@@ -14,17 +14,9 @@ from recovery.continuity.journal_model import retell
 from recovery.continuity.journal_open import threads
 from recovery.model_stage import ModelStage
 from recovery.store import digest, records
-from recovery.store.digest_projects import project_key
 from recovery.views.journal import narrative_page
 
 QUESTION = "Where should the audit trail get the user identity from?"
-
-
-@pytest.fixture
-def key(repo, monkeypatch):
-    repo.commit("Start")
-    monkeypatch.chdir(repo.root)
-    return project_key(repo.root)
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
 from extractors.turns import ToolCall, Turn
-from recovery.retrieval.here import is_vague, locate, watch_outs
+from recovery.retrieval.here import Here, is_vague, locate, touching
 from recovery.store import records
 from recovery.store.digest_projects import project_key
 from tests.store.builders import record
@@ -72,5 +72,8 @@ def test_the_branch_and_the_latest_commits(project, repo, cli):
 
 
 def test_a_hook_gets_only_trusted_items_of_the_very_file(project):
+    def watch_outs(project, files):
+        return [item for item, _ in touching(project, Here(files), lambda item: item["trusted"], 3, loosely=False)]
+
     assert [item["statement"] for item in watch_outs(project, ["till/total.py"])] == [ROUNDING]
     assert watch_outs(project, ["till/other.py", "pay/total.py", "pay/card.py"]) == []

@@ -94,9 +94,9 @@ def test_reading_needs_only_the_standard_library(repo):
     digest.refresh()
     code = f"""
 import pathlib, sys
-from recovery.retrieval.here import watch_outs
+from recovery.retrieval.here import Here, touching
 from recovery.store.digest_projects import project_key
-found = watch_outs(project_key(pathlib.Path({str(repo.root)!r})), ["till.py"], trusted_only=False)
+found = touching(project_key(pathlib.Path({str(repo.root)!r})), Here(["till.py"]), bool, 3, loosely=False)
 print(len(found), [name for name in ("pydantic", "dataclasses", "subprocess", "filelock") if name in sys.modules])
 """
     assert output_of(start_python(code)) == "1 []"

@@ -49,7 +49,7 @@ def likeliest(sessions: list[Found], warn: Callable[[str], None]) -> list[Candid
         except TranscriptError as error:
             warn(f"Passed over: {error}")
             continue
-        spoken = any(turn.role != "event" and turn.via != "command" for turn in session.turns)
+        spoken = session.spoken
         if spoken and session.native_id not in callers and not is_calling_recover(session):
             active = last_active(session, found.modified)
             best.append(Candidate(active + _head_start(session, active), found, session))

@@ -1,0 +1,10 @@
+import pytest
+
+from recovery.store.digest_projects import project_key
+
+
+@pytest.fixture
+def key(repo, monkeypatch):
+    repo.commit("Start")
+    monkeypatch.chdir(repo.root)
+    return project_key(repo.root)
