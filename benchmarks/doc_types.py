@@ -7,8 +7,8 @@ import csv
 import sys
 from pathlib import Path
 
-from recovery.continuity.docs_types import classify
-from recovery.workspace.git import git
+from recovery.core.git import git
+from recovery.operations.docs.classify import classify
 
 
 def main(clones: Path) -> None:

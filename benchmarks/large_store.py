@@ -14,12 +14,12 @@ from unittest.mock import patch
 
 import numpy as np
 
-from recovery.ids import digest
+from recovery.core.ids import digest
+from recovery.search.embedding import Embedder, Vector
+from recovery.search.index.rows import rows_of
+from recovery.search.index.updating import Index
 from recovery.store import records
-from recovery.store.embedding import Embedder, Vector
-from recovery.store.index import Index
 from recovery.store.records import Record
-from recovery.store.rows import rows_of
 
 NOISE = 0.02  # in each dimension: a copy's cosine with its original is about 0.93
 

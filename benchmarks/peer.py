@@ -26,7 +26,7 @@ from typing import Any
 from large_store import fill
 from peer_tools import MemPalace, Recover
 
-from recovery.store.embedding import load_embedder
+from recovery.search.embedding import load_embedder
 
 STRATEGIES = ("vector", "union")
 QUALITY_TARGETS = {"search_answer_at_5": 0.80, "search_session_at_1": 0.90}

@@ -15,12 +15,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from recovery import transcripts
-from recovery.continuity.guard import Conflict, conflicts, conflicts_in
-from recovery.continuity.guard_diff import PATCH, lines_of
-from recovery.continuity.guard_rules import Rule
-from recovery.continuity.logbook import RULES
-from recovery.errors import RecoverError
-from recovery.workspace.git import git
+from recovery.continuity.guard.conflicts import Conflict, conflicts, conflicts_in
+from recovery.continuity.guard.diff import PATCH, lines_of
+from recovery.continuity.guard.rules import Rule
+from recovery.core.errors import RecoverError
+from recovery.core.git import git
+from recovery.memory.logbook import RULES
 
 COMMITS = 30
 HELD_OUT = ("entireio+git-sync", "entireio+skills", "gxm11+RPGXP-Crafting-System", "melagiri+code-insights")

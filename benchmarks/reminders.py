@@ -9,8 +9,8 @@ from collections import Counter
 from pathlib import Path
 
 from recovery import transcripts
-from recovery.agents import reminders
-from recovery.errors import TranscriptError
+from recovery.agents.hooks import reminders
+from recovery.core.errors import TranscriptError
 
 
 def main(folder: Path, clone: Path) -> None:

@@ -17,13 +17,12 @@ from typing import NamedTuple
 
 from extractors.schema import Evidence, Item
 from extractors.turns import Turn
-from recovery.continuity import ledger, logbook
-from recovery.ids import item_id, session_id
-from recovery.report import Report, SessionInfo, State
-from recovery.store import digest
-from recovery.store.home import records_folder
+from recovery.core.home import records_folder
+from recovery.core.ids import item_id, session_id
+from recovery.memory import digest, ledger, logbook
 from recovery.store.record import Record
 from recovery.store.record_file import encode
+from recovery.store.report import Report, SessionInfo, State
 from recovery.transcripts.discovery.agents import variables
 from recovery.transcripts.session import Todo
 from recovery.workspace.project import Project, identify

@@ -21,10 +21,10 @@ from pathlib import Path
 from typing import Any
 
 import recovery
-from recovery.retrieval.filters import Filters
-from recovery.retrieval.query import search
-from recovery.store import digest
-from recovery.store.digest_projects import project_key
+from recovery.memory import digest
+from recovery.memory.projects.identity import project_key
+from recovery.search.filters import Filters
+from recovery.search.query import search
 from recovery.workspace.folder import Workspace
 
 QUESTION = "what should I watch out for here?"

@@ -1,18 +1,18 @@
 """The stages after a session is opened: check the workspace, judge, ask a model if one is named, record."""
 
 from extractors.schema import Item
-from recovery.assessment import assess
-from recovery.corrections import corrected
-from recovery.errors import ForgottenError, StoreError
-from recovery.model_answers import forget_answers
-from recovery.model_stage import ModelStage, Plan
-from recovery.opening import Opened
-from recovery.options import Options
-from recovery.report import Report
+from recovery.core.errors import ForgottenError, StoreError
+from recovery.core.options import Options
+from recovery.memory.corrections import corrected
+from recovery.operations.opening import Opened
+from recovery.stages.check import assess
+from recovery.stages.model.answers import forget_answers
+from recovery.stages.model.stage import ModelStage, Plan
+from recovery.stages.write_back.writing import Target, write_back
 from recovery.store import records, tombstones
 from recovery.store.records import Record
+from recovery.store.report import Report
 from recovery.workspace.folder import Workspace
-from recovery.write_back import Target, write_back
 
 
 def triage(opened: Opened, options: Options) -> Report:

@@ -1,7 +1,7 @@
 import pytest
 
-from recovery.config import ConfigError, load_config
-from recovery.redaction import redact
+from recovery.core.config import ConfigError, load_config
+from recovery.core.redaction import redact
 
 
 @pytest.fixture

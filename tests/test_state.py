@@ -1,7 +1,7 @@
 import pytest
 
 from extractors.turns import ToolCall, Turn
-from recovery.state import describe_state
+from recovery.stages.state import describe_state
 from recovery.transcripts import read
 from recovery.transcripts.session import Session, Todo
 

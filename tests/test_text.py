@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recovery.text import clip, columns, listing, one_line, printable, prose, wrap
-from recovery.views.style import Style
+from recovery.core.text import clip, columns, listing, one_line, printable, prose, wrap
+from recovery.views.terminal.style import Style
 
 TEXT = st.text(st.characters() | st.sampled_from(" \n\x1b認証e\u0301"), max_size=200)
 

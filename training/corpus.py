@@ -15,7 +15,7 @@ from extractors.offline.sentences import Sentence
 from extractors.offline.wording import wording
 from extractors.terms import terms
 from recovery import transcripts
-from recovery.errors import TranscriptError
+from recovery.core.errors import TranscriptError
 
 LABELS = Path(__file__).with_name("labels.jsonl")
 JUDGMENTS = Path(__file__).with_name("judgments.jsonl")

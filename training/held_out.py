@@ -14,10 +14,10 @@ import orjson
 
 from extractors import offline
 from extractors.offline.learned import Weights, shipped
-from recovery import opening
-from recovery.assessment import assess
-from recovery.inspection import with_extraction
-from recovery.options import DEFAULT_THRESHOLD
+from recovery.core.options import DEFAULT_THRESHOLD
+from recovery.operations import opening
+from recovery.stages.check import assess
+from recovery.stages.inspect import with_extraction
 from recovery.workspace.folder import Workspace
 from training.corpus import Labelled, load
 from training.fit import fit

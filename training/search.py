@@ -17,14 +17,14 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from extractors.terms import terms
-from recovery.retrieval.answers import MAX_QUOTES, answers, result_of
-from recovery.retrieval.ranking import rank
-from recovery.retrieval.results import SearchResult
-from recovery.retrieval.signals import Signals, signals
-from recovery.retrieval.terms import Wanted
+from recovery.search.answers import MAX_QUOTES, answers, result_of
+from recovery.search.ranking import rank
+from recovery.search.results import SearchResult
+from recovery.search.signals import Signals, signals
+from recovery.search.terms import Wanted
 from training.search_pools import LIMIT, Pool, labelled_transcripts, pools_of_store
 
-SHIPPED = Path(__file__).parent.parent / "recovery/retrieval/weights.json"
+SHIPPED = Path(__file__).parent.parent / "recovery/search/weights.json"
 SMALL_STORES = 10
 SESSION_LOSS = 0.3  # what missing the session costs, against missing the answer
 SHRINKAGE = 0.1

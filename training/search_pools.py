@@ -10,12 +10,12 @@ import jsonlines
 
 from extractors import offline
 from extractors.offline.learned import Weights
-from recovery import opening
-from recovery.errors import TranscriptError
-from recovery.inspection import with_extraction
-from recovery.retrieval.candidates import Candidate, look_up
+from recovery.core.errors import TranscriptError
+from recovery.operations import opening
+from recovery.search.candidates import Candidate, look_up
+from recovery.search.index.updating import current_index
+from recovery.stages.inspect import with_extraction
 from recovery.store import records
-from recovery.store.index import current_index
 from training.corpus import LABELS, line_text
 
 QUESTIONS = Path(__file__).with_name("questions.jsonl")

@@ -12,8 +12,8 @@ from importlib import import_module
 from typing import NoReturn
 
 from recovery.cli.output import DONE, FAILED, WRONG_USAGE, print_json, print_text, warn
-from recovery.errors import NotFoundError, RecoverError, TranscriptError, UsageError
-from recovery.store.home import unfinished_forget
+from recovery.core.errors import NotFoundError, RecoverError, TranscriptError, UsageError
+from recovery.core.home import unfinished_forget
 
 GROUPS = {
     "after a crash": {
@@ -205,7 +205,7 @@ def _readable(word: str) -> str:
 
 def _finish_forgetting() -> None:
     if os.path.lexists(unfinished_forget()):
-        from recovery.store.purge import finish_forgetting
+        from recovery.operations.forget.purge import finish_forgetting
 
         try:
             finish_forgetting()

@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 
 from recovery.cli.output import DONE, print_json, print_text
-from recovery.continuity import ledger
-from recovery.continuity.boot import boot
-from recovery.errors import UsageError
-from recovery.views.boot import DEFAULT_BUDGET, render_brief
+from recovery.continuity.boot.brief import boot
+from recovery.core.errors import UsageError
+from recovery.memory import ledger
+from recovery.views.markdown.brief import DEFAULT_BUDGET, render_brief
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,8 +4,8 @@ import argparse
 import sys
 
 from recovery.cli.output import DONE, print_json, print_text, style
-from recovery.continuity.guard import check
-from recovery.views.guard import check_as_json, render_check
+from recovery.continuity.guard.conflicts import check
+from recovery.views.terminal.guard import check_as_json, render_check
 
 CONFLICT = 3
 

@@ -3,10 +3,10 @@
 import sys
 
 from recovery.cli.output import warn
-from recovery.errors import UsageError
-from recovery.opening import Opened
-from recovery.views.choice import render_choices, render_other
-from recovery.views.style import Style
+from recovery.core.errors import UsageError
+from recovery.operations.opening import Opened
+from recovery.views.terminal.choice import render_choices, render_other
+from recovery.views.terminal.style import Style
 
 
 def choose(candidates: list[Opened], *, ask: bool) -> Opened:

@@ -9,8 +9,8 @@ from dataclasses import asdict
 
 from recovery.cli import flags
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style
-from recovery.continuity.close import close
-from recovery.views.close import render_closed
+from recovery.operations.close import close
+from recovery.views.terminal.close import render_closed
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

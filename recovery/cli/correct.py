@@ -4,7 +4,7 @@ import argparse
 
 import recovery
 from recovery.cli import review
-from recovery.continuity.logbook import KINDS
+from recovery.memory.logbook import KINDS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from recovery.cli import flags
 from recovery.cli.output import DONE, FAILED, print_json, print_text
-from recovery.continuity.docs_import import import_docs
-from recovery.views.docs import render_import
+from recovery.operations.docs.importing import import_docs
+from recovery.views.terminal.docs import render_import
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

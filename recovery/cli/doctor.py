@@ -4,8 +4,8 @@ import argparse
 from dataclasses import asdict
 
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style
-from recovery.doctor import examine
-from recovery.views.doctor import render_findings
+from recovery.operations.doctor import examine
+from recovery.views.terminal.doctor import render_findings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import recovery
 from recovery.cli.output import DONE, FAILED, print_json, print_text, warn
-from recovery.views.upkeep import render_exported
+from recovery.views.terminal.upkeep import render_exported
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

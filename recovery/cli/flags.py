@@ -5,8 +5,8 @@ import math
 from dataclasses import fields
 from pathlib import Path
 
-from recovery.config import load_config
-from recovery.options import DEFAULT_THRESHOLD, Options
+from recovery.core.config import load_config
+from recovery.core.options import DEFAULT_THRESHOLD, Options
 
 
 def add_triage_flags(parser: argparse.ArgumentParser) -> None:

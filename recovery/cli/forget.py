@@ -4,11 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from recovery import forgetting
 from recovery.cli.output import DONE, FAILED, print_json, print_text, warn
-from recovery.errors import UsageError
+from recovery.core.errors import UsageError
+from recovery.operations.forget import removal as forgetting
 from recovery.store import tombstones
-from recovery.views.upkeep import render_removal, render_tombstones
+from recovery.views.terminal.upkeep import render_removal, render_tombstones
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

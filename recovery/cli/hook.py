@@ -12,11 +12,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from recovery.agents import hook_failures
-from recovery.agents.hook_protocol import AGENTS, Agent, read_call
-from recovery.agents.hooks import HOOKS
-from recovery.errors import RecoverError, UsageError
-from recovery.workspace import git
+from recovery.agents.hooks.handlers import HOOKS
+from recovery.agents.hooks.protocol import AGENTS, Agent, read_call
+from recovery.core import git
+from recovery.core.errors import RecoverError, UsageError
+from recovery.store import hook_failures
 
 _GIT_SHARE = 0.6  # of the deadline, so that git is gone, and the rest can be said, before it
 _LAST_WORDS_SECONDS = 0.15

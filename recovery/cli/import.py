@@ -7,9 +7,9 @@ from pathlib import Path
 
 import recovery
 from recovery.cli.output import DONE, FAILED, print_json, print_text, warn
-from recovery.errors import StoreError
-from recovery.store import digest
-from recovery.views.upkeep import render_imported
+from recovery.core.errors import StoreError
+from recovery.memory import digest
+from recovery.views.terminal.upkeep import render_imported
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,11 +6,11 @@ from dataclasses import fields, replace
 from pathlib import Path
 
 import recovery
-from recovery.agents import queue
 from recovery.cli import flags
 from recovery.cli.output import DONE, FAILED, print_json, print_text, warn
-from recovery.indexing.summary import Summary
-from recovery.text import plural
+from recovery.core.text import plural
+from recovery.operations.index import queue
+from recovery.operations.index.summary import Summary
 
 _CLEAR_LINE = "\r" + " " * 40 + "\r"
 
@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
         options = replace(options, model="offline")
     if options.model != "offline":
         from recovery.cli.requests import Meter
-        from recovery.indexing.closer_reading import open_stage
+        from recovery.operations.index.model_reading import open_stage
 
         stage = open_stage(options, arguments.max_cost, arguments.max_tokens)
         if stage:

@@ -5,11 +5,11 @@ import json
 import subprocess
 import sys
 
-from recovery.agents import install
-from recovery.agents.install_entries import AGENTS, INSTRUCTIONS, SERVER_NAME, agent_name, server_entry
-from recovery.agents.job import program
+from recovery.agents.install import edits as install
+from recovery.agents.install.entries import AGENTS, INSTRUCTIONS, SERVER_NAME, agent_name, server_entry
+from recovery.agents.schedule.job import program
 from recovery.cli.output import DONE, FAILED, print_json, print_text
-from recovery.views.install import edit_fields, render_edits
+from recovery.views.terminal.install import edit_fields, render_edits
 
 _OFFERS = {"index": "Index your earlier sessions", "schedule --install": "Index new sessions every night"}
 

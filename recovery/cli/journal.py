@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 from recovery.cli import flags
 from recovery.cli.output import DONE, FAILED, print_json, print_text, warn
-from recovery.continuity.journal import Journal, journal
-from recovery.continuity.journal_open import Thread
-from recovery.continuity.page_files import write_pages
-from recovery.errors import UsageError
-from recovery.text import plural, printable
-from recovery.views.journal import journal_pages, narrative_page, render_journal
+from recovery.continuity.journal.days import Journal, journal
+from recovery.continuity.journal.threads import Thread
+from recovery.continuity.pages.files import write_pages
+from recovery.core.errors import UsageError
+from recovery.core.text import plural, printable
+from recovery.views.markdown.journal import journal_pages, narrative_page, render_journal
 
 if TYPE_CHECKING:
-    from recovery.model_stage import ModelStage
+    from recovery.stages.model.stage import ModelStage
 
 _LINE_FIELDS = ("id", "time", "kind", "text", "why", "rejected", "tradeoff", "trusted", "pending", "deferred")
 
@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     if stage:
         from extractors.llm import PendingError
         from recovery.cli.requests import Meter, show_waiting
-        from recovery.continuity.journal_model import retell
+        from recovery.continuity.journal.retelling import retell
 
         meter = Meter(stage)
         try:
@@ -66,7 +66,7 @@ def _stage(arguments: argparse.Namespace) -> "ModelStage | None":
         return None
     if not (arguments.out or arguments.json):
         raise UsageError("--model rewords the narratives, which are not printed. Add --out DIR or --json.")
-    from recovery.model_stage import ModelStage, default_budget
+    from recovery.stages.model.stage import ModelStage, default_budget
 
     return ModelStage.open(flags.options(arguments), default_budget(arguments.max_cost, arguments.max_tokens))
 

@@ -11,10 +11,10 @@ import os
 from pathlib import Path
 
 from recovery.cli.output import DONE, print_json, print_text, style
-from recovery.continuity import logbook
-from recovery.errors import UsageError
-from recovery.store.digest_projects import checkout_root, project_key
-from recovery.views.logged import entry_json, render_added, render_entries
+from recovery.core.errors import UsageError
+from recovery.memory import logbook
+from recovery.memory.projects.identity import checkout_root, project_key
+from recovery.views.terminal.logged import entry_json, render_added, render_entries
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

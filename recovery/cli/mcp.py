@@ -8,6 +8,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from recovery.agents.mcp_server import serve  # the SDK takes a second, which --help should not
+    from recovery.agents.mcp.server import serve  # the SDK takes a second, which --help should not
 
     serve()

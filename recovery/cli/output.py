@@ -4,16 +4,16 @@ import json
 import sys
 from typing import TYPE_CHECKING
 
-from recovery.text import printable
+from recovery.core.text import printable
 
 if TYPE_CHECKING:
-    from recovery.views.style import Style
+    from recovery.views.terminal.style import Style
 
 DONE, FAILED, WRONG_USAGE = 0, 1, 2
 
 
 def style() -> "Style":
-    from recovery.views.style import Style  # it loads dataclasses, which boot and the hooks do without
+    from recovery.views.terminal.style import Style  # it loads dataclasses, which boot and the hooks do without
 
     return Style.for_stream(sys.stdout)
 

@@ -10,9 +10,9 @@ from recovery.cli import flags
 from recovery.cli.choice import choose
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style, warn
 from recovery.cli.requests import Meter, show_plan, show_waiting
-from recovery.errors import UsageError
-from recovery.model_stage import ModelStage, default_budget
-from recovery.views.report import render_report
+from recovery.core.errors import UsageError
+from recovery.stages.model.stage import ModelStage, default_budget
+from recovery.views.terminal.report import render_report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -65,8 +65,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _index(session_id: str) -> None:
     """After the report is out: this loads LanceDB, and downloads the embedding model the first time."""
-    from recovery.store import digest
-    from recovery.store.index import index_records
+    from recovery.memory import digest
+    from recovery.search.index.updating import index_records
     from recovery.store.records import load
 
     try:

@@ -8,8 +8,8 @@ from extractors.llm.budget import Spend
 from extractors.llm.exchange import ExchangeModel
 from extractors.llm.rounds import is_second_round
 from recovery.cli.output import DONE, print_json, print_text, warn
-from recovery.model_stage import ModelStage, Plan
-from recovery.text import plural, printable
+from recovery.core.text import plural, printable
+from recovery.stages.model.stage import ModelStage, Plan
 
 WAITING = 75
 

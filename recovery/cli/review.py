@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from extractors.schema import Item
 from recovery.cli.output import DONE, print_json, print_text, style
-from recovery.continuity.amendments import Amended, Notice
-from recovery.continuity.ledger import Task
-from recovery.continuity.logbook import Entry
-from recovery.errors import StoreError
-from recovery.store import digest
-from recovery.views.items import render_reviewed, review_heading
-from recovery.views.logged import entry_json, entry_lines, task_lines
-from recovery.views.words import short
+from recovery.core.errors import StoreError
+from recovery.core.labels import short
+from recovery.memory import digest
+from recovery.memory.ledger import Task
+from recovery.memory.logbook import Entry
+from recovery.operations.review import Amended, Notice
+from recovery.views.terminal.items import render_reviewed, review_heading
+from recovery.views.terminal.logged import entry_json, entry_lines, task_lines
 
 
 def add_id(parser: argparse.ArgumentParser) -> None:

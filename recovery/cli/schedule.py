@@ -2,8 +2,8 @@
 
 import argparse
 
-from recovery.agents import schedule
-from recovery.agents.job import nightly_job
+from recovery.agents.schedule import schedulers
+from recovery.agents.schedule.job import nightly_job
 from recovery.cli.output import DONE, print_json, print_text, warn
 
 
@@ -12,17 +12,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     action.add_argument("--install", action="store_true", help="add the job, or bring it up to date")
     action.add_argument("--remove", action="store_true", help="take the job out")
     parser.add_argument("--at", default="03:30", metavar="HH:MM", help="local time (default: %(default)s)")
-    parser.add_argument("--with", dest="scheduler", choices=schedule.SCHEDULERS, help="default: this platform's")
+    parser.add_argument("--with", dest="scheduler", choices=schedulers.SCHEDULERS, help="default: this platform's")
 
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.remove:
         return _remove(arguments)
     job = nightly_job(arguments.at)
-    name = arguments.scheduler or schedule.default_scheduler()
-    texts = schedule.SCHEDULERS[name].texts(job)
+    name = arguments.scheduler or schedulers.default_scheduler()
+    texts = schedulers.SCHEDULERS[name].texts(job)
     if arguments.install:
-        schedule.SCHEDULERS[name].install(job)
+        schedulers.SCHEDULERS[name].install(job)
     if arguments.json:
         about = {"scheduler": name, "at": job.at, "command": job.command, "environment": job.environment}
         print_json(about | {"texts": texts, "installed": arguments.install})
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _remove(arguments: argparse.Namespace) -> int:
-    removed = schedule.remove(arguments.scheduler)
+    removed = schedulers.remove(arguments.scheduler)
     if arguments.json:
         print_json({"removed": removed})
     else:

@@ -4,12 +4,12 @@ import argparse
 from dataclasses import fields
 from pathlib import Path
 
-from recovery.agents import queue
 from recovery.cli import flags
 from recovery.cli.output import DONE, print_json, print_text, style, warn
-from recovery.retrieval.filters import ARTICLE_TYPES, CONTEXT_TYPES, KINDS, Filters
-from recovery.retrieval.query import search
-from recovery.views.search import render_results
+from recovery.operations.index import queue
+from recovery.search.filters import ARTICLE_TYPES, CONTEXT_TYPES, KINDS, Filters
+from recovery.search.query import search
+from recovery.views.terminal.search import render_results
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

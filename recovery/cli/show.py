@@ -4,16 +4,16 @@ import argparse
 from dataclasses import asdict
 
 from extractors.schema import Item
-from recovery import corrections
 from recovery.cli import review
 from recovery.cli.output import DONE, print_json, print_text, style
-from recovery.continuity import amendments, events
-from recovery.retrieval.standing import successors
+from recovery.memory import corrections, events
+from recovery.operations import review as amendments
+from recovery.search.successors import successors
 from recovery.store.passages import Passage
-from recovery.views.docs import render_doc
-from recovery.views.handoff import render_handoff
-from recovery.views.items import review_heading
-from recovery.views.report import render_excerpt, render_session
+from recovery.views.markdown.handoff import render_handoff
+from recovery.views.terminal.docs import render_doc
+from recovery.views.terminal.items import review_heading
+from recovery.views.terminal.report import render_excerpt, render_session
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,10 +8,10 @@ import argparse
 from pathlib import Path
 
 from recovery.cli.output import DONE, print_json, print_text, style
-from recovery.continuity import ledger
-from recovery.errors import UsageError
-from recovery.store.digest_projects import project_key
-from recovery.views.logged import render_tasks, stats_json, task_lines
+from recovery.core.errors import UsageError
+from recovery.memory import ledger
+from recovery.memory.projects.identity import project_key
+from recovery.views.terminal.logged import render_tasks, stats_json, task_lines
 
 _STATUS_AFTER = {"start": "in_progress", "block": "blocked", "done": "completed"}
 # What the words after the id are.

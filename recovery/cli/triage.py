@@ -5,16 +5,16 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from recovery import opening
 from recovery.cli import flags
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style, warn
-from recovery.errors import TranscriptError, UsageError
-from recovery.overview.rows import Row, judge_each, most_at_risk_first
-from recovery.store.files import write_atomically
-from recovery.text import plural
+from recovery.core.errors import TranscriptError, UsageError
+from recovery.core.files import write_atomically
+from recovery.core.labels import short
+from recovery.core.text import plural
+from recovery.operations import opening
+from recovery.operations.triage.rows import Row, judge_each, most_at_risk_first
 from recovery.views import triage_export
-from recovery.views.triage import render_table
-from recovery.views.words import short
+from recovery.views.terminal.triage import render_table
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
     reasons = [problem["reason"] for problem in problems]
     # Before printing, which a closed pipe cuts short.
     if arguments.html and rows:
-        from recovery.views.triage_html import render_page
+        from recovery.views.html.triage import render_page
 
         write_atomically(arguments.html, render_page(rows, reasons, options.model).encode())
     if arguments.json:

@@ -2,10 +2,10 @@
 
 import argparse
 
-from recovery.agents import install
-from recovery.agents.install_entries import AGENTS, agent_name
+from recovery.agents.install import edits as install
+from recovery.agents.install.entries import AGENTS, agent_name
 from recovery.cli.output import DONE, print_json, print_text
-from recovery.views.install import edit_fields, render_edits
+from recovery.views.terminal.install import edit_fields, render_edits
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

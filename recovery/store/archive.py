@@ -11,8 +11,8 @@ from typing import cast
 
 from pydantic import BaseModel
 
-from recovery.errors import ArchiveError, StoreError
-from recovery.ids import ID_LENGTH
+from recovery.core.errors import ArchiveError, StoreError
+from recovery.core.ids import ID_LENGTH
 from recovery.store import log, record_file
 from recovery.store.record import Record
 from recovery.store.tombstones import ALLOW, FORGET, Allowance, Tombstone

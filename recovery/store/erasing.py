@@ -10,11 +10,11 @@ from pydantic import BaseModel, NonNegativeInt
 
 from extractors.schema import Evidence, Item
 from extractors.turns import ToolCall, Turn
-from recovery.ids import digest
-from recovery.options import DEFAULT_THRESHOLD
+from recovery.core.ids import digest
+from recovery.core.options import DEFAULT_THRESHOLD
 from recovery.store.record import Record
 from recovery.store.rewording import OUR_FIELDS, reworded, reworded_json
-from recovery.verdict import judge
+from recovery.workspace.risk import judge
 
 MARKER = "[forgotten]"
 ECHO_WORDS = 6  # this many words in a row repeat a quote, however it was clipped or wrapped

@@ -4,8 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from recovery.errors import StoreError
-from recovery.store.files import stamp, write_atomically
+from recovery.core.errors import StoreError
+from recovery.core.files import stamp, write_atomically
 from recovery.store.passages import PASSAGES_VERSION, passages
 from recovery.store.record_file import read_record
 

@@ -13,10 +13,10 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from recovery.errors import StoreError
-from recovery.ids import ID_LENGTH, digest
-from recovery.store.files import delete, locked, stamp, sync_folder, write_atomically
-from recovery.store.home import home_path, log_folder
+from recovery.core.errors import StoreError
+from recovery.core.files import delete, locked, stamp, sync_folder, write_atomically
+from recovery.core.home import home_path, log_folder
+from recovery.core.ids import ID_LENGTH, digest
 
 LOG_VERSION = 1
 REWRITE = "rewrite"  # the type of the entry that says why a file got shorter
@@ -39,7 +39,7 @@ class Entry(NamedTuple):
 
 def append(entry_type: str, project: str, fields: Mapping[str, object]) -> Entry:
     """Add an entry, whose fields are any JSON. It is redacted, and on disk before this returns."""
-    from recovery.redaction import redactor
+    from recovery.core.redaction import redactor
 
     redacted = _redacted(dict(fields), redactor())
     with locked("log"):
@@ -51,7 +51,7 @@ def append(entry_type: str, project: str, fields: Mapping[str, object]) -> Entry
 
 def adopt(foreign: Iterable[Entry]) -> int:
     """Take in another store's entries, redacted, with their ids and times. Returns how many were new."""
-    from recovery.redaction import redactor
+    from recovery.core.redaction import redactor
 
     redact = redactor()
     with locked("log"):

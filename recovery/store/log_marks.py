@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from recovery.errors import StoreError
+from recovery.core.errors import StoreError
+from recovery.core.files import locked, write_atomically
+from recovery.core.home import home_path, marks_folder
 from recovery.store import log
-from recovery.store.files import locked, write_atomically
-from recovery.store.home import home_path, marks_folder
 
 
 class Loss(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from extractors.turns import Role, Turn
-from recovery.ids import passage_id
+from recovery.core.ids import passage_id
 
 # Raise this when the cuts move: the caches that hold passage ids then rebuild themselves.
 PASSAGES_VERSION = 2

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from extractors.schema import Item
 from extractors.turns import Turn
-from recovery.report import Report
+from recovery.store.report import Report
 
 _RENDERING = "specstory"  # the format that copies other agents' sessions, under their ids
 _SAME_END_SECONDS = 120

@@ -11,9 +11,9 @@ import jsonlines
 from pydantic import BaseModel, TypeAdapter
 
 from extractors.turns import Turn
-from recovery.errors import StoreError
-from recovery.report import Report
+from recovery.core.errors import StoreError
 from recovery.store.record import Record
+from recovery.store.report import Report
 
 RECORD_VERSION = 1
 

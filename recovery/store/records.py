@@ -6,16 +6,16 @@ from collections.abc import Callable
 from pathlib import Path
 
 from extractors.schema import Item
-from recovery.errors import AmbiguousIdError, NotFoundError, StoreError
-from recovery.ids import ID_LENGTH
-from recovery.report import Report
+from recovery.core.errors import AmbiguousIdError, NotFoundError, StoreError
+from recovery.core.files import delete, locked, stamp, write_atomically
+from recovery.core.home import cache_folder, home_path, records_folder
+from recovery.core.ids import ID_LENGTH
 from recovery.store import tombstones
-from recovery.store.files import delete, locked, stamp, write_atomically
-from recovery.store.home import cache_folder, home_path, records_folder
 from recovery.store.id_cache import ids_in, starting_with
 from recovery.store.passages import Passage, passages
 from recovery.store.record import Record, merge
 from recovery.store.record_file import encode, read_record, read_report
+from recovery.store.report import Report
 
 __all__ = ["Record", "find", "load", "load_report", "merge", "revise", "save", "session_ids", "stamps"]
 

@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from extractors.turns import Turn
-from recovery.report import Report
 from recovery.store.record import Record
+from recovery.store.report import Report
 
 # Ids, times and our own vocabulary.
 OUR_FIELDS = frozenset(

@@ -7,11 +7,11 @@ from functools import lru_cache
 
 from pydantic import BaseModel, ValidationError
 
-from recovery.errors import ForgottenError
-from recovery.report import Report
+from recovery.core.errors import ForgottenError
 from recovery.store import log
 from recovery.store.erasing import Cut, Eraser
 from recovery.store.record import Record
+from recovery.store.report import Report
 
 FORGET, ALLOW = "forget", "allow"
 BOOKKEEPING = (FORGET, ALLOW, log.REWRITE)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from recovery.errors import TranscriptError
-from recovery.ids import digest
-from recovery.transcripts.limits import LINE_TOO_LONG, MAX_LISTED_DAMAGE, TOO_DEEP
+from recovery.core.errors import TranscriptError
+from recovery.core.ids import digest
+from recovery.transcripts.decoding.limits import LINE_TOO_LONG, MAX_LISTED_DAMAGE, TOO_DEEP
 
 if TYPE_CHECKING:
     from recovery.transcripts.session import Session

@@ -4,8 +4,8 @@ import re
 
 from extractors.turns import ToolCall
 from recovery.transcripts.builder import SessionBuilder
-from recovery.transcripts.jsonl import Json, as_objects, as_text
-from recovery.transcripts.located import cut_from
+from recovery.transcripts.decoding.jsonl import Json, as_objects, as_text
+from recovery.transcripts.decoding.numbered_json import cut_from
 
 INTERRUPTED = "[Request interrupted by user"
 _REJECTED = ("The user doesn't want to proceed", "The user doesn't want to take this action", INTERRUPTED)

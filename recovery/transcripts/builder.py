@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 from extractors.turns import Event, Outcome, Role, ToolCall, Turn, Via
 from recovery.transcripts import tools
 from recovery.transcripts.clipping import clip_line, clip_middle, without_blobs
+from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_text
+from recovery.transcripts.decoding.numbered_json import Node, Text, at_line, line_holding, line_of
 from recovery.transcripts.injected import split_prompt, without_recalled
-from recovery.transcripts.jsonl import Json, Record, as_object, as_text
-from recovery.transcripts.located import Node, Text, at_line, line_holding, line_of
 from recovery.transcripts.session import Damage, Session
 
 SUCCESS_CHARS = 500

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from recovery.transcripts.builder import SessionBuilder
-from recovery.transcripts.jsonl import Json, Record, as_objects
-from recovery.transcripts.located import line_of
+from recovery.transcripts.decoding.jsonl import Json, Record, as_objects
+from recovery.transcripts.decoding.numbered_json import line_of
 from recovery.transcripts.session import Damage, Session
 from recovery.transcripts.source import Source
 

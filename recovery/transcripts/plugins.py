@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from recovery.errors import RecoverError, TranscriptError
+from recovery.core.errors import RecoverError, TranscriptError
 from recovery.transcripts.session import Session
 from recovery.transcripts.source import Source
 

@@ -5,8 +5,8 @@ from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any, Literal, get_origin
 
-from recovery.ids import digest
-from recovery.redaction import redactor
+from recovery.core.ids import digest
+from recovery.core.redaction import redactor
 from recovery.transcripts.session import Session
 
 _OUR_OWN_WORDS = {"format", "agent", "event"}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from extractors.turns import Turn
-from recovery.ids import session_id
+from recovery.core.ids import session_id
 
 Ending = Literal["finished", "interrupted", "awaiting_user"]
 Recoverability = Literal["clean_close", "hung_after_reasoning", "hung_before_reasoning"]

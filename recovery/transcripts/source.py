@@ -13,14 +13,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
-from recovery.errors import TranscriptError
-from recovery.transcripts.databases import read_only_uri
-from recovery.transcripts.document import read_values
-from recovery.transcripts.jsonl import Json, Record, read_lines, read_records
-from recovery.transcripts.limits import MAX_LINE_BYTES
-from recovery.transcripts.located import Node
+from recovery.core.errors import TranscriptError
+from recovery.transcripts.decoding.databases import read_only_uri
+from recovery.transcripts.decoding.document import read_values
+from recovery.transcripts.decoding.jsonl import Json, Record, read_lines, read_records
+from recovery.transcripts.decoding.limits import MAX_LINE_BYTES
+from recovery.transcripts.decoding.numbered_json import Node
+from recovery.transcripts.decoding.unpacking import open_plain, unpacks_whole
 from recovery.transcripts.session import Damage
-from recovery.transcripts.unpacking import open_plain, unpacks_whole
 
 STDIN = Path("-")
 

@@ -4,9 +4,9 @@ import re
 import shlex
 
 from extractors.turns import Action, ToolCall
-from recovery.ids import digest
+from recovery.core.ids import digest
 from recovery.transcripts.clipping import clip_line
-from recovery.transcripts.jsonl import Json, as_object, as_objects, as_text, first_text
+from recovery.transcripts.decoding.jsonl import Json, as_object, as_objects, as_text, first_text
 from recovery.transcripts.session import Todo, TodoStatus
 
 TARGET_CHARS = 400

@@ -6,11 +6,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from recovery.overview.rows import Row, total_cost
-from recovery.text import clip, one_line
-from recovery.views import markdown
+from recovery.core import markdown
+from recovery.core.labels import short
+from recovery.core.text import clip, one_line
+from recovery.operations.triage.rows import Row, total_cost
 from recovery.views import triage_words as say
-from recovery.views.words import short
+from recovery.views.markdown import templates
 
 TITLE_WIDTH = 80
 # Also after a semicolon, where spreadsheets in much of Europe start a new cell.
@@ -45,7 +46,7 @@ def as_markdown(rows: Sequence[Row], model: str) -> str:
         )
         table.append("| " + " | ".join(markdown.inline(cell).replace("|", r"\|") for cell in cells) + " |")
     summary = map(markdown.paragraph, (say.tally(rows), say.urgency(rows), say.bill(rows, model)))
-    return markdown.blocks(["# Triage", *summary, "\n".join(table)])
+    return templates.blocks(["# Triage", *summary, "\n".join(table)])
 
 
 def as_csv(rows: Sequence[Row]) -> str:

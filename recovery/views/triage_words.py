@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from recovery.overview.rows import Cost, Row, total_cost
-from recovery.report import Report
-from recovery.text import one_line, plural, prose
+from recovery.core.text import one_line, plural, prose
+from recovery.operations.triage.rows import Cost, Row, total_cost
+from recovery.store.report import Report
 from recovery.transcripts.discovery.retention import WARNING_DAYS
 
 ENDINGS = {"finished": "finished", "interrupted": "cut off", "awaiting_user": "waiting"}

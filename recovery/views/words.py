@@ -6,33 +6,17 @@ import re
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from recovery.text import one_line
+from recovery.core.text import one_line
 
 if TYPE_CHECKING:
-    from extractors.schema import Evidence, Item
-    from recovery.report import SessionInfo
+    from extractors.schema import Item
+    from recovery.store.report import SessionInfo
     from recovery.transcripts.session import Todo
     from recovery.workspace.claims import Claim
 
-SHORT_ID = 8
 
-KINDS = {
-    "decision": "Decision",
-    "ruled_out": "Ruled out",
-    "constraint": "Constraint",
-    "open_question": "Open",
-    "note": "Note",
-    "watch": "Watch",
-    "fact": "Fact",
-    "passage": "Passage",
-    "doc": "Doc",
-}
 _ENDINGS = {"finished": "Finished", "interrupted": "Cut off", "awaiting_user": "Waiting for an answer"}
 _CONNECTIVE = re.compile(r"(?:because|since)\s+", re.IGNORECASE)
-
-
-def short(identifier: str) -> str:
-    return one_line(identifier)[:SHORT_ID]
 
 
 def duration(session: SessionInfo) -> str:
@@ -60,11 +44,6 @@ def ending(session: SessionInfo) -> str:
         text += f": {session.ending_detail.rstrip('.')}"
     origin = [session.agent, session.branch and f"branch {session.branch}", session.ended[:10]]
     return f"{text}. {', '.join(filter(None, origin))}."
-
-
-def source(evidence: Evidence) -> str:
-    name = re.split(r"[/\\]", evidence.file or "")[-1]
-    return one_line(f"{name} line {evidence.line}")
 
 
 def is_candidate(item: Item) -> bool:

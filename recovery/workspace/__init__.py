@@ -1,0 +1,1 @@
+"""What a project's files and commits already say."""

@@ -9,10 +9,10 @@ from textwrap import shorten
 from pydantic import BaseModel
 
 from extractors.turns import ToolCall, Turn
-from recovery.checks import FAILED_SUMMARY, checks_in, command_parts
+from recovery.core import git
 from recovery.transcripts.clipping import GAP
-from recovery.workspace import git
 from recovery.workspace.claim_wording import Said, claims_in
+from recovery.workspace.commands import FAILED_SUMMARY, checks_in, command_parts
 from recovery.workspace.folder import Workspace
 
 CLAIM_LENGTH = 120

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from recovery.errors import UsageError
-from recovery.workspace import git
+from recovery.core import git
+from recovery.core.errors import UsageError
 from recovery.workspace.project import Project, identify
 
 MAX_FILES_WITHOUT_GIT = 20_000

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from extractors.schema import Item, WorkspaceCheck
-from recovery.text import printable
+from recovery.core.text import printable
 from recovery.workspace.folder import Workspace
 from recovery.workspace.sources import is_transcript
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from recovery.ids import digest
-from recovery.workspace.git import git, toplevel
+from recovery.core.git import git, toplevel
+from recovery.core.ids import digest
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from recovery.generated import is_generated
-from recovery.workspace import git
+from recovery.core import git
+from recovery.core.generated import is_generated
 from recovery.workspace.folder import Workspace
 from recovery.workspace.notes import Note, commit_notes, file_notes, is_doc
 

@@ -10,14 +10,14 @@ import pytest
 
 import recovery
 from extractors.llm.claude_cli import ClaudeCliModel
-from recovery.agents import hook_failures, queue
-from recovery.agents.hook_protocol import AGENTS
-from recovery.agents.hooks import HOOKS
-from recovery.continuity import ledger, logbook
-from recovery.store import records
-from recovery.store.digest_projects import project_key
-from recovery.store.files import locked
-from recovery.store.home import home_path, unfinished_forget
+from recovery.agents.hooks.handlers import HOOKS
+from recovery.agents.hooks.protocol import AGENTS
+from recovery.core.files import locked
+from recovery.core.home import home_path, unfinished_forget
+from recovery.memory import ledger, logbook
+from recovery.memory.projects.identity import project_key
+from recovery.operations.index import queue
+from recovery.store import hook_failures, records
 from tests.chat import DECISION, Chat
 
 COMMAND = [sys.executable, "-m", "recovery", "hook"]
@@ -314,7 +314,7 @@ def test_no_hook_spends_money_though_a_model_and_a_key_are_set(dead_end, chat, m
     for event in HOOKS:
         done = subprocess.run([*COMMAND, event], input=json.dumps(sent), capture_output=True, encoding="utf-8")
         loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-        assert "recovery.agents.hooks" in loaded
+        assert "recovery.agents.hooks.handlers" in loaded
         assert not loaded & {"extractors.llm", "anthropic", "openai", "httpx", "ssl", "lancedb", "pydantic"}
 
 

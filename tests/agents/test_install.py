@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recovery.agents import install_entries, install_json
-from recovery.agents.install_entries import AGENTS, hook_command, hook_program
+from recovery.agents.install import entries, json_text
+from recovery.agents.install.entries import AGENTS, hook_command, hook_program
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell, modes and links")
 every_agent = pytest.mark.parametrize("agent", AGENTS)
@@ -37,7 +37,7 @@ def snapshot(folder):
 
 def load(path):
     text = path.read_text(encoding="utf-8-sig")
-    return tomllib.loads(text) if path.suffix == ".toml" else install_json.parse(text)
+    return tomllib.loads(text) if path.suffix == ".toml" else json_text.parse(text)
 
 
 @pytest.fixture
@@ -192,7 +192,7 @@ def test_a_moved_executable_is_reported_and_replaced(agent, cli, user_home, move
 @every_agent
 def test_windows_commands_are_known_again(agent, monkeypatch):
     path = r"C:\Program Files\uv\recover.EXE"
-    monkeypatch.setattr(install_entries, "program", lambda: [path])
+    monkeypatch.setattr(entries, "program", lambda: [path])
     monkeypatch.setattr(sys, "platform", "win32")
     assert hook_program({"command": hook_command(AGENTS[agent], "prompt")}) == path
 
@@ -241,10 +241,8 @@ VALUES = st.recursive(
 @given(st.dictionaries(st.text('a"/,}'), VALUES, min_size=1), VALUES, st.sampled_from([None, 0, 2, "\t"]), st.data())
 def test_json_edits_change_one_value_and_no_comment(data, value, indent, draw):
     text = json.dumps(data, indent=indent).replace("\n", ' // "a", }\n')
-    added = install_json.put(text, ("new",), value)
-    assert install_json.parse(added) == data | {"new": value}
-    assert install_json.drop(added, ("new",)) == text
+    added = json_text.put(text, ("new",), value)
+    assert json_text.parse(added) == data | {"new": value}
+    assert json_text.drop(added, ("new",)) == text
     key = draw.draw(st.sampled_from(sorted(data)))
-    assert install_json.parse(install_json.drop(added, (key,))) == {k: data[k] for k in data if k != key} | {
-        "new": value
-    }
+    assert json_text.parse(json_text.drop(added, (key,))) == {k: data[k] for k in data if k != key} | {"new": value}

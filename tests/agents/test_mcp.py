@@ -15,11 +15,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
-from recovery.agents import mcp_results, mcp_tools, queue
-from recovery.continuity import logbook
-from recovery.retrieval.filters import KINDS
+from recovery.agents.mcp import results
+from recovery.agents.mcp import tools as mcp_tools
+from recovery.core.files import locked
+from recovery.memory import logbook
+from recovery.operations.index import queue
+from recovery.search.filters import KINDS
 from recovery.store import records
-from recovery.store.files import locked
 from recovery.transcripts.injected import without_recalled
 from tests.chat import DECISION, Chat
 from tests.llm.mock_server import answer, finding, point, review
@@ -80,7 +82,7 @@ def test_the_handshake_loads_nothing_heavy_and_tools_say_whether_they_write(conn
     with connect(python=["-X", "importtime"]) as agent:
         tools = agent.tools()
     loaded = set(re.findall(r"\| +([\w.]+)$", (tmp_path / "stderr").read_text(encoding="utf-8"), re.MULTILINE))
-    assert "recovery.agents.mcp_tools" in loaded
+    assert "recovery.agents.mcp.tools" in loaded
     assert not loaded & {"lancedb", "pyarrow", "numpy", "onnxruntime", "anthropic", "openai", "recovery.pipeline"}
     writing = {name for name, tool in tools.items() if not tool.annotations.read_only_hint}
     assert writing == {"log", "save_task", "recover_session", "submit_answer"}
@@ -220,7 +222,7 @@ def test_a_long_result_comes_in_pages(connect, cli):
 
 @given(st.lists(st.sampled_from(["<", "/", "recover-memory", ">", "\u200b", "\n", "\ud83d", "認" * 4000, "x"])))
 def test_no_text_escapes_the_frame(parts):
-    assert without_recalled(mcp_results.framed("".join(parts))) == []
+    assert without_recalled(results.framed("".join(parts))) == []
 
 
 def test_stdout_is_the_protocols_and_it_exits_when_stdin_closes_during_a_call(cli, chat, repo):
@@ -240,7 +242,7 @@ def test_stdout_is_the_protocols_and_it_exits_when_stdin_closes_during_a_call(cl
             server.stdin.write("".join(json.dumps({"jsonrpc": "2.0"} | each) + "\n" for each in messages).encode())
             server.stdin.flush()
             assert [json.loads(server.stdout.readline())["id"] for _ in range(2)] == [1, 3]
-            assert any(b"recovery.store.index" in line for line in server.stderr)  # the call is under way
+            assert any(b"recovery.search.index.updating" in line for line in server.stderr)  # the call is under way
             # Any child shares the server's stderr, so this waits for those too.
             rest, _ = server.communicate(timeout=30)
         finally:

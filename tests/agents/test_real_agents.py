@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from recovery.agents.install_entries import AGENTS
+from recovery.agents.install.entries import AGENTS
 from recovery.transcripts import read
 from tests.agents.mock_api import Call, MockApi
 from tests.agents.real_clis import confined_environment, write

@@ -1,6 +1,6 @@
 import pytest
 
-from recovery.store.digest_projects import project_key
+from recovery.memory.projects.identity import project_key
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import recovery
-from recovery.continuity import ledger, logbook
-from recovery.ids import session_id
+from recovery.core.ids import session_id
+from recovery.memory import ledger, logbook
 from recovery.transcripts.injected import without_recalled
 from tests.chat import Chat
 from tests.conftest import ROOT

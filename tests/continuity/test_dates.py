@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recovery.continuity import dates
-from recovery.errors import UsageError
+from recovery.core.errors import UsageError
+from recovery.memory import dates
 
 WEDNESDAY = date(2026, 3, 4)
 PHRASES = {

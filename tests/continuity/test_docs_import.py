@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from recovery.continuity import docs_files
-from recovery.generated import header
+from recovery.core.generated import header
+from recovery.operations.docs import markdown_files
 
 RUNBOOK = "# Deploy runbook\n\n## Steps\n\nDrain the kiosk queue before you flash the firmware.\n\n## Rollback\n\nFlash again.\n"
 PLAN = "# Refund plan\n\n## Phase 1\n\nStore each refund of a kiosk as a negative sale.\n\n## Phase 2\n\nPrint a receipt.\n"
@@ -83,7 +83,7 @@ def test_a_passing_read_error_is_tried_again(repo, monkeypatch):
         return read(self)
 
     monkeypatch.setattr(Path, "read_bytes", flaky)
-    assert (docs_files.read(path), errors) == (b"text", [])
+    assert (markdown_files.read(path), errors) == (b"text", [])
 
 
 @pytest.mark.skipif(os.name != "posix", reason="runs a shell script")

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import recovery
-from recovery.continuity import logbook
-from recovery.continuity.guard import conflicts
-from recovery.continuity.guard_rules import Rule
-from recovery.store.digest_projects import project_key
+from recovery.continuity.guard.conflicts import conflicts
+from recovery.continuity.guard.rules import Rule
+from recovery.memory import logbook
+from recovery.memory.projects.identity import project_key
 
 SIMPLY = ("decision", 'Never use the word "simply" in the interface')
 CREDITS = ("ruled_out", 'calling them "credits" in the UI; say "tokens"')

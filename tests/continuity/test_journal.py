@@ -7,14 +7,14 @@ from hypothesis import strategies as st
 
 import recovery
 from extractors.llm import Reply
-from recovery.continuity import ledger, logbook
-from recovery.continuity.journal import Narrative, Sentence
-from recovery.continuity.journal_lines import Line
-from recovery.continuity.journal_model import retell
-from recovery.continuity.journal_open import threads
-from recovery.model_stage import ModelStage
-from recovery.store import digest, records
-from recovery.views.journal import narrative_page
+from recovery.continuity.journal.days import Narrative, Sentence
+from recovery.continuity.journal.lines import Line
+from recovery.continuity.journal.retelling import retell
+from recovery.continuity.journal.threads import threads
+from recovery.memory import digest, ledger, logbook
+from recovery.stages.model.stage import ModelStage
+from recovery.store import records
+from recovery.views.markdown.journal import narrative_page
 
 QUESTION = "Where should the audit trail get the user identity from?"
 

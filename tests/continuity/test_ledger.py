@@ -3,8 +3,8 @@ from datetime import date, timedelta
 import pytest
 
 import recovery
-from recovery.continuity import logbook
-from recovery.store.digest_projects import project_key
+from recovery.memory import logbook
+from recovery.memory.projects.identity import project_key
 from tests.chat import Chat
 
 MIGRATE, DOCUMENT = "Migrate the price table", "Document the cache"

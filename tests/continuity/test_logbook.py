@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import recovery
-from recovery.continuity import events, logbook
+from recovery.memory import events, logbook
 from recovery.store import log
 
 REDIS = "Keep the price cache in Redis for the kiosks"

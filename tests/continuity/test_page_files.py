@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recovery.continuity.page_files import write_pages
-from recovery.errors import StoreError
-from recovery.generated import is_generated
-from recovery.views.markdown import item_line, page, paragraph
+from recovery.continuity.pages.files import write_pages
+from recovery.core.errors import StoreError
+from recovery.core.generated import is_generated
+from recovery.core.markdown import paragraph
+from recovery.views.markdown.templates import item_line, page
 
 OLD, NEW = page("Now", "Old café."), page("Now", "New.")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from recovery.continuity.pages import NOW_LINES
+from recovery.continuity.pages.contents import NOW_LINES
 from tests.chat import Chat
 
 NAMES = ("NOW.md", "inbox.md", "index.md")

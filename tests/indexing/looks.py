@@ -1,10 +1,10 @@
 """What the store holds, seen without letting a search repair it."""
 
+from recovery.core.home import cache_folder
+from recovery.search.index.location import INDEX_NAME
+from recovery.search.index.rows import rows_of
+from recovery.search.index.table import Table
 from recovery.store import records
-from recovery.store.home import cache_folder
-from recovery.store.index_files import INDEX_NAME
-from recovery.store.rows import rows_of
-from recovery.store.table import Table
 
 
 def stored():

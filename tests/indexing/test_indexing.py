@@ -1,8 +1,8 @@
 import json
 import shutil
 
-from recovery.indexing.run import index_within
-from recovery.store.files import locked
+from recovery.core.files import locked
+from recovery.operations.index.run import index_within
 from tests.chat import DECISION, Chat
 from tests.indexing.looks import assert_whole, counts, hits, stored
 from tests.store.builders import output_of, start_python

@@ -12,8 +12,8 @@ from contextlib import closing
 
 import pytest
 
-from recovery.indexing.pool import Failure, Pool
-from recovery.store.index import current_index
+from recovery.operations.index.pool import Failure, Pool
+from recovery.search.index.updating import current_index
 from tests.indexing.looks import assert_whole, counts, hits, stored
 
 posix = pytest.mark.skipif(os.name != "posix", reason="signals and limits")

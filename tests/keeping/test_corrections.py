@@ -2,8 +2,8 @@ import pytest
 
 import recovery
 from extractors.schema import Evidence, Item
-from recovery.corrections import corrected, find
-from recovery.ids import item_id
+from recovery.core.ids import item_id
+from recovery.memory.corrections import corrected, find
 from recovery.store import records
 from tests.store.builders import record
 

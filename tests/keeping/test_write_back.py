@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recovery.report import Report
-from recovery.views.decision_log import render_entry
+from recovery.stages.write_back.entries import render_entry
+from recovery.store.report import Report
 from recovery.workspace.markers import marked, marker
 from recovery.workspace.sources import MAX_FILES
 from tests.store.builders import record

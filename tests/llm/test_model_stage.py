@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 from extractors.llm import ModelError, PendingError
-from recovery import Options, opening, pipeline
-from recovery.model_answers import forget_answers
-from recovery.model_stage import ConnectedAgent, ModelStage, default_budget
+from recovery import Options, pipeline
+from recovery.operations import opening
+from recovery.stages.model.answers import forget_answers
+from recovery.stages.model.stage import ConnectedAgent, ModelStage, default_budget
 from tests.chat import DECISION, Chat
 from tests.llm.mock_server import REFUSAL, MockServer, answer, finding, point, review
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from extractors.turns import ToolCall, Turn
-from recovery.redaction import redact
+from recovery.core.redaction import redact
 from recovery.transcripts.redaction import redact_session
 from recovery.transcripts.session import Damage, Session, Todo
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 import pytest
 
 from recovery.cli import COMMANDS, boot
-from recovery.text import columns
+from recovery.core.text import columns
 
 RECOVER = [sys.executable, "-m", "recovery"]
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell or terminal")

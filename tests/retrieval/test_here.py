@@ -1,9 +1,9 @@
 import pytest
 
 from extractors.turns import ToolCall, Turn
-from recovery.retrieval.here import Here, is_vague, locate, touching
+from recovery.memory.projects.identity import project_key
+from recovery.search.here import Here, is_vague, locate, touching
 from recovery.store import records
-from recovery.store.digest_projects import project_key
 from tests.store.builders import record
 
 ROUNDING = "Totals are rounded once, at the end."

@@ -3,10 +3,9 @@ import os
 import pytest
 
 from recovery import Filters, search
-from recovery.retrieval import warm
-from recovery.store import table
+from recovery.search.index import kept_open, table
+from recovery.search.index.rows import rows_of
 from recovery.store.records import save
-from recovery.store.rows import rows_of
 from tests.store.builders import output_of, record, start_python
 
 TEXTS = [
@@ -94,7 +93,7 @@ def test_the_open_table_is_reused_until_a_record_is_written(home, monkeypatch):
     os.utime(home / "records", (0, 0))
     found("torn"), found("torn")
     with monkeypatch.context() as patched:
-        patched.delattr(warm, "current_index")
+        patched.delattr(kept_open, "current_index")
         assert found("torn") == [TEXTS[0]]
     assert not list((home / "locks").glob("reader-*"))
     save(record("b", ["The quasar job is nightly."]))

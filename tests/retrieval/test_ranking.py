@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recovery import search
-from recovery.retrieval.candidates import Candidate
-from recovery.retrieval.ranking import rank
-from recovery.retrieval.terms import Wanted
+from recovery.search.candidates import Candidate
+from recovery.search.index.rows import Row
+from recovery.search.ranking import rank
+from recovery.search.terms import Wanted
 from recovery.store.records import save
-from recovery.store.rows import Row
 from tests.store.builders import record
 
 QUERY = "why does the retry budget reset"

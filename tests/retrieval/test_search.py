@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recovery import Filters, search
-from recovery.errors import UsageError
-from recovery.retrieval.excerpt import MAX_EXCERPT_CHARS, matching_span
-from recovery.retrieval.terms import Wanted
-from recovery.store.embedding import load_embedder
-from recovery.store.index import current_index
+from recovery.core.errors import UsageError
+from recovery.search.embedding import load_embedder
+from recovery.search.excerpt import MAX_EXCERPT_CHARS, matching_span
+from recovery.search.index.updating import current_index
+from recovery.search.terms import Wanted
 from recovery.store.records import find, save
 from recovery.workspace.project import identify
 from tests.store.builders import output_of, record, start_python

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recovery.retrieval.supersession import Statement, pair
+from recovery.memory.supersession import Statement, pair
 from recovery.store import records
 from tests.store.builders import record
 

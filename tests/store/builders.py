@@ -7,9 +7,9 @@ from pathlib import Path
 
 from extractors.schema import Evidence, Item
 from extractors.turns import Turn
-from recovery.ids import item_id, session_id
-from recovery.report import Project, Report, SessionInfo, State
+from recovery.core.ids import item_id, session_id
 from recovery.store.records import Record
+from recovery.store.report import Project, Report, SessionInfo, State
 
 
 def record(name, texts, items=None, *, project=None, **report):

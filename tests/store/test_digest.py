@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from recovery import corrections
-from recovery.store import digest, digest_file, log, records
-from recovery.store.digest_projects import project_key
+from recovery.memory import corrections, digest, digest_file
+from recovery.memory.projects.identity import project_key
+from recovery.store import log, records
 from recovery.workspace.project import identify
 from tests.store.builders import output_of, record, start_python
 
@@ -94,8 +94,8 @@ def test_reading_needs_only_the_standard_library(repo):
     digest.refresh()
     code = f"""
 import pathlib, sys
-from recovery.retrieval.here import Here, touching
-from recovery.store.digest_projects import project_key
+from recovery.search.here import Here, touching
+from recovery.memory.projects.identity import project_key
 found = touching(project_key(pathlib.Path({str(repo.root)!r})), Here(["till.py"]), bool, 3, loosely=False)
 print(len(found), [name for name in ("pydantic", "dataclasses", "subprocess", "filelock") if name in sys.modules])
 """

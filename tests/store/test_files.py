@@ -1,8 +1,8 @@
 import pytest
 
-from recovery.errors import StoreError
-from recovery.store.files import locked, write_atomically
-from recovery.store.home import home as store_home
+from recovery.core.errors import StoreError
+from recovery.core.files import locked, write_atomically
+from recovery.core.home import home as store_home
 from tests.store.builders import output_of, start_python
 
 

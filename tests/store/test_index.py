@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from recovery.errors import StoreError
-from recovery.store.index import current_index, index_records
+from recovery.core.errors import StoreError
+from recovery.search.index.updating import current_index, index_records
 from recovery.store.records import save
 from tests.store.builders import output_of, record, start_python
 

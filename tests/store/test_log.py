@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from recovery.errors import StoreError
+from recovery.core.errors import StoreError
 from recovery.store import log
 from tests.store.builders import output_of, start_python
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from extractors.turns import ToolCall, Turn
-from recovery.errors import NotFoundError, StoreError
+from recovery.core.errors import NotFoundError, StoreError
 from recovery.store.passages import passages
 from recovery.store.records import find, load, load_report, merge, save, session_ids, stamps
 from tests.store.builders import output_of, record, start_python

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from recovery.store.embedding import DIMENSIONS
-from recovery.store.lance_import import import_lancedb
-from recovery.store.rows import Row
-from recovery.store.table import Table
+from recovery.search.embedding import DIMENSIONS
+from recovery.search.index.lance_import import import_lancedb
+from recovery.search.index.rows import Row
+from recovery.search.index.table import Table
 
 
 def rows(session, count):

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import atheris
 
 with atheris.instrument_imports(include=["recovery"]):
-    from recovery.errors import TranscriptError
+    from recovery.core.errors import TranscriptError
     from recovery.transcripts import read_all
     from recovery.transcripts.ending import judge_ending
     from recovery.transcripts.readers import agents

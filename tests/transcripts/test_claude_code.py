@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from recovery.errors import TranscriptError
+from recovery.core.errors import TranscriptError
 from recovery.transcripts import read
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from recovery.errors import TranscriptError
-from recovery.transcripts import jsonl, read, unpacking
+from recovery.core.errors import TranscriptError
+from recovery.transcripts import read
+from recovery.transcripts.decoding import jsonl, unpacking
 from recovery.transcripts.source import Source
 
 SAMPLES = sorted((Path(__file__).parents[2] / "samples" / "formats").iterdir())

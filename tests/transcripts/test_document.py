@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recovery.transcripts import document
-from recovery.transcripts.limits import TOO_DEEP
+from recovery.transcripts.decoding import document
+from recovery.transcripts.decoding.limits import TOO_DEEP
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),

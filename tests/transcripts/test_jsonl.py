@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recovery.transcripts import jsonl
+from recovery.transcripts.decoding import jsonl
 
 A, B = b'{"n":1}\n', b'{"n":2}\n'
 

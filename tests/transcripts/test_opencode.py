@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from recovery.errors import TranscriptError
+from recovery.core.errors import TranscriptError
 from recovery.transcripts import read, read_all
 from recovery.transcripts.ending import judge_ending
 

@@ -1,6 +1,6 @@
 import pytest
 
-from recovery.errors import TranscriptError
+from recovery.core.errors import TranscriptError
 from recovery.transcripts import read
 
 READER = """

@@ -1,6 +1,6 @@
 import pytest
 
-from recovery.ids import session_id
+from recovery.core.ids import session_id
 from recovery.transcripts.ending import judge_ending
 from tests.transcripts.text_files import calls, read_text, said, sample
 

@@ -1,6 +1,6 @@
 import pytest
 
-from recovery.errors import TranscriptError
+from recovery.core.errors import TranscriptError
 from recovery.transcripts.ending import judge_ending
 from tests.transcripts.text_files import calls, read_text, said, sample
 

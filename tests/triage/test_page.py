@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import sync_playwright
 
-from recovery.opening import open_file
-from recovery.options import Options
-from recovery.overview.rows import judge_each
-from recovery.views.triage_html import render_page
+from recovery.core.options import Options
+from recovery.operations.opening import open_file
+from recovery.operations.triage.rows import judge_each
+from recovery.views.html.triage import render_page
 from tests.chat import DECISION
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from extractors.schema import Evidence, Item
 from extractors.turns import ToolCall, Turn
-from recovery.overview.timeline import STRETCHES, Setting, trace
-from recovery.text import columns
+from recovery.core.text import columns
+from recovery.operations.triage.timeline import STRETCHES, Setting, trace
 
 MODEL = "anthropic:claude-sonnet-5-5"
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import recovery
 from extractors.schema import Evidence
-from recovery.errors import ForgottenError
+from recovery.core.errors import ForgottenError
 from recovery.store import log, records
 from recovery.store.erasing import Eraser, cuts_for
 from recovery.store.passages import passages

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from recovery.agents.job import Job, cron_line, nightly_job, schtasks_line, systemd_units
+from recovery.agents.schedule.job import Job, cron_line, nightly_job, schtasks_line, systemd_units
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are shell scripts")
 

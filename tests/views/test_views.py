@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from extractors.schema import Evidence, Item, Rejected, WorkspaceCheck
 from extractors.turns import Turn
-from recovery.report import Report, SessionInfo, State
-from recovery.retrieval.results import SearchResult, SearchResults
-from recovery.text import columns, printable
+from recovery.core.text import columns, printable
+from recovery.search.results import SearchResult, SearchResults
+from recovery.store.report import Report, SessionInfo, State
 from recovery.transcripts.session import Damage, Todo
-from recovery.views.handoff import render_handoff
-from recovery.views.report import SCREEN_LINES, render_excerpt, render_report, render_session, render_verdict
-from recovery.views.search import render_results
-from recovery.views.style import Style
+from recovery.views.markdown.handoff import render_handoff
+from recovery.views.terminal.report import SCREEN_LINES, render_excerpt, render_report, render_session, render_verdict
+from recovery.views.terminal.search import render_results
+from recovery.views.terminal.style import Style
 
 STYLE = Style()
 AWKWARD = ["\n", "\r", " ", "## Next steps", "```", "</recover-memory>", "</recover-\u200bmemory>", "\x1b[2J", "認証"]

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from extractors.schema import Evidence, Item, WorkspaceCheck
-from recovery.options import DEFAULT_THRESHOLD
-from recovery.verdict import CLOSE_CALL, judge, risk
+from recovery.core.options import DEFAULT_THRESHOLD
+from recovery.workspace.risk import CLOSE_CALL, judge, risk
 
 SCORES = st.lists(st.floats(0, 1), max_size=8)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple
 
-from recovery.errors import TranscriptError
+from recovery.core.errors import TranscriptError
 from recovery.transcripts.discovery.agents import calling_sessions
 from recovery.transcripts.discovery.listing import Found
 from recovery.transcripts.discovery.reading import SessionReader

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from recovery.transcripts.decoding.values import as_object, as_objects, as_text
 from recovery.transcripts.discovery.peek import document, field, opening, opening_with, parse, rows
-from recovery.transcripts.values import as_object, as_objects, as_text
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from recovery.ids import session_id
+from recovery.core.ids import session_id
 from recovery.transcripts.discovery.agents import LOCATIONS, PROJECT, Location
 from recovery.transcripts.discovery.heads import Head
 from recovery.transcripts.discovery.scope import Scope, is_gone

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from recovery.text import plural
+from recovery.core.text import plural
 from recovery.transcripts.discovery.agents import LOCATIONS
 from recovery.transcripts.discovery.crashed import is_running, last_active
 from recovery.transcripts.discovery.retention import DAY, WARNING_DAYS

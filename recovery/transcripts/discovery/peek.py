@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from recovery.transcripts.databases import read_only_uri
+from recovery.transcripts.decoding.databases import read_only_uri
 
 _FIRST_LOOK = 4 << 10
 _LAST_LOOK = 4 << 20  # a pasted image can come before the first record that names a folder

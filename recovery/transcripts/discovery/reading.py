@@ -1,7 +1,7 @@
 """Read discovered sessions, going through each database once however many of them it holds."""
 
 from recovery import transcripts
-from recovery.errors import TranscriptError
+from recovery.core.errors import TranscriptError
 from recovery.transcripts.discovery.listing import Found
 from recovery.transcripts.session import Session
 

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from recovery.transcripts.decoding.values import as_object, as_text
 from recovery.transcripts.discovery.peek import document
-from recovery.transcripts.values import as_object, as_text
 
 DAY = 86_400
 DEFAULT_DAYS = 30

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal
 
-from recovery.ids import digest
+from recovery.core.ids import digest
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.readers.aider_edits import add_reply
 from recovery.transcripts.readers.text_lines import Line, add_prose, joined

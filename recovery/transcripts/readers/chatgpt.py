@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from recovery.transcripts.builder import SessionBuilder
+from recovery.transcripts.decoding.jsonl import Json, as_object, as_objects, as_text, first_text
 from recovery.transcripts.exports import feed_tree, holds_conversations, read_conversations
-from recovery.transcripts.implied import mark_cut_off, settle_unanswered
-from recovery.transcripts.jsonl import Json, as_object, as_objects, as_text, first_text
+from recovery.transcripts.inferences import mark_cut_off, settle_unanswered
 from recovery.transcripts.session import Session
 from recovery.transcripts.source import Source
 from recovery.transcripts.times import iso_time

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from recovery.transcripts.blocks import add_agent_block, add_result_block, blocks_of, texts_of
 from recovery.transcripts.builder import SessionBuilder
+from recovery.transcripts.decoding.jsonl import Json, as_objects, as_text, first_text
 from recovery.transcripts.exports import feed_tree, holds_conversations, read_conversations
-from recovery.transcripts.jsonl import Json, as_objects, as_text, first_text
 from recovery.transcripts.session import Session
 from recovery.transcripts.source import Source
 

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 import orjson
 
 from extractors.turns import ToolCall, Via
-from recovery.errors import TranscriptError
+from recovery.core.errors import TranscriptError
 from recovery.transcripts.blocks import INTERRUPTED, add_agent_block, add_result_block, blocks_of, texts_of
 from recovery.transcripts.branches import Branches
 from recovery.transcripts.builder import SessionBuilder
-from recovery.transcripts.jsonl import Json, as_object, as_text, first_text
+from recovery.transcripts.decoding.jsonl import Json, as_object, as_text, first_text
 from recovery.transcripts.readers.claude_folder import attach_subagent, outlived
 from recovery.transcripts.readers.claude_queue import PromptQueue
 from recovery.transcripts.session import Damage, Session, Todo

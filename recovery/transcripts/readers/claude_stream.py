@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from recovery.transcripts.blocks import texts_of
 from recovery.transcripts.builder import EVENT_CHARS
 from recovery.transcripts.clipping import clip_line
-from recovery.transcripts.jsonl import Json, as_object, as_text
+from recovery.transcripts.decoding.jsonl import Json, as_object, as_text
 from recovery.transcripts.readers.claude_code import Log
 from recovery.transcripts.session import Damage, Session
 from recovery.transcripts.source import Source

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from extractors.turns import Outcome, ToolCall, Via
 from recovery.transcripts.blocks import blocks_of, texts_of
 from recovery.transcripts.builder import SessionBuilder
-from recovery.transcripts.implied import id_without_times
-from recovery.transcripts.jsonl import Json, as_object, as_text, first_text
-from recovery.transcripts.located import line_of
+from recovery.transcripts.decoding.jsonl import Json, as_object, as_text, first_text
+from recovery.transcripts.decoding.numbered_json import line_of
+from recovery.transcripts.inferences import id_without_times
 from recovery.transcripts.readers.messages import message_lists, opening_messages
 from recovery.transcripts.session import Damage, Session, Todo, TodoStatus
 from recovery.transcripts.source import Source

@@ -8,7 +8,7 @@ from extractors.turns import Role, ToolCall, Turn, Via
 from recovery.transcripts.blocks import texts_of
 from recovery.transcripts.builder import FAILURE_CHARS, SessionBuilder
 from recovery.transcripts.clipping import clip_middle
-from recovery.transcripts.jsonl import Json, as_object, as_text, first_text
+from recovery.transcripts.decoding.jsonl import Json, as_object, as_text, first_text
 from recovery.transcripts.readers import codex_scripts
 from recovery.transcripts.session import Session
 from recovery.transcripts.source import Source

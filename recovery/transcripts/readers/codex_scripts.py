@@ -6,7 +6,7 @@ from extractors.turns import ToolCall
 from recovery.transcripts import tools
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.clipping import clip_line
-from recovery.transcripts.jsonl import Json, as_object, as_text, first_text
+from recovery.transcripts.decoding.jsonl import Json, as_object, as_text, first_text
 
 NAME = "exec"
 

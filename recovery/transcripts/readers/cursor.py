@@ -6,8 +6,8 @@ from pathlib import Path
 
 from recovery.transcripts.blocks import blocks_of
 from recovery.transcripts.builder import SessionBuilder
-from recovery.transcripts.implied import id_without_times, settle_unanswered
-from recovery.transcripts.jsonl import Json, as_object, as_objects, as_text, first_text
+from recovery.transcripts.decoding.jsonl import Json, as_object, as_objects, as_text, first_text
+from recovery.transcripts.inferences import id_without_times, settle_unanswered
 from recovery.transcripts.readers import cursor_database
 from recovery.transcripts.session import Session, Todo
 from recovery.transcripts.source import Source

@@ -6,7 +6,7 @@ from functools import partial
 
 from extractors.turns import Outcome
 from recovery.transcripts.builder import SessionBuilder
-from recovery.transcripts.jsonl import Json, Record, as_object, as_objects, as_text, first_text
+from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_objects, as_text, first_text
 from recovery.transcripts.session import Damage, Session
 from recovery.transcripts.source import Source
 from recovery.transcripts.times import iso_time

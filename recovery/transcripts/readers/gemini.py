@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from extractors.turns import ToolCall, Turn
-from recovery.errors import TranscriptError
+from recovery.core.errors import TranscriptError
 from recovery.transcripts.blocks import blocks_of, texts_of
 from recovery.transcripts.builder import SessionBuilder
-from recovery.transcripts.jsonl import Json, Record, as_object, as_objects, as_text, first_text
-from recovery.transcripts.located import cut_from, line_of
+from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_objects, as_text, first_text
+from recovery.transcripts.decoding.numbered_json import cut_from, line_of
 from recovery.transcripts.readers.claude_folder import attach_subagent
 from recovery.transcripts.session import Damage, Session
 from recovery.transcripts.source import Source

@@ -6,9 +6,9 @@ from functools import partial
 
 from recovery.transcripts.blocks import add_agent_block, add_result_block, blocks_of, texts_of
 from recovery.transcripts.builder import SessionBuilder
-from recovery.transcripts.implied import id_without_times, mark_cut_off
-from recovery.transcripts.jsonl import Json, Record, as_object, as_objects, as_text, first_text
-from recovery.transcripts.located import line_of
+from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_objects, as_text, first_text
+from recovery.transcripts.decoding.numbered_json import line_of
+from recovery.transcripts.inferences import id_without_times, mark_cut_off
 from recovery.transcripts.session import Damage, Session
 from recovery.transcripts.source import Source
 from recovery.transcripts.times import iso_time

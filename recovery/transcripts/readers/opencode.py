@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from extractors.turns import ToolCall
 from recovery.transcripts.builder import SessionBuilder
-from recovery.transcripts.implied import mark_cut_off
-from recovery.transcripts.jsonl import Json, Record, as_object, as_objects, as_text, first_text
-from recovery.transcripts.located import cut_from, line_of
+from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_objects, as_text, first_text
+from recovery.transcripts.decoding.numbered_json import cut_from, line_of
+from recovery.transcripts.inferences import mark_cut_off
 from recovery.transcripts.readers import opencode_database
 from recovery.transcripts.session import Damage, Session
 from recovery.transcripts.source import Source

@@ -3,8 +3,8 @@
 import sqlite3
 from collections.abc import Iterator
 
-from recovery.errors import TranscriptError
-from recovery.transcripts.jsonl import Record, as_object, as_text
+from recovery.core.errors import TranscriptError
+from recovery.transcripts.decoding.jsonl import Record, as_object, as_text
 from recovery.transcripts.session import Damage, Session
 
 # `session.time_updated` can lag behind the messages.

@@ -7,8 +7,8 @@ from pathlib import PureWindowsPath
 from extractors.turns import Turn
 from recovery.transcripts.blocks import add_agent_block, blocks_of, texts_of
 from recovery.transcripts.builder import SessionBuilder
-from recovery.transcripts.implied import mark_cut_off
-from recovery.transcripts.jsonl import Json, as_object, as_text, first_text
+from recovery.transcripts.decoding.jsonl import Json, as_object, as_text, first_text
+from recovery.transcripts.inferences import mark_cut_off
 from recovery.transcripts.session import Session
 from recovery.transcripts.source import Source
 

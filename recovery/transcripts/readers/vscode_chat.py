@@ -6,10 +6,10 @@ from pathlib import Path
 
 from extractors.turns import Outcome
 from recovery.transcripts.builder import SessionBuilder
+from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_objects, as_text, first_text
+from recovery.transcripts.decoding.numbered_json import at_line, line_of
 from recovery.transcripts.discovery.heads import editor_folder
-from recovery.transcripts.implied import mark_cut_off
-from recovery.transcripts.jsonl import Json, Record, as_object, as_objects, as_text, first_text
-from recovery.transcripts.located import at_line, line_of
+from recovery.transcripts.inferences import mark_cut_off
 from recovery.transcripts.readers.vscode_log import LINE, REMOVED, is_mutation, replay
 from recovery.transcripts.session import Session
 from recovery.transcripts.source import Source

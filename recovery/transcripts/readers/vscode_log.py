@@ -3,7 +3,7 @@
 from typing import Any
 
 from recovery.transcripts.builder import SessionBuilder
-from recovery.transcripts.jsonl import Json, as_object, as_objects, as_text
+from recovery.transcripts.decoding.jsonl import Json, as_object, as_objects, as_text
 from recovery.transcripts.source import Source
 
 LINE = "recover:line"  # added to each object: the log line that wrote it

@@ -1,0 +1,1 @@
+"""Answer an agent's hooks. They run on a deadline, so they import nothing heavy."""

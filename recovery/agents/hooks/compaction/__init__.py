@@ -1,0 +1,1 @@
+"""What a session is told again, word for word, after its context was compacted."""

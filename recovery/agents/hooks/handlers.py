@@ -1,0 +1,73 @@
+"""What each hook does. Each returns the context to add, if any, and imports only what it needs."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from recovery.agents.hooks.protocol import Agent, Call
+from recovery.core.home import unfinished_forget
+from recovery.operations.index import queue
+
+
+class Hook(NamedTuple):
+    run: Callable[[Call, Agent], str]
+    seconds: float  # its deadline
+
+
+def _session_start(call: Call, agent: Agent) -> str:
+    from recovery.continuity.boot.brief import boot
+    from recovery.views.markdown.hook_context import render_start
+
+    if _is_forgetting():
+        return ""
+    brief = boot(call.folder, fresh=False, calling=[call.session] if call.session else [])
+    for death in brief.died:
+        if not death.stored:
+            queue.add(death.transcript)
+    if not call.compacted:
+        return render_start(brief, [], agent.max_bytes)
+    from recovery.agents.hooks.compaction.keep_list import keep_list
+
+    return render_start(brief, keep_list(brief, call), agent.max_bytes)
+
+
+def _queue_session(call: Call, _: Agent) -> str:
+    if call.transcript:  # Codex may keep none
+        queue.add(call.transcript)
+    return ""
+
+
+def _pre_compact(call: Call, agent: Agent) -> str:
+    from recovery.agents.hooks.compaction import put_aside
+
+    _queue_session(call, agent)
+    if agent.restarts:
+        put_aside.put_aside(call)
+    return ""
+
+
+def _prompt(call: Call, _: Agent) -> str:
+    from recovery.agents.hooks import reminders
+
+    return "" if _is_forgetting() else reminders.say_once(call.session, reminders.for_prompt(call.folder, call.prompt))
+
+
+def _pre_edit(call: Call, _: Agent) -> str:
+    from recovery.agents.hooks import reminders
+
+    return "" if _is_forgetting() else reminders.say_once(call.session, reminders.for_files(call.folder, call.files))
+
+
+def _is_forgetting() -> bool:
+    """Until a `forget` is finished, the caches may still hold what it names."""
+    return os.path.lexists(unfinished_forget())
+
+
+# Codex gives an end hook one second.
+HOOKS = {
+    "session-start": Hook(_session_start, 4),
+    "pre-compact": Hook(_pre_compact, 4),
+    "session-end": Hook(_queue_session, 0.8),
+    "prompt": Hook(_prompt, 2),
+    "pre-edit": Hook(_pre_edit, 2),
+}

@@ -1,0 +1,1 @@
+"""Put recover into an agent's settings, and take it out."""

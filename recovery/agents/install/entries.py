@@ -1,0 +1,144 @@
+"""What each agent is told to run, where it keeps that, and how to know our entries again."""
+
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from recovery.agents.hooks import protocol
+from recovery.agents.schedule.job import path_variables, program
+from recovery.core.errors import UsageError
+from recovery.transcripts.discovery.agents import LOCATIONS
+
+SERVER_NAME = "recover"
+GUARDS = ("prompt", "pre-edit")
+
+_PROGRAM = r"(?i)(?:.*[/\\])?recover(?:\.exe)?"
+_HOOK = re.compile(
+    r"""(?:RECOVER_HOME=(?:'[^']*'|"'"|[^\s'"])+ |set "RECOVER_HOME=[^"]*" && |Set-Item Env:RECOVER_HOME '.*'; )?"""
+    r"""(?:& )?(?P<program>(?:'[^']*'|"[^"]*"|[^\s'";&|])+)(?P<module> -P -m recovery)? hook [a-z-]+ --agent \w+"""
+)
+
+
+class Hook(NamedTuple):
+    event: str  # the agent's name for it
+    timeout: int  # in the agent's unit, and longer than the hook's own deadline
+    matcher: str
+
+
+class Agent(NamedTuple):
+    name: str
+    title: str
+    hooks_file: str
+    servers_file: str
+    servers_key: str
+    hooks: dict[str, Hook]
+    windows_shell: str
+    note: str = ""
+    comments: bool = False  # whether its JSON may have them
+
+    def files(self) -> tuple[Path, Path]:
+        """Where its hooks go, and where its MCP servers go."""
+        [root] = next(location for location in LOCATIONS if location.agent == self.title).roots()
+        beside = self.name == "claude" and not os.environ.get("CLAUDE_CONFIG_DIR")
+        return root / self.hooks_file, (root.parent if beside else root) / self.servers_file
+
+
+def _hooks(agent: str, edit_tools: str, per_second: int = 1) -> dict[str, Hook]:
+    """Codex allows a session's end 3 seconds at most."""
+    return {
+        name: Hook(event, (3 if name == "session-end" else 10) * per_second, edit_tools if name == "pre-edit" else "")
+        for name, event in protocol.AGENTS[agent].events.items()
+    }
+
+
+AGENTS = {
+    "claude": Agent(
+        "claude",
+        "Claude Code",
+        "settings.json",
+        ".claude.json",
+        "mcpServers",
+        _hooks("claude", "Edit|MultiEdit|Write|NotebookEdit"),
+        "bash",
+    ),
+    "codex": Agent(
+        "codex",
+        "Codex",
+        "hooks.json",
+        "config.toml",
+        "mcp_servers",
+        _hooks("codex", "apply_patch"),
+        "cmd",
+        "Codex skips a new or changed hook until you trust it: start codex, and type /hooks.",
+    ),
+    "gemini": Agent(
+        "gemini",
+        "Gemini CLI",
+        "settings.json",
+        "settings.json",
+        "mcpServers",
+        _hooks("gemini", "replace|write_file", per_second=1000),
+        "powershell",
+        "Gemini CLI starts the MCP server only in folders that you have trusted.",
+        comments=True,
+    ),
+}
+
+INSTRUCTIONS = """\
+## Memory between sessions
+
+- Start a session with `recover boot`: it prints the open tasks, standing decisions and dead ends.
+- Before choosing an approach, run `recover search "TOPIC"` and `recover check "PROPOSAL"`.
+- Log a decision when it is made, before acting on it: `recover log decision "WHAT" --why "WHY" --by agent`.
+- End a session with `recover close`.
+"""
+
+
+def server_entry() -> dict[str, Any]:
+    """It carries our paths, since an agent may start its servers with almost no environment."""
+    command, *arguments = program()
+    variables = path_variables()
+    for text in (command, *variables.values()):
+        if re.search(r"[\x00-\x1f\ud800-\udfff]|\$[\w{]", text):  # agents expand $NAME in settings, quoted or not
+            raise UsageError(f"An agent cannot be given the path {text!r}. Use a printable one, without a $.")
+    return {"command": command, "args": [*arguments, "mcp"]} | ({"env": variables} if variables else {})
+
+
+def hook_command(agent: Agent, event: str) -> str:
+    path, *module = program()
+    store = path_variables().get("RECOVER_HOME")
+    match agent.windows_shell if sys.platform == "win32" else "bash":
+        case "cmd":
+            setting, start = f'set "RECOVER_HOME={store}" && ', f'"{path}"'
+        case "powershell":
+            folder, path = (text.replace("'", "''") for text in (store or "", path))
+            setting, start = f"Set-Item Env:RECOVER_HOME '{folder}'; ", f"& '{path}'"
+        case _:
+            setting, start = f"RECOVER_HOME={shlex.quote(store or '')} ", shlex.quote(path)
+    return (setting if store else "") + " ".join([start, *module, "hook", event, "--agent", agent.name])
+
+
+def hook_program(handler: object) -> str:
+    """The program of a handler that recover wrote, from any location. Empty for any other handler."""
+    command = handler.get("command") if isinstance(handler, dict) else None
+    if not (isinstance(command, str) and (found := _HOOK.fullmatch(command))):
+        return ""
+    path = re.sub(r"""'([^']*)'|"([^"]*)\"""", r"\1\2", found["program"])
+    return path if found["module"] or re.fullmatch(_PROGRAM, path) else ""
+
+
+def server_program(entry: object) -> str:
+    """Likewise for an MCP entry."""
+    if not (isinstance(entry, dict) and isinstance(path := entry.get("command"), str)):
+        return ""
+    as_script = entry.get("args") == ["mcp"] and re.fullmatch(_PROGRAM, path)
+    return path if as_script or entry.get("args") == ["-P", "-m", "recovery", "mcp"] else ""
+
+
+def agent_name(text: str) -> str:
+    """Also knows an agent by its title, as in claude-code or "Gemini CLI"."""
+    titles = {agent.title.lower(): name for name, agent in AGENTS.items()}
+    return titles.get(text.lower().replace("-", " "), text.lower())

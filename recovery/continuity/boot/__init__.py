@@ -1,0 +1,1 @@
+"""The brief that a new session starts from."""

@@ -1,0 +1,175 @@
+"""What a new session needs to know of a project. Hooks import this, so it imports next to nothing."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from datetime import UTC, datetime, timedelta
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from recovery.continuity.boot.checkout import Checkout, ask_git
+from recovery.continuity.boot.deaths import RECENT_DAYS, Death, unstored_deaths
+from recovery.core.errors import UsageError
+from recovery.memory import digest, ledger, logbook
+from recovery.memory.digest_file import Point, SessionFacts
+from recovery.memory.projects.identity import checkout_root, project_key
+from recovery.memory.reversals import reversed_across
+from recovery.store import handoffs
+from recovery.transcripts.discovery.agents import calling_sessions
+
+MAX_THREADS = 5
+MAX_DEATHS = 3
+MAX_RECALLED = 12
+PER_SESSION = 4  # so that one talkative session cannot fill the hot set
+
+_URGENCY = {"in_progress": 0, "blocked": 1, "pending": 2}
+# An account of a change that was made, which the code and the commits already give.
+_NARRATION = re.compile(r"I(?:['’]ve| have)? (?:\w+ly )?\w+ed\b|(?:\S+ ){1,8}(?<!for )now ", re.IGNORECASE)
+
+
+class Changes(NamedTuple):
+    since: str  # when the last stored session ended
+    commits: int
+    logged: int
+    completed: int
+
+
+class Brief(NamedTuple):
+    """All that could be said, each list most valuable first. `views.boot` fits it to a budget."""
+
+    project: str
+    key: str
+    time: str
+    changes: Changes | None
+    died: list[Death]
+    checkout: Checkout | None
+    threads: list[ledger.Task]
+    tasks: list[ledger.Task]  # the whole ledger, less what was dismissed or left by a dead session long ago
+    watches: list[logbook.Entry]
+    pending: list[logbook.Entry]
+    ruled_out: list[logbook.Entry]
+    last_session: SessionFacts | None
+    handoff_file: str
+    facts: list[logbook.Entry]
+    standing: list[logbook.Entry]  # logged decisions, constraints, open questions and notes
+    recalled: list[Point]  # trusted items from sessions, dead ends among them
+    session_count: int
+    item_count: int
+    ratified: list[Point]  # every standing decision from a session that the user confirmed or corrected
+
+
+def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Collection[str] = ()) -> Brief:
+    """Gather the brief of the project around `folder`.
+
+    With `fresh=False` it never waits for a cache to be rebuilt. `calling` holds the agent's own id for the session
+    that asks, if the environment does not tell it.
+    """
+    folder = Path(folder).resolve()
+    if not folder.is_dir():
+        raise UsageError(f"{folder} is not a folder. Name the folder of a project.")
+    git_answer = ask_git(folder)  # git works while the store is read
+    now, key, callers = datetime.now(UTC), project_key(folder), {*calling, *calling_sessions()}
+    hot, book = digest.hot(key, fresh=fresh), logbook.replay(key)
+    entries = [entry for entry in reversed(book.entries) if not entry.superseded_by]
+    cleared = book.dismissed | reversed_across(key, entries, hot["items"])
+    entries = [entry for entry in entries if entry.id not in cleared]
+    items = [item for item in hot["items"] if item["id"] not in cleared]
+    tasks = [task for task in ledger.tasks(key, fresh=False) if not task.lapsed]
+    earlier = [session for session in hot["sessions"] if session["native_id"] not in callers]
+    last = next((session for session in earlier if session["goal"] or session["files_touched"]), None)
+    saved = handoffs.recent(key)
+    handoff = saved.get(last["id"] if last else "")
+    if (last["id"] if last else handoff and handoffs.id_of(handoff)) in cleared:
+        last, handoff = None, None
+    died = {death.id: death for death in _stored_deaths(earlier, now) if not _closed(death, saved)}
+    died |= {death.id: death for death in unstored_deaths(folder, callers)}
+    deaths = sorted((death for death in died.values() if death.id not in cleared), key=lambda death: death.time)
+    checkout = git_answer()
+
+    def logged(*kinds: str) -> list[logbook.Entry]:
+        return [entry for kind in kinds for entry in entries if entry.kind == kind and not entry.pending]
+
+    return Brief(
+        project=(checkout_root(folder) or folder).name,
+        key=key,
+        time=now.isoformat(timespec="seconds"),
+        changes=_changes(earlier[0]["ended"], checkout, entries, tasks) if earlier else None,
+        died=deaths[::-1][:MAX_DEATHS],
+        checkout=checkout,
+        threads=_threads(tasks),
+        tasks=tasks,
+        watches=logged("watch"),
+        pending=[entry for entry in entries if entry.pending],
+        ruled_out=logged("ruled_out"),
+        last_session=last,
+        handoff_file=str(handoff or ""),
+        facts=logged("fact"),
+        standing=logged("constraint", "decision", "open_question", "note"),
+        recalled=_recalled(items),
+        session_count=hot["session_count"],
+        item_count=hot["item_count"],
+        ratified=[it for it in items if it["kind"] == "decision" and it["review"] in ("confirmed", "corrected")],
+    )
+
+
+def _threads(tasks: list[ledger.Task]) -> list[ledger.Task]:
+    unfinished = ledger.in_order([task for task in tasks if task.status in _URGENCY])
+    return sorted(unfinished, key=lambda task: _URGENCY[task.status])[:MAX_THREADS]
+
+
+def _stored_deaths(sessions: list[SessionFacts], now: datetime) -> list[Death]:
+    """Those that indexing kept, and whose points are still written nowhere else."""
+    oldest = (now - timedelta(days=RECENT_DAYS)).timestamp()
+    return [
+        Death(each["id"], each["agent"], each["ended"], each["ending_detail"], each["at_risk"], stored=True)
+        for each in sessions
+        if each["ending"] == "interrupted" and each["verdict"] == "recover" and _seconds(each["ended"]) > oldest
+    ]
+
+
+def _closed(death: Death, saved: dict[str, Path]) -> bool:
+    return death.id in saved and saved[death.id].stat().st_mtime >= _seconds(death.time)
+
+
+def _changes(
+    since: str, checkout: Checkout | None, entries: list[logbook.Entry], tasks: list[ledger.Task]
+) -> Changes | None:
+    if not (start := _seconds(since)):
+        return None
+    changes = Changes(
+        since,
+        commits=sum(made > start for made in checkout.commit_times) if checkout else 0,
+        logged=sum(_seconds(entry.time) > start for entry in entries),
+        completed=sum(task.status == "completed" and _seconds(task.touched) > start for task in tasks),
+    )
+    return changes if changes.commits or changes.logged or changes.completed else None
+
+
+def _seconds(time: str) -> float:
+    try:
+        return datetime.fromisoformat(time).timestamp()
+    except (ValueError, OverflowError, OSError):  # some transcripts have no times
+        return 0
+
+
+def _recalled(items: list[Point]) -> list[Point]:
+    """The most valuable; among equals, the latest."""
+    chosen: dict[str, Point] = {}
+    taken: Counter[str] = Counter()
+    for item in sorted(items, key=_rank):
+        wording = " ".join(item["statement"].casefold().split())
+        if wording not in chosen and (item["review"] or taken[item["session"]] < PER_SESSION):
+            chosen[wording] = item
+            taken[item["session"]] += 1
+    return list(chosen.values())[:MAX_RECALLED]
+
+
+def narrates(item: Point) -> bool:
+    return item["kind"] == "decision" and bool(_NARRATION.match(item["statement"]))
+
+
+def _rank(item: Point) -> tuple[bool, ...]:
+    """What the user vouched for, what the workspace cannot tell, limits before choices, and the user's own word."""
+    known = narrates(item) or item["workspace"]["status"] == "recorded"
+    return not item["review"], known, item["kind"] == "decision", item["by"] != "user"

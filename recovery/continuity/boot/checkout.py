@@ -1,0 +1,68 @@
+"""The branch, the latest commits, and what is not committed or pushed."""
+
+from collections.abc import Callable
+from pathlib import Path
+from threading import Thread
+from typing import NamedTuple
+
+from recovery.core.git import git
+from recovery.core.redaction import redactor
+
+LATEST_COMMITS = 5
+COUNTED_COMMITS = 100
+
+_QUESTIONS = {
+    "status": ("status", "--porcelain", "-z", "--branch", "--no-renames", "--no-ahead-behind"),
+    "log": ("log", "-z", f"-{COUNTED_COMMITS}", "--format=%h %ct %s"),
+    "unpushed": ("rev-list", "--abbrev-commit", f"-{COUNTED_COMMITS}", "HEAD", "--not", "--remotes", "--"),
+    "remotes": ("remote",),
+}
+
+
+class Commit(NamedTuple):
+    hash: str
+    time: int
+    subject: str
+
+
+class Checkout(NamedTuple):
+    branch: str  # empty if `git status` gave no answer, and then `uncommitted` is not known
+    commits: list[Commit]  # the latest
+    commit_times: list[int]  # of more of them
+    uncommitted: list[str]
+    has_remote: bool
+    unpushed: list[str]  # hashes of the commits that no remote branch has, as of the last fetch
+
+
+def ask_git(folder: Path) -> Callable[[], Checkout | None]:
+    """Put all the questions at once. What it returns waits for the answers: None outside a repository."""
+    answers: dict[str, str] = {}
+
+    def ask(name: str) -> None:
+        answers[name] = git(folder, *_QUESTIONS[name])
+
+    threads = [Thread(target=ask, args=(name,), daemon=True) for name in _QUESTIONS]
+    for thread in threads:
+        thread.start()
+
+    def wait() -> Checkout | None:
+        for thread in threads:
+            thread.join()
+        return _checkout(**answers) if answers["status"] or answers["log"] else None
+
+    return wait
+
+
+def _checkout(status: str, log: str, unpushed: str, remotes: str) -> Checkout:
+    redact = redactor()
+    heading, *changed = status.split("\0")
+    entries = (entry.split(" ", 2) for entry in log.split("\0") if entry)
+    commits = [Commit(name, int(time or 0), subject) for name, time, subject in entries]
+    return Checkout(
+        branch=redact(heading.removeprefix("## ").removeprefix("No commits yet on ").partition("...")[0]),
+        commits=[commit._replace(subject=redact(commit.subject)) for commit in commits[:LATEST_COMMITS]],
+        commit_times=[commit.time for commit in commits],
+        uncommitted=[redact(entry[3:]) for entry in changed if entry],
+        has_remote=bool(remotes),
+        unpushed=unpushed.split() if remotes else [],
+    )

@@ -1,0 +1,1 @@
+"""Check a proposal or a diff against what stands."""

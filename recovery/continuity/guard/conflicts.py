@@ -1,0 +1,193 @@
+"""Does a proposal, or a line of a diff, go against a standing rule? Lexical and light, since hooks import it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from recovery.continuity.guard.diff import Line, added_lines
+from recovery.continuity.guard.rules import IDENTIFIER, QUOTED, Ban, Rule, Stance, stance_of, standing_rules
+from recovery.continuity.guard.wording import keywords, proposes, sentences, sides
+from recovery.core.errors import UsageError
+
+MAX_SENTENCE = 600  # characters; a longer one is data, and would share words with any rule
+
+_ADOPTS = r"\b(?:use|add|try|install|adopt|introduce|bring (?:in|back)|(?:switch|move|back) to)"
+_REWORDS = re.compile(
+    r"\b(?:remov|drop|delet|avoid|ban|replac|renam|chang|instead|rather|word|say|call|us[ei]|writ)\w*", re.IGNORECASE
+)
+
+
+class Bar(NamedTuple):
+    """How much a sentence must share with a rule."""
+
+    share: float  # of the terms of the option that was turned down
+    terms: int  # with the rule as a whole
+    focus: float  # of the sentence's own terms
+
+
+# A proposal states an intent. A diff holds hundreds of lines on the rule's very subject, so each must say more.
+PROPOSAL = Bar(share=0.3, terms=3, focus=0.4)
+DIFF = Bar(share=0.7, terms=4, focus=0.6)
+
+
+class Conflict(NamedTuple):
+    rule: Rule
+    text: str
+    file: str = ""
+    line: int = 0
+
+
+class Checked(NamedTuple):
+    conflicts: list[Conflict]
+    rules: int
+    lines: int | None  # None for a proposal
+
+
+def check(text: str | None = None, *, staged: bool = False, project: Path | None = None) -> Checked:
+    """Check a proposal, or else the uncommitted changes, against the standing rules of the project in a folder."""
+    from recovery.core.redaction import redact
+    from recovery.memory.projects.identity import project_key
+
+    if text is not None and staged:
+        raise UsageError("A proposal and --staged are two things to check. Give one of them.")
+    if text is not None and not text.strip():
+        raise UsageError("The proposal is empty. Give its text, or leave it out to check the working diff.")
+    folder = project or Path.cwd()
+    lines = added_lines(folder, staged=staged) if text is None else None
+    rules = standing_rules(project_key(folder))
+    found = conflicts(text or "", rules) if lines is None else conflicts_in(lines, rules)
+    found = [conflict._replace(text=redact(conflict.text)) for conflict in found]
+    return Checked(found, len(rules), None if lines is None else len(lines))
+
+
+def conflicts(text: str, rules: Sequence[Rule]) -> list[Conflict]:
+    """Each rule that a proposal goes against, with the first sentence that does."""
+    book = _Rulebook(rules)
+    found: dict[Rule, Conflict] = {}
+    for sentence in sentences(text):
+        for rule in book.broken_by(_Said(Line("", 0, sentence, prose=sentence, copy=sentence)), PROPOSAL):
+            found.setdefault(rule, Conflict(rule, sentence))
+    return list(found.values())
+
+
+def conflicts_in(lines: Iterable[Line], rules: Sequence[Rule]) -> list[Conflict]:
+    """Each added line that goes against a rule."""
+    book = _Rulebook(rules)
+    return [
+        Conflict(rule, line.text.strip(), line.file, line.number)
+        for line in lines
+        for rule in book.broken_by(_Said(line), DIFF)
+    ]
+
+
+class _Claim:
+    def __init__(self, sentence: str) -> None:
+        asked, refused = sides(sentence)
+        self.text = sentence
+        self.asked = keywords(asked)
+        self.refused = keywords(" ".join(refused)) - self.asked
+        self.terms = self.asked | self.refused
+
+
+class _Said:
+    def __init__(self, line: Line) -> None:
+        self.line = line
+        self.terms = keywords(line.text)
+
+    @cached_property
+    def claims(self) -> list[_Claim]:
+        return [_Claim(each) for each in sentences(self.line.prose) if len(each) <= MAX_SENTENCE and proposes(each)]
+
+    def uses(self, phrase: str, text: str, *, is_word: bool) -> bool:
+        """Whether `text` uses a banned phrase, as opposed to speaking against it."""
+        body = re.escape(phrase.removesuffix("()")).replace(r"\ ", r"\s+")
+        pattern = re.compile(rf"(?<!\w){body}s?(?!\w)", re.IGNORECASE if is_word else 0)
+        if not pattern.search(text):
+            return False
+        prose = self.line.prose[:MAX_SENTENCE]
+        if not pattern.search(prose) or pattern.search(sides(prose).asked):
+            return True
+        # "You don't have enough credits" is copy all the same.
+        quoted = any(pattern.fullmatch("".join(groups)) for groups in QUOTED.findall(prose))
+        return is_word and not quoted and not _REWORDS.search(pattern.split(prose)[0])
+
+
+class _Rulebook:
+    """Finds the rules that share a term with a text, and reads only those closely."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._rules = rules
+        self._terms = [keywords(" ".join((rule.statement, *rule.rejected))) for rule in rules]
+        self._stances: dict[int, Stance] = {}
+        self._users: dict[str, list[int]] = defaultdict(list)
+        for number, found in enumerate(self._terms):
+            for term in found:
+                self._users[term].append(number)
+        # A banned word may be too common to be a term, as "just" is.
+        self._quoting = [number for number, rule in enumerate(rules) if self._quotes_no_term(rule)]
+
+    def broken_by(self, said: _Said, bar: Bar) -> list[Rule]:
+        shared = Counter(chain.from_iterable(self._users.get(term, ()) for term in said.terms))
+        return [self._rules[number] for number in sorted({*shared, *self._quoting}) if self._breaks(said, number, bar)]
+
+    @staticmethod
+    def _quotes_no_term(rule: Rule) -> bool:
+        return any(not keywords("".join(groups)) for groups in QUOTED.findall(rule.statement))
+
+    def _breaks(self, said: _Said, number: int, bar: Bar) -> bool:
+        if number not in self._stances:
+            self._stances[number] = stance_of(self._rules[number])
+        stance, whole, line = self._stances[number], self._terms[number], said.line
+        if _restates(line.prose, self._rules[number]):
+            return False
+        return (
+            any(said.uses(word, line.copy, is_word=True) for word in stance.words)
+            or any(said.uses(name, line.text, is_word=False) for name in stance.identifiers)
+            or any(ban.name.casefold() in line.imports for ban in stance.bans)
+            or any(_goes_against(claim, stance, whole, bar) for claim in said.claims)
+        )
+
+
+def _restates(prose: str, rule: Rule) -> bool:
+    """Writing a rule down does not break it. But a bare "polling" that was ruled out is restated by any relapse."""
+    own = sentences(rule.statement)
+    if rule.kind == "ruled_out" and not sides(rule.statement).refused:
+        return prose.strip() in own
+    return any(bare.casefold() in prose.casefold() for sentence in own if (bare := sentence.rstrip(".")))
+
+
+def _goes_against(claim: _Claim, stance: Stance, whole: set[str], bar: Bar) -> bool:
+    shared = claim.terms & whole
+    if not shared or any(ban.own & claim.refused for ban in stance.bans):
+        return False
+    if bar is PROPOSAL and any(_names(claim, ban, whole) for ban in stance.bans):
+        return True
+    if len(shared) < min(bar.terms, len(whole)) or len(shared) < bar.focus * len(claim.terms):
+        return False
+    if any(_takes_up(claim, ban, bar) for ban in stance.bans):
+        return True
+    return bar is PROPOSAL and _gives_up(claim, stance)
+
+
+def _names(claim: _Claim, ban: Ban, whole: set[str]) -> bool:
+    """It asks for the very option, in so many words."""
+    if ban.name and keywords(ban.name) <= claim.asked and keywords(ban.name) & ban.own:
+        adopts = re.search(rf"{_ADOPTS} `?{re.escape(ban.name)}\b", claim.text, re.IGNORECASE)
+        return bool(adopts or IDENTIFIER.search(ban.name) or (len(claim.terms & whole) > 1 and not ban.name.islower()))
+    return len(ban.own) > 1 and ban.own <= claim.asked and len(claim.terms & whole) >= PROPOSAL.focus * len(claim.terms)
+
+
+def _takes_up(claim: _Claim, ban: Ban, bar: Bar) -> bool:
+    if not ban.name.islower() and not keywords(ban.name) <= claim.asked:
+        return False
+    taken = ban.own & claim.asked
+    return bool(taken) and (len(taken) >= bar.share * len(ban.own) or (bar is PROPOSAL and len(taken) > 2))
+
+
+def _gives_up(claim: _Claim, stance: Stance) -> bool:
+    """It turns down what the rule chose."""
+    return len(claim.refused & stance.chosen) >= max(1, len(claim.refused) / 2)

@@ -1,0 +1,143 @@
+"""The lines that a change adds, each split into what it says, what it shows to users and what it imports."""
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from recovery.core.errors import RecoverError, UsageError
+
+MAX_FILE_BYTES = 1_000_000
+MAX_LINE = 2000  # characters; a longer one is minified or data
+# Whatever the user's settings, the patch has one shape, and no program of the repository's is started.
+PATCH = ["-U0", "-M", "--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"]
+
+_PROSE_FILE = re.compile(r"\.(?:md|markdown|mdx|txt|rst|adoc)$|(?:^|/)README$", re.IGNORECASE)
+_COPY_FILE = re.compile(r"\.(?:html?|xml|ya?ml|properties|ftl|j2|jinja|hbs|erb|vue|svelte|[jt]sx)$", re.IGNORECASE)
+_MANIFEST = re.compile(r"(?:^|/)(?:requirements[\w-]*\.txt|package\.json|pyproject\.toml|Cargo\.toml|go\.mod|Gemfile)$")
+_NOT_WRITTEN = re.compile(
+    r"\.(?:lock|sum|jsonl|map|svg|min\.\w+)$|-lock\.\w+$|(?:^|/)(?:node_modules|vendor|\.specstory)/|\.aider\."
+)
+_OUR_PAGE = re.compile(r"<recover-memory>|<!-- recover:(?!item )")
+_OUR_ENTRY = re.compile(r"^#+ .*\n+<!-- recover:item .*\n(?:(?!#+ ).*\n)*", re.MULTILINE)
+_HUNK = re.compile(r"@@ -\S+ \+(\d+)")
+_COMMENT = re.compile(r"(?:^|\s)(?:#+|//+|/\*+|<!--)\s(.*)|^\s*(?:\*|--|\"\"\")\s?(.*)")
+_STRING = re.compile(r"(?:\"((?:[^\"\\]|\\.)*)\"|(?<!\w)'((?:[^'\\]|\\.)*)'|`([^`]*)`)(\s*[:\]])?")
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}")
+_TAG_OR_KEY = re.compile(r"<[^<>]*>|^\s*[\w.-]+\s*[:=]")
+_BETWEEN_TAGS = re.compile(r"(?<![=-])>([^<>]+)<")
+_CODE = re.compile(r"[=;(\[{}]|\w\.\w|^\s*(?:return \w+|\w+,?)\s*$")
+_IMPORT = re.compile(r"^\s*(?:import|from|use|require|using|#include)\b|\brequire\(")
+
+
+class Line(NamedTuple):
+    file: str
+    number: int
+    text: str
+    prose: str = ""  # a comment, or a line of a document
+    copy: str = ""  # what a user might see
+    imports: frozenset[str] = frozenset()
+
+
+def added_lines(folder: Path, *, staged: bool) -> list[Line]:
+    """What is staged, and unless `staged`, what is unstaged or untracked too."""
+    from recovery.core.git import git, toplevel
+
+    root = toplevel(folder)
+    if root is None:
+        raise UsageError(f"{folder} is not in a git repository, so it has no diff. Give the text of a proposal.")
+    in_index = lines_of(_diff(root, "--cached"))
+    if staged:
+        return in_index
+    # Before the first commit, the base is the empty tree.
+    base = git(root, "rev-parse", "--verify", "-q", "HEAD") or git(root, "hash-object", "-t", "tree", "--stdin")
+    lines = lines_of(_diff(root, base.strip()))
+    for file in git(root, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]:
+        lines += _read(file, list(enumerate(_text_of(root / file).split("\n"), 1)))
+    # A line that was staged and then edited away would still be committed.
+    seen = {(line.file, line.text) for line in lines}
+    return lines + [line for line in in_index if (line.file, line.text) not in seen]
+
+
+def lines_of(patch: str) -> list[Line]:
+    """The added lines of a patch made with `PATCH`. One that only moved is not new."""
+    added: dict[str, list[tuple[int, str]]] = {}
+    removed: Counter[str] = Counter()
+    file, number = "", 0
+    for row in patch.split("\n"):
+        if row.startswith("diff --git "):
+            number = -1
+        elif hunk := _HUNK.match(row):
+            number = int(hunk[1])
+        elif number < 0:
+            file = _path(row[4:]) if row.startswith("+++ ") else file
+        elif row.startswith("-"):
+            removed[row[1:].strip()] += 1
+        elif row.startswith(("+", " ")):
+            if row[0] == "+":
+                added.setdefault(file, []).append((number, row[1:]))
+            number += 1
+    lines = []
+    for line in (line for file, rows in added.items() for line in _read(file, rows)):
+        removed[line.text.strip()] -= 1
+        if removed[line.text.strip()] < 0:
+            lines.append(line)
+    return lines
+
+
+def _diff(root: Path, base: str) -> str:
+    from recovery.core.git import git
+
+    patch = git(root, "diff", *PATCH, base, "--")
+    # Silence is either no change or a failure, which must not pass for a clean check. A sound status has a header.
+    if not patch and (
+        not git(root, "status", "--porcelain", "--branch", "-uno") or git(root, "diff", "--name-only", base, "--")
+    ):
+        raise RecoverError("git did not give the diff. Run `git diff` to see why.")
+    return patch
+
+
+def _path(header: str) -> str:
+    name = header.removesuffix("\t")
+    if name.startswith('"'):
+        name = codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1").decode(errors="replace")
+    return name.removeprefix("b/")
+
+
+def _text_of(path: Path) -> str:
+    try:
+        if path.is_symlink() or not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
+            return ""
+        data = path.read_bytes()
+    except OSError:
+        return ""
+    return "" if b"\0" in data else data.decode("utf-8-sig", errors="replace")
+
+
+def _read(file: str, rows: list[tuple[int, str]]) -> Iterator[Line]:
+    """Leaves out what `recover` itself wrote: writing a rule down does not break it."""
+    text = "".join(row.rstrip("\r") + "\n" for _, row in rows)
+    is_prose = bool(_PROSE_FILE.search(file)) and not _MANIFEST.search(file)
+    if _NOT_WRITTEN.search(file) or ((is_prose or file.endswith(".html")) and _OUR_PAGE.search(text)):
+        return
+    text = _OUR_ENTRY.sub(lambda entry: "\n" * entry[0].count("\n"), text)
+    for (number, _), row in zip(rows, text.split("\n"), strict=False):
+        if row.strip() and len(row) <= MAX_LINE:
+            yield Line(file, number, row, row, row) if is_prose else _code_line(file, number, row)
+
+
+def _code_line(file: str, number: int, text: str) -> Line:
+    comment = _COMMENT.search(_STRING.sub(lambda string: "_" * len(string[0]), text))
+    code = text[: comment.start()] if comment else text
+    prose = text[comment.start(comment.lastindex or 0) :] if comment else ""
+    if _IMPORT.search(code) or _MANIFEST.search(file):
+        names = re.findall(r"\w+", code.casefold()) + re.findall(r"\w[\w.-]*", code.casefold())
+        return Line(file, number, text, prose, imports=frozenset(names))
+    strings = (("".join(groups), closer) for *groups, closer in _STRING.findall(code))
+    # One word before a colon or a bracket is a key.
+    shown = [string for string, closer in strings if " " in string or not closer] + _BETWEEN_TAGS.findall(code)
+    if _COPY_FILE.search(file) and not _CODE.search(bare := _TAG_OR_KEY.sub("", _PLACEHOLDER.sub("", code))):
+        shown.append(bare)
+    return Line(file, number, text, prose, _PLACEHOLDER.sub("", "\n".join(shown)))

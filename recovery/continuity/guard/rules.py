@@ -1,0 +1,119 @@
+"""A project's standing rules, and what each one forbids as against what it chose."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from recovery.continuity.guard.wording import claim_of, keywords, sides
+from recovery.memory import digest
+from recovery.memory.digest_file import Point
+from recovery.memory.logbook import RULES, Entry, replay
+from recovery.memory.reversals import reversed_across
+
+QUOTED = re.compile(r"(?<!\w)(?:\"([^\"]{2,60})\"|“([^”]{2,60})”|`([^`]{2,60})`|['‘]([^'’]{2,60})['’](?!\w))")
+_ABOUT_WORDING = re.compile(
+    r"\b(?:words?|terms?|phrases?|wording|say(?:ing)?|call(?:ing)? (?:it|them|th\w+)|copy|UI|interface|user-facing)\b",
+    re.IGNORECASE,
+)
+_BARE_WORD = re.compile(r"\b(?:the (?:word|term)|say(?:ing)?|call(?:ing)? (?:it|them)) (\w{3,})(?= in |[.,]?$)")
+_NAME = re.compile(r"\b[A-Za-z][\w-]*(?:\.\w+)*")
+IDENTIFIER = re.compile(r"[a-z][A-Z]|\w[._]\w")
+_USES = keywords("call import pass write directly")
+_JOINT = re.compile(r",? (?:and|or|plus) (?=the |an? |its )|, ")
+_TAIL = re.compile(r",? (?:that|which|where|including|with|to) ")
+_PLACE = re.compile(r" (?:in|for|on|as|from|inside|anywhere) ")
+_ADVICE = re.compile(r"(?:[;:.,]|\s[—-]+)\s+(?=(?:we |just |always )?(?:say|use|call|write|prefer|keep)\b)|; ", re.I)
+_FAILURE = re.compile(r": | (?:does|did|do|will|wo)(?: not|n['’]t) | (?:fails?|failed|breaks?|broke|(?:is|was) too) ")
+
+
+class Rule(NamedTuple):
+    id: str
+    kind: str
+    statement: str
+    why: str = ""
+    rejected: tuple[str, ...] = ()
+    source: str = ""
+    date: str = ""
+
+
+class Ban(NamedTuple):
+    """One option that a rule turns down."""
+
+    own: set[str]  # its terms that the chosen side lacks
+    name: str  # set when the option is just a named thing, as in "never use lodash"
+
+
+class Stance(NamedTuple):
+    chosen: set[str]
+    bans: list[Ban]
+    words: list[str]  # banned from the copy
+    identifiers: list[str]  # banned everywhere
+
+
+def standing_rules(project: str, *, fresh: bool = True) -> list[Rule]:
+    """What the user logged or ratified, then the trusted items. With `fresh=False` it never waits for the store."""
+    entries = [entry for entry in replay(project).entries if not entry.superseded_by]
+    trusted = digest.items(project, fresh=fresh, trusted_only=True)
+    items = [item for item in trusted if not item["superseded_by"] and item["review"] != "dismissed"]
+    undone = reversed_across(project, entries[::-1], items)
+    rules = [*(rule_of_entry(entry) for entry in entries if not entry.pending), *map(rule_of_item, items)]
+    return [rule for rule in rules if rule.kind in RULES and rule.id not in undone]
+
+
+def rule_of_entry(entry: Entry) -> Rule:
+    return Rule(entry.id, entry.kind, entry.text, entry.why, (), f"logged by the {entry.by}", entry.time[:10])
+
+
+def rule_of_item(item: Point) -> Rule:
+    why = "" if item["why_is_guess"] else item["why"]
+    rejected = tuple(each["option"] for each in item["rejected"])
+    source = f"session {item['session'][:8]}" + "".join(f", line {e['line']}" for e in item["evidence"][:1])
+    return Rule(item["id"], item["kind"], item["statement"], why, rejected, source, item["date"])
+
+
+def stance_of(rule: Rule) -> Stance:
+    claim = claim_of(rule.statement)
+    asked, refused = sides(claim)
+    if rule.kind == "ruled_out":
+        subject, *advice = _ADVICE.split(claim, maxsplit=1)
+        failure = _FAILURE.search(subject)
+        # A bare subject, as in `recover log ruled_out "polling the API"`, is itself the option.
+        if failure or not sides(subject).refused:
+            asked, refused = sides("".join(advice))
+            refused.insert(0, subject[: failure.start()] if failure else subject)
+    options = [*refused, *rule.rejected]
+    options += [part for option in options for part in _parts(option)]
+    chosen = keywords(asked)
+    bans = [Ban(own, _name(each)) for each in options if (own := keywords(each) - chosen)]
+
+    if _ABOUT_WORDING.search(claim):
+        named = [text for option in options for text in _quoted(option) or _BARE_WORD.findall(option)]
+        if words := _absent_from(asked, named):
+            return Stance(set(), [], words, [])
+    # Only a rule that is about nothing else bans an identifier wherever it appears.
+    sole = [ban.name for ban in bans if IDENTIFIER.search(ban.name)] + [
+        text for option in options for text in _quoted(option) if keywords(option) - keywords(text) <= _USES
+    ]
+    brief = len(chosen) <= 3
+    return Stance(chosen, bans, [], _absent_from(asked, sole) if brief else [])
+
+
+def _parts(option: str) -> list[str]:
+    """Each of "A, B and C" is turned down by itself, as is the head of "A that does B"."""
+    parts = _JOINT.split(option)
+    head = _TAIL.split(option)[0]
+    return [part for part in (*parts, head) if part != option and len(keywords(part)) > 1]
+
+
+def _quoted(text: str) -> list[str]:
+    return ["".join(groups) for groups in QUOTED.findall(text)]
+
+
+def _absent_from(asked: str, names: Iterable[str]) -> list[str]:
+    kept = {text.casefold() for text in (*_quoted(asked), *_NAME.findall(asked))}
+    return [name for name in dict.fromkeys(names) if name.casefold() not in kept]
+
+
+def _name(option: str) -> str:
+    names = [name for name in _NAME.findall(_PLACE.split(option)[0]) if keywords(name)]
+    return names[0] if len(names) == 1 else ""

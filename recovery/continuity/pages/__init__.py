@@ -1,0 +1,1 @@
+"""NOW.md, inbox.md and index.md."""

@@ -1,0 +1,1 @@
+"""Ids, files, git, text, redaction and settings. Nothing here knows of sessions."""

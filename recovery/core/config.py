@@ -1,0 +1,137 @@
+"""The user's settings. A repository's files are never read as settings: cloning one must change nothing.
+
+To add a setting, give `Config` a field with a default, and `_SETTINGS` the function that checks it.
+"""
+
+import math
+import os
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from recovery.core.errors import RecoverError
+
+
+class ConfigError(RecoverError):
+    """The config file cannot be read, or holds something that is not a setting."""
+
+
+class Config(NamedTuple):
+    redact_patterns: tuple[re.Pattern[str], ...] = ()
+    model: str = "offline"
+    base_url: str | None = None
+    max_cost: float | None = None
+    max_tokens: int | None = None
+    exclude: tuple[Path, ...] = ()  # folders whose sessions are not indexed
+    prices: Mapping[str, tuple[float, float]] = MappingProxyType({})  # US dollars for a million tokens in, and out
+
+
+def _patterns(value: object) -> tuple[re.Pattern[str], ...]:
+    if not isinstance(value, list) or not all(isinstance(entry, str) for entry in value):
+        raise ValueError("must be a list of strings, such as ['acme_[0-9a-f]{32}']")
+    patterns = []
+    # Errors give a pattern's number, never its text, which may be the secret itself.
+    for number, entry in enumerate(value, 1):
+        try:
+            patterns.append(re.compile(entry, re.MULTILINE))
+        except (re.error, OverflowError, RecursionError) as error:
+            place = f" (at character {error.pos + 1})" if isinstance(error, re.error) and error.pos is not None else ""
+            raise ValueError(f"entry {number} is not a regular expression{place}") from None
+        if patterns[-1].search(""):
+            raise ValueError(f"entry {number} matches empty text")
+    return tuple(patterns)
+
+
+def _folders(value: object) -> tuple[Path, ...]:
+    if isinstance(value, list) and all(isinstance(entry, str) for entry in value):
+        folders = tuple(Path(os.path.expanduser(entry)) for entry in value)  # noqa: PTH111 - never raises
+        if all(folder.is_absolute() for folder in folders):
+            return folders
+    raise ValueError("must be a list of whole paths, such as ['~/clients/acme']")
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("must be text, in quotes")
+    return value
+
+
+def _dollars(value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
+        raise ValueError("must be in US dollars, from 0 up")
+    return value
+
+
+def _tokens(value: object) -> int:
+    if isinstance(value, bool) or not isinstance(value, int) or value < 1:
+        raise ValueError("must be a whole number from 1 up")
+    return value
+
+
+def _prices(value: object) -> dict[str, tuple[float, float]]:
+    if not isinstance(value, dict) or not all(
+        isinstance(price, dict) and set(price) == {"input", "output"} for price in value.values()
+    ):
+        raise ValueError('must be a table of lines such as "openai:NAME" = { input = 2, output = 10 }')
+    return {model: (_dollars(price["input"]), _dollars(price["output"])) for model, price in value.items()}
+
+
+# Each takes the value as TOML gave it, and returns the setting or raises ValueError with what is wrong.
+_SETTINGS: dict[str, Callable[[object], Any]] = {
+    "redact_patterns": _patterns,
+    "model": _text,
+    "base_url": _text,
+    "max_cost": _dollars,
+    "max_tokens": _tokens,
+    "prices": _prices,
+    "exclude": _folders,
+}
+
+
+def config_path() -> Path:
+    """Where the file is looked for. Unlike `store.home`, this makes no folder."""
+    if named := os.environ.get("RECOVER_CONFIG"):
+        return Path(named).expanduser()
+    if home := os.environ.get("RECOVER_HOME"):
+        return Path(home).expanduser() / "config.toml"
+    from platformdirs import user_data_path
+
+    return user_data_path("recover", appauthor=False) / "config.toml"
+
+
+def load_config() -> Config:
+    """The settings as the file has them now, or the defaults if there is no file."""
+    path = config_path()
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except (FileNotFoundError, NotADirectoryError):
+        if os.environ.get("RECOVER_CONFIG"):
+            raise ConfigError(f"{path} does not exist. Create it, or unset RECOVER_CONFIG.") from None
+        return Config()
+    except OSError as error:
+        raise ConfigError(f"{path} cannot be read ({error.strerror}). Check the path and its permissions.") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    return _parse(path, text)
+
+
+@lru_cache(maxsize=1)
+def _parse(path: Path, text: str) -> Config:
+    import tomllib
+
+    try:
+        table = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"{path} is not valid TOML: {error}. Correct it; patterns go in 'single quotes'.") from None
+    settings = {}
+    for key, value in table.items():
+        if key not in _SETTINGS:
+            raise ConfigError(f"{path} has an unknown setting {key!r}. Use one of: {', '.join(_SETTINGS)}.")
+        try:
+            settings[key] = _SETTINGS[key](value)
+        except ValueError as error:
+            raise ConfigError(f"{path}: {key} {error}. Correct it and run again.") from None
+    return Config(**settings)

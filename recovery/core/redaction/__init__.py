@@ -1,0 +1,66 @@
+"""Secrets become `[REDACTED:kind]`. Hooks call this, so it imports next to nothing."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from recovery.core.config import load_config
+from recovery.core.redaction.by_label import named_secrets
+from recovery.core.redaction.by_shape import Span, private_keys, tokens
+
+__all__ = ["redact", "redactor"]
+
+_MARKER = re.compile(r"(\[REDACTED:[a-z-]+\])")
+_SHORTEST = 8  # no built-in rule fits less text
+
+
+def redact(text: str) -> str:
+    """`text` without its secrets, and with as many newlines. Raises `ConfigError` if the user's patterns are bad."""
+    return redactor()(text)
+
+
+def redactor() -> Callable[[str], str]:
+    """`redact` for many strings: the config file is read once."""
+    return partial(_redact, load_config().redact_patterns)
+
+
+def _redact(patterns: tuple[re.Pattern[str], ...], text: str) -> str:
+    # Taking one secret out can lay bare a neighbour, so stop only when nothing more is found.
+    while (spans := _find(patterns, text)) and (redacted := _replace(text, spans)) != text:
+        text = redacted
+    return text
+
+
+def _find(patterns: tuple[re.Pattern[str], ...], text: str) -> list[Span]:
+    spans: list[Span] = []
+    if len(text) >= _SHORTEST:
+        narrow = text.encode("ascii", "replace")  # a byte a character: quick to search, and offsets hold
+        spans += tokens(text, narrow)
+        spans += private_keys(text)
+        spans += named_secrets(text, narrow.lower().decode("ascii"))
+    if patterns:
+        spans += _custom(patterns, text)
+    return spans
+
+
+def _custom(patterns: tuple[re.Pattern[str], ...], text: str) -> Iterator[Span]:
+    start = 0
+    for number, piece in enumerate(_MARKER.split(text)):
+        if number % 2 == 0:  # between markers
+            for pattern in patterns:
+                for match in pattern.finditer(piece):
+                    if match[0].strip():
+                        yield start + match.start(), start + match.end(), "custom"
+        start += len(piece)
+
+
+def _replace(text: str, spans: list[Span]) -> str:
+    """Spans that overlap become one marker, of the kind that starts first or was found first."""
+    parts, done = [], 0
+    for start, end, kind in sorted(spans, key=lambda span: span[0]):
+        if start >= done:
+            parts += [text[done:start], f"[REDACTED:{kind}]"]
+        if end > done:
+            parts.append("\n" * text.count("\n", max(start, done), end))
+            done = end
+    return "".join([*parts, text[done:]])

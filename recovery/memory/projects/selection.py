@@ -1,0 +1,45 @@
+"""What the store holds of the project in a folder, which may be gone."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from recovery.core.errors import StoreError
+from recovery.memory.projects.identity import project_key
+from recovery.store import records
+from recovery.store.report import Report
+from recovery.workspace.project import identify
+
+
+class Selection(NamedTuple):
+    keys: list[str]  # several, if the folder became a repository or was cloned again
+    sessions: list[str]
+    unreadable: list[str]  # errors for the records whose project is not known
+
+
+def select_project(folder: Path) -> Selection:
+    folder = folder.expanduser().resolve()
+    keys = []
+    if folder.is_dir():
+        folder, keys = Path(identify(folder).root), [project_key(folder)]  # which carries over what had an earlier key
+    reports: list[Report] = []
+    unreadable = []
+    for session in records.session_ids():
+        try:
+            reports += filter(None, [records.load_report(session)])
+        except StoreError as error:
+            unreadable.append(str(error))
+    keys += [report.project.key for report in reports if report.project and report.project.root == str(folder)]
+    sessions = [
+        report.session.id
+        for report in reports
+        if (report.project.key in keys if report.project else _ran_in(folder, report))
+    ]
+    return Selection(list(dict.fromkeys(keys)), sessions, unreadable)
+
+
+def _ran_in(folder: Path, report: Report) -> bool:
+    cwd = Path(report.session.cwd)
+    with suppress(OSError, ValueError):  # a transcript may hold any text here
+        return cwd.is_absolute() and cwd.resolve().is_relative_to(folder)
+    return False

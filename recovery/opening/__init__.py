@@ -1,7 +1,0 @@
-"""From what the user named (a file, an id, a folder or nothing) to the sessions to work on."""
-
-from recovery.opening.folders import open_everything, open_likeliest, open_paths
-from recovery.opening.named import open_named
-from recovery.opening.opened import Opened, open_file
-
-__all__ = ["Opened", "open_everything", "open_file", "open_likeliest", "open_named", "open_paths"]

@@ -1,0 +1,1 @@
+"""Import Markdown docs, so that search finds them."""

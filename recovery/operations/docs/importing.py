@@ -1,0 +1,145 @@
+"""Move Markdown behind search."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from recovery.core.errors import DocError, ForgottenError, StoreError, UsageError
+from recovery.core.generated import is_generated
+from recovery.memory.projects.identity import checkout_root, project_key
+from recovery.operations.docs import cleanup, markdown_files
+from recovery.operations.docs.as_record import record_of
+from recovery.operations.index.exclusion import is_excluded
+from recovery.store import records, tombstones
+from recovery.store.doc import ArticleType, ContextType
+from recovery.store.record import Record
+from recovery.workspace.project import Project, identify
+from recovery.workspace.sources import is_transcript
+
+CHARS_A_TOKEN = 4
+
+Status = Literal["imported", "updated", "unchanged", "remaining", "skipped", "failed"]
+
+
+class DocOutcome(BaseModel):
+    path: str
+    status: Status = "skipped"
+    reason: str = Field(default="", description="Why it was skipped, or failed.")
+    id: str = ""
+    article_type: ArticleType | None = None
+    context_type: ContextType | None = None
+    tokens: int = 0
+    kept_because: str = Field(default="", description="Why the cleanup script leaves the file.")
+
+
+class DocsReport(BaseModel):
+    """The six counts after `found` add up to it."""
+
+    dry_run: bool
+    found: int = 0
+    imported: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    remaining: int = Field(default=0, description="New or changed, but beyond the limit.")
+    skipped: int = 0
+    failed: int = 0
+    tokens_stored: int = 0
+    tokens_saved: int = Field(default=0, description="In the files that the cleanup script removes.")
+    cleanup_script: str | None = None
+    docs: list[DocOutcome] = []
+    notes: list[str] = []
+
+
+def import_docs(paths: Iterable[str | PathLike[str]], *, dry_run: bool = False, limit: int | None = None) -> DocsReport:
+    """Store and index the Markdown at these paths: at most `limit` new or changed docs. No file is touched."""
+    if limit is not None and limit < 1:
+        raise UsageError(f"The limit is {limit}. Give one of 1 or more.")
+    run = _Run(DocsReport(dry_run=dry_run), limit)
+    for path in markdown_files.find(map(Path, paths)):
+        run.take(path)
+    if run.originals and not dry_run:
+        from recovery.search.index.updating import Index
+
+        run.report.cleanup_script = str(cleanup.write_script(run.originals))
+        run.report.notes = Index().update(run.ids)[1]
+    return run.report
+
+
+class _Run:
+    def __init__(self, report: DocsReport, limit: int | None) -> None:
+        self.report, self.limit = report, limit
+        self.originals: list[cleanup.Original] = []
+        self.ids: set[str] = set()
+        self._project_at = cache(self._identify)
+
+    def take(self, path: Path) -> None:
+        outcome = DocOutcome(path=str(path).encode(errors="replace").decode())
+        try:
+            self._take(path, outcome)
+        except ForgottenError:
+            outcome.reason = "It was forgotten. `recover forget --list` shows what to allow again."
+        except (DocError, StoreError) as error:
+            outcome.status, outcome.reason = "failed", str(error)
+        self.report.docs.append(outcome)
+        self.report.found += 1
+        setattr(self.report, outcome.status, getattr(self.report, outcome.status) + 1)
+
+    def _take(self, path: Path, outcome: DocOutcome) -> None:
+        content = markdown_files.read(path)
+        text = markdown_files.decode(content)
+        if reason := _reason_to_skip(path, text):
+            outcome.reason = reason
+            return
+        root = checkout_root(path.parent) or Path.cwd()
+        record = record_of(path, text, self._project_at(root))
+        outcome.id = record.id
+        if record.id in self.ids:
+            outcome.reason = "It was just read from another checkout of the project."
+            return
+        self.ids.add(record.id)
+        record = tombstones.in_force().admitted(record)
+        assert record.report.doc
+        outcome.article_type, outcome.context_type = record.report.doc.article_type, record.report.doc.context_type
+        outcome.tokens = len(text) // CHARS_A_TOKEN
+        outcome.status = self._store(record)
+        if outcome.status != "remaining":
+            outcome.kept_because = cleanup.reason_to_keep(path, root, stored_whole=record.turns[0].text == text)
+            sha256 = hashlib.sha256(content).hexdigest()
+            self.originals.append(cleanup.Original(path, sha256, outcome.kept_because))
+            self.report.tokens_stored += outcome.tokens
+            self.report.tokens_saved += 0 if outcome.kept_because else outcome.tokens
+
+    def _store(self, record: Record) -> Status:
+        stored = records.load(record.id)
+        if stored and stored.turns == record.turns:
+            return "unchanged"
+        if self.report.imported + self.report.updated == self.limit:
+            return "remaining"
+        if not self.report.dry_run:
+            if stored and (old := stored.report.doc) and (new := record.report.doc):
+                new.time = max(new.time, old.time)  # another machine's clock may be ahead
+                cleanup.withdraw_scripts()
+            records.save(record)
+        return "updated" if stored else "imported"
+
+    def _identify(self, root: Path) -> Project:
+        if not self.report.dry_run:
+            project_key(root)  # which carries over what the project held before its first commit
+        return identify(root)
+
+
+def _reason_to_skip(path: Path, text: str) -> str:
+    if not path.name.lower().endswith(markdown_files.SUFFIXES):
+        return "It is not Markdown."
+    if not text.strip():
+        return "It is empty."
+    if is_generated(text):
+        return "It is a page that recover wrote."
+    if is_transcript(path.as_posix(), text):
+        return "It is a transcript, which `recover index` reads."
+    return "Its folder is excluded in the settings." if is_excluded(str(path.parent)) else ""

@@ -1,0 +1,1 @@
+"""Remove something from disk for good."""

@@ -1,0 +1,99 @@
+"""Bring the disk into line with the tombstones. Every step can be repeated, so the next run finishes a broken one."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from pydantic import ValidationError
+
+from recovery.core.errors import StoreError
+from recovery.core.files import delete, locked, write_atomically
+from recovery.core.home import cache_folder, unfinished_forget
+from recovery.memory import digest
+from recovery.search.index import readers
+from recovery.stages.model.answers import JOURNAL, forget_answers
+from recovery.store import handoffs, log, records, reviews, tombstones
+from recovery.store.erasing import Eraser
+from recovery.store.tombstones import BOOKKEEPING, Forgotten
+
+
+@contextmanager
+def purging() -> Iterator[None]:
+    """Log tombstones inside this. When it ends, what they name is off the disk."""
+    with locked("indexer", timeout=600):  # a run under way holds rows in memory, and a second index
+        write_atomically(unfinished_forget(), b"")
+        yield
+        _purge(tombstones.in_force())
+        delete(unfinished_forget())
+    with suppress(StoreError):  # the forgetting is done, and this is only a cache
+        digest.refresh()  # it went with the other caches, and hooks never rebuild it
+
+
+def finish_forgetting() -> None:
+    if unfinished_forget().exists():
+        with purging():
+            pass
+
+
+def surviving(entry: log.Entry, forgotten: Forgotten, eraser_of: Callable[[str], Eraser | None]) -> log.Entry | None:
+    """As much of a log entry as may be kept."""
+    if forgotten.covers_entry(entry):
+        return None
+    if entry.type in BOOKKEEPING or not (eraser := eraser_of(str(entry.fields.get("session")))):
+        return entry
+    with suppress(ValidationError):
+        if entry.type == reviews.ENTRY_TYPE and eraser.touches(reviews.Review.model_validate(entry.fields).item):
+            return None
+    return entry._replace(fields=eraser.json(entry.fields))
+
+
+def _purge(forgotten: Forgotten) -> None:
+    doomed = forgotten.sessions | _sessions_of_projects(forgotten)
+    erasers = {
+        session: Eraser(record, cuts)
+        for session, cuts in forgotten.cuts.items()
+        if session not in doomed and (record := _readable(session))
+    }
+    # The log first: only the records can tell which words to look for in it.
+    log.rewrite(
+        lambda entry: surviving(entry, forgotten, erasers.get),
+        [*doomed, *forgotten.cuts, *forgotten.entries, *forgotten.projects],
+    )
+    for session in doomed:
+        forget_answers(session)
+        records.revise(session, None)
+    for session, eraser in erasers.items():
+        if eraser.record() != records.load(session):  # answers bought since an earlier erasure never saw the words
+            forget_answers(session)
+        records.revise(session, forgotten.erased)
+    for entry, stone in forgotten.stones:
+        handoffs.forget(entry.id, entry.project, {*stone.sessions, *(cut.session for cut in stone.cuts)})
+    for project in forgotten.projects:
+        handoffs.forget_project(project)
+    _drop_caches()
+
+
+def _readable(session: str) -> records.Record | None:
+    try:
+        return records.load(session)
+    except StoreError as error:
+        raise StoreError(f"{error} Or forget all of it: recover forget {session}") from error
+
+
+def _sessions_of_projects(forgotten: Forgotten) -> set[str]:
+    found = set()
+    for session in records.session_ids() if forgotten.projects else ():
+        with suppress(StoreError):  # `forget --project` has named the records that it could not read
+            if (report := records.load_report(session)) and forgotten.covers(report):
+                found.add(session)
+    return found
+
+
+def _drop_caches() -> None:
+    """All but the answers that were paid for. LanceDB keeps deleted rows on disk, so its index goes whole."""
+    forget_answers(JOURNAL)  # a narrative may retell what is being forgotten
+    answers = cache_folder("answers")
+    with locked("index", timeout=600), locked("digest", timeout=600):
+        readers.wait_for_readers()
+        for cache in list(answers.parent.iterdir()):
+            if cache != answers:
+                delete(cache)

@@ -1,0 +1,58 @@
+"""Leave the search index complete, sound and compact, building it anew if need be."""
+
+import shutil
+from collections.abc import Iterator
+
+from recovery.core.errors import StoreError
+from recovery.core.files import BusyError
+from recovery.core.home import cache_folder
+from recovery.operations.index.pool import Failure, Pool
+from recovery.operations.index.summary import Progress, Summary
+from recovery.search.index.location import INDEX_NAME
+from recovery.search.index.session_rows import SessionRows
+from recovery.search.index.updating import Index
+
+
+def bring_level(pool: Pool, summary: Summary, progress: Progress, *, rebuild: bool) -> list[str]:
+    """Returns notes on what the index still lacks."""
+    _remove_other_indexes()
+    if not rebuild:
+        try:
+            return _complete(Index(), pool, progress)
+        except BusyError:
+            raise
+        except StoreError:
+            pass  # if the disk is at fault and not the index, building fails too, and says so
+    aside = Index(f"new-{INDEX_NAME}")
+    try:
+        _complete(aside, pool, progress)
+        Index().replace_with(aside)
+    finally:
+        shutil.rmtree(aside.folder, ignore_errors=True)
+    summary.rebuilt = True
+    if not rebuild:
+        summary.notes.append("The search index was damaged, and has been rebuilt from the records.")
+    return Index().update()[1]
+
+
+def _complete(index: Index, pool: Pool, progress: Progress) -> list[str]:
+    index.add(_prepared(index.absent(), pool, progress))
+    pool.close()  # compacting needs the memory
+    notes = index.update()[1]
+    index.compact()
+    index.verify()
+    return notes
+
+
+def _prepared(sessions: list[str], pool: Pool, progress: Progress) -> Iterator[SessionRows]:
+    for done, (_, answer) in enumerate(pool.run("make_rows", sessions), 1):
+        progress("Indexing records", done, len(sessions))
+        if not isinstance(answer, Failure):  # `update` tries again, and says what is wrong
+            yield answer
+
+
+def _remove_other_indexes() -> None:
+    """Those of other versions, and what an interrupted rebuild left."""
+    for folder in cache_folder(INDEX_NAME).parent.glob("*index-*"):
+        if folder.name != INDEX_NAME:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,117 @@
+"""`confirm`, `correct` and `dismiss` for any id: a log entry, a task, a session in the brief, or an extracted item."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from extractors.schema import Item, Kind
+from recovery.continuity.boot.deaths import unstored_deaths
+from recovery.core.errors import AmbiguousIdError, NotFoundError, StoreError, UsageError
+from recovery.memory import corrections, digest, events, ledger, logbook
+from recovery.memory.ledger import Task
+from recovery.memory.logbook import Entry
+from recovery.memory.projects.identity import project_key
+from recovery.store import handoffs, log, records
+
+
+class Notice(NamedTuple):
+    """The brief's notice that a session died, or its latest handoff."""
+
+    id: str  # the session's, or the handoff's if it has none
+    text: str
+
+
+class Found(NamedTuple):
+    project: str
+    target: Entry | Task | Notice
+
+
+Amended = Item | Entry | Task | Notice
+
+
+def confirm(id_or_prefix: str) -> Amended:
+    """Vouch for an item, or ratify an entry. It undoes `dismiss`, and puts a superseded entry back in force."""
+    found = find(id_or_prefix) or _notice(id_or_prefix)
+    if found and isinstance(found.target, Notice) and found.target.id not in events.dismissed(found.project):
+        raise UsageError(f"{found.target.id} is a session or a handoff, and is not dismissed. Give the id of an item.")
+    return _amend(found, "confirmed", {}) if found else corrections.confirm(id_or_prefix)
+
+
+def dismiss(id_or_prefix: str) -> Amended:
+    """Hide an item, an entry or a task from every view, or clear a dead session or a handoff from the brief."""
+    found = find(id_or_prefix) or _notice(id_or_prefix)
+    return _amend(found, "dismissed", {}) if found else corrections.dismiss(id_or_prefix)
+
+
+def correct(id_or_prefix: str, statement: str, *, why: str | None = None, kind: str | None = None) -> Amended:
+    """Restate an item, an entry or a task, and vouch for it. Its reason and kind stay unless given."""
+    if not (found := find(id_or_prefix)):
+        return corrections.correct(id_or_prefix, statement, why=why, kind=cast(Kind | None, kind))
+    if isinstance(found.target, Entry):
+        return _amend(found, "corrected", logbook.wording(statement, why, kind))
+    if why is not None or kind is not None:
+        raise UsageError("A task has no reason or kind. Change its notes with `recover task update`.")
+    return ledger.update(found.project, found.target.id, text=statement)
+
+
+def find(id_or_prefix: str) -> Found | None:
+    """The entry or task, of any project, that has this id. The dismissed count too."""
+    if not (prefix := id_or_prefix.strip()):
+        return None
+    with suppress(StoreError):  # then the todos are those of the digest as it was left
+        digest.refresh()
+    fits = [
+        Found(project, target)
+        for project in sorted({*events.by_project(), *digest.read_state()["projects"]})
+        for key, target in _targets(project).items()
+        if key.startswith(prefix)
+    ]
+    if fits and (len(fits) > 1 or (fits[0].target.id != prefix and _is_recorded(prefix))):
+        raise AmbiguousIdError(f"{prefix!r} fits several ids, such as {fits[0].target.id}. Give more of it.")
+    return fits[0] if fits else None
+
+
+def _targets(project: str) -> dict[str, Entry | Task]:
+    return {**logbook.every_entry(project), **ledger.every_task(project, fresh=False)}
+
+
+def _is_recorded(prefix: str) -> bool:
+    try:
+        return bool(records.find(prefix))
+    except NotFoundError as error:
+        return isinstance(error, AmbiguousIdError)
+
+
+def _notice(id_or_prefix: str) -> Found | None:
+    try:
+        record, part = corrections.find(id_or_prefix)
+    except AmbiguousIdError:
+        raise
+    except NotFoundError:
+        if not (found := _unstored_notice(id_or_prefix.strip())):
+            raise
+        return found
+    report = record.report
+    if part or not report.project:
+        return None
+    return Found(report.project.key, Notice(record.id, report.session.title or report.state.goal))
+
+
+def _unstored_notice(prefix: str) -> Found | None:
+    """What the current project's brief names, though no record has its id."""
+    project = project_key(Path.cwd())
+    notices = [Notice(each.id, f"{each.agent} session: {each.detail}") for each in unstored_deaths(Path.cwd(), ())]
+    if saved := handoffs.recent(project).get(""):
+        notices.append(Notice(handoffs.id_of(saved), saved.name))
+    fits = [notice for notice in notices if prefix and notice.id.startswith(prefix)]
+    if len(fits) > 1:
+        raise AmbiguousIdError(f"{prefix!r} fits several ids, such as {fits[0].id}. Give more of it.")
+    return Found(project, fits[0]) if fits else None
+
+
+def _amend(found: Found, review: str, changes: dict[str, object]) -> Amended:
+    project, target = found
+    log.append(events.AMENDMENT, project, {"target": target.id, "review": review, **changes})
+    if isinstance(target, Task) and review == "confirmed":
+        return ledger.update(project, target.id)  # it counts as touched, and is stale no longer
+    return logbook.every_entry(project)[target.id] if isinstance(target, Entry) else target

@@ -1,0 +1,148 @@
+"""Export the store, and merge in the stores of other machines."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
+
+from recovery.core.errors import ForgottenError, NotFoundError, StoreError
+from recovery.core.redaction import redactor
+from recovery.memory.projects.selection import select_project
+from recovery.operations.forget.purge import finish_forgetting, purging, surviving
+from recovery.store import archive, log, records, tombstones
+from recovery.store.archive import Archive
+from recovery.store.erasing import Eraser
+from recovery.store.records import Record
+from recovery.store.rewording import reworded
+from recovery.store.tombstones import ALLOW, FORGET
+
+
+@dataclass(slots=True)
+class Exported:
+    file: str
+    sessions: int = 0
+    entries: int = 0
+    problems: list[str] = field(default_factory=list)  # records that were left out
+
+
+@dataclass(slots=True)
+class Counts:
+    """The last five add up to `found`."""
+
+    found: int = 0
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    forgotten: int = 0
+    failed: int = 0
+
+
+@dataclass(slots=True)
+class Imported:
+    sessions: Counts = field(default_factory=Counts)
+    entries: Counts = field(default_factory=Counts)
+    tombstones: int = 0  # new ones, which were carried out here
+    removed: list[str] = field(default_factory=list)  # this store's sessions that they named
+    problems: list[str] = field(default_factory=list)
+
+
+def export_archive(file: str | PathLike[str], project: str | PathLike[str] | None = None) -> Exported:
+    """Write the records and the log, or one project's, to a file that `import_archives` reads."""
+    finish_forgetting()
+    result = Exported(str(Path(file).absolute()))
+    forgotten = tombstones.in_force()
+    entries = [entry for entry in log.entries() if entry.type != log.REWRITE and not forgotten.covers_entry(entry)]
+    sessions = records.session_ids()
+    if project is not None:
+        keys, sessions, result.problems = select_project(Path(project))
+        entries = [entry for entry in entries if entry.project in keys or entry.fields.get("session") in sessions]
+        if not sessions and not entries:
+            raise NotFoundError(f"Nothing stored comes from {project}. Check the path, or run `recover index`.")
+
+    def readable() -> Iterator[Record]:
+        for session in sessions:
+            try:
+                if (record := records.load(session)) and not forgotten.covers(record.report):
+                    yield forgotten.erased(record)
+            except StoreError as error:
+                result.problems.append(str(error))
+
+    result.sessions, result.entries = archive.write(Path(result.file), readable(), entries), len(entries)
+    return result
+
+
+def import_archives(files: Iterable[str | PathLike[str]], *, forget_projects: bool = False) -> Imported:
+    """Merge archives into the store. All are checked first: if one is bad, nothing changes.
+
+    A project that they have forgotten takes this store's own sessions with it, so that needs `forget_projects`.
+    """
+    archives = [Archive(Path(file)) for file in files]
+    entries = [entry for each in archives for entry in each.entries]
+    if not forget_projects:
+        _refuse_to_lose_projects(entries)
+    result = Imported(entries=Counts(found=len(entries)))
+    # Tombstones first, so that nothing which they name touches the disk.
+    _take_tombstones([entry for entry in entries if entry.type in (FORGET, ALLOW)], result)
+    forgotten, redact = tombstones.in_force(), redactor()
+    erasers: dict[str, Eraser] = {}
+    for each in archives:
+        for record in each.records():
+            record = reworded(record, redact)
+            if record.id in forgotten.cuts:
+                erasers[record.id] = Eraser(record, forgotten.cuts[record.id])
+            _take_record(record, result)
+    kept = [survivor for entry in entries if (survivor := surviving(entry, forgotten, erasers.get))]
+    result.entries.added += log.adopt(kept)
+    result.entries.forgotten = len(entries) - len(kept)
+    result.entries.unchanged = len(kept) - result.entries.added
+    return result
+
+
+def _refuse_to_lose_projects(entries: list[log.Entry]) -> None:
+    ours = list(log.entries())
+    known = {entry.id for entry in ours}
+    theirs = tombstones.replay([*ours, *(entry for entry in entries if entry.id not in known)])
+    if keys := theirs.projects.keys() - tombstones.in_force().projects.keys():
+        held = sum(entry.project in keys for entry in ours)
+        for session in records.session_ids():  # not the digests, which leave out docs
+            with suppress(StoreError):
+                report = records.load_report(session)
+                held += bool(report and report.project and report.project.key in keys)
+        if held:
+            raise StoreError(
+                f"The archive has forgotten a project of which this store holds {held} sessions and entries. "
+                "Nothing was imported. To forget it here too, add --forget-projects."
+            )
+
+
+def _take_tombstones(entries: list[log.Entry], result: Imported) -> None:
+    finish_forgetting()
+    known = {entry.id for entry in log.entries(FORGET, ALLOW)}
+    if new := [entry for entry in entries if entry.id not in known]:
+        before = records.session_ids()
+        with purging():
+            result.entries.added += log.adopt(new)
+        result.tombstones = sum(entry.id not in known for entry, _ in tombstones.in_force().stones)
+        result.removed = sorted(set(before) - set(records.session_ids()))
+
+
+def _take_record(record: Record, result: Imported) -> None:
+    counts = result.sessions
+    counts.found += 1
+    try:
+        record = tombstones.in_force().admitted(record)
+        stored = records.load(record.id)
+        if stored and stored.report.project:  # where the project is on this machine
+            record = replace(record, report=record.report.model_copy(update={"project": stored.report.project}))
+        # Ours goes second, to win a tie: it was checked against the workspace here.
+        standing = records.save(records.merge(record, stored) if stored else record)
+    except ForgottenError:
+        counts.forgotten += 1
+    except StoreError as error:
+        counts.failed += 1
+        result.problems.append(str(error))
+    else:
+        counts.added += stored is None
+        counts.unchanged += standing == stored
+        counts.updated += stored is not None and standing != stored

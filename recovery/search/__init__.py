@@ -1,0 +1,1 @@
+"""Find points and passages by words, meaning and place."""

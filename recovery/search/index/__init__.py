@@ -1,0 +1,1 @@
+"""The LanceDB index, which is a cache of the store."""

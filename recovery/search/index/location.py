@@ -1,0 +1,26 @@
+"""Where the search index is, and whether anything that it depends on has changed. Imports nothing heavy."""
+
+import os
+from pathlib import Path
+
+from recovery.core.files import stamp
+from recovery.core.home import cache_folder, log_folder, records_folder
+from recovery.core.ids import digest
+from recovery.store.passages import PASSAGES_VERSION
+
+# Raise this when the columns, the tokenizer or the embedding model change: a new index is then built.
+INDEX_VERSION = 2
+INDEX_NAME = f"index-{INDEX_VERSION}.{PASSAGES_VERSION}"
+
+
+def sources_stamp() -> str:
+    return digest(_tree_stamp(records_folder()), _tree_stamp(log_folder()))
+
+
+def index_stamp() -> str:
+    return digest(INDEX_NAME, _tree_stamp(cache_folder(INDEX_NAME)))
+
+
+def _tree_stamp(folder: Path) -> str:
+    paths = sorted(os.path.join(parent, name) for parent, _, names in os.walk(folder) for name in names)  # noqa: PTH118
+    return digest(*((path, stamp(Path(path))) for path in paths))

@@ -1,0 +1,78 @@
+"""What the index holds of the log. It keeps a project's entries together, as it does a session's rows."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from recovery.core.ids import digest
+from recovery.memory import events, logbook
+from recovery.search.embedding import can_embed
+from recovery.search.index.rows import Row
+from recovery.search.wording import path_key, paths_in, with_parts
+from recovery.store import log
+
+PREFIX = "log-"  # in place of a session's id, before the project's key
+
+_ID = re.compile(rb'"id": ?"(\w+)"')
+
+
+def stamps() -> dict[str, str]:
+    """For each project with entries, a value that changes when they do."""
+    return {
+        PREFIX + project: digest(*(f"{line.id} {line.file}" for line in lines if line.type != events.TASK))
+        for project, lines in events.by_project().items()
+        if any(line.type == events.LOGGED for line in lines)
+    }
+
+
+def rows_of_log(project: str) -> list[Row]:
+    entries = logbook.replay(project).entries
+    rows = []
+    for entry, item in zip(entries, as_items(entries), strict=True):
+        text = "\n".join(filter(None, [entry.text, entry.why, *entry.files]))
+        row = Row(
+            id=entry.id,
+            session=PREFIX + project,
+            project=project,
+            kind=entry.kind,
+            transcript=str(entry.log_file),
+            date=entry.time[:10],
+            text=with_parts(text),
+            entry=json.dumps(item),
+            wants_vector=can_embed(entry.text),
+            files="".join(f"\n{path_key(path)}" for path in dict.fromkeys([*entry.files, *paths_in(text)])) + "\n",
+        )
+        rows.append(row)
+    return rows
+
+
+def as_items(entries: list[logbook.Entry]) -> list[dict[str, object]]:
+    """In the shape of a search result. An entry is its own quote."""
+    lines = _line_numbers({entry.log_file for entry in entries})
+    return [
+        {
+            "id": entry.id,
+            "kind": entry.kind,
+            "by": entry.by,
+            "statement": entry.text,
+            "why": entry.why,
+            "files": entry.files,
+            "trusted": not entry.pending,
+            "review": entry.review,
+            "date": entry.time[:10],
+            "evidence": [{"line": lines.get((entry.log_file, entry.id), 1), "quote": entry.text}],
+            "session": "",
+            "transcript": str(entry.log_file),
+        }
+        for entry in entries
+    ]
+
+
+def _line_numbers(paths: Iterable[Path]) -> dict[tuple[Path, str], int]:
+    return {
+        (path, found[1].decode()): number
+        for path in paths
+        for number, line in enumerate(log.lines(path), 1)
+        if (found := _ID.search(line))
+    }

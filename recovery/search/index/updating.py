@@ -1,0 +1,179 @@
+"""Keeps the search index, which is a cache, level with the records."""
+
+import shutil
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from recovery.core.errors import StoreError
+from recovery.core.files import locked, write_atomically
+from recovery.core.home import cache_folder
+from recovery.memory import corrections
+from recovery.search.embedding import load_embedder
+from recovery.search.index import log_rows, readers
+from recovery.search.index.location import INDEX_NAME
+from recovery.search.index.rows import Row
+from recovery.search.index.session_rows import SessionRows, prepare
+from recovery.search.index.table import Table
+from recovery.store.records import Record
+
+SESSIONS_A_COMMIT = 40
+LEFT_OUT = "Left out of search"
+_LOCK_SECONDS = 600
+
+
+class _Held(BaseModel):
+    stamp: str = "unknown"
+    rows: int = 0
+    lacks_vectors: bool = False
+    parent: str = ""
+    parent_stored: bool = False  # then what a fork inherited is indexed with the parent alone
+
+
+class _Manifest(BaseModel):
+    """What the table holds. A session is marked unknown before its rows change, so a crash only repeats work."""
+
+    sessions: dict[str, _Held]
+
+
+def index_records(records: Iterable[Record]) -> list[str]:
+    """Index the stored version of these saved records. Returns notes for the user."""
+    return Index().update({record.id for record in records})[1]
+
+
+def current_index() -> tuple[Table, list[str]]:
+    """The table, brought up to date with every record, and notes for the user. Drop it after the search."""
+    return Index().update()
+
+
+def stamps() -> dict[str, str]:
+    return corrections.stamps() | log_rows.stamps()
+
+
+class Index:
+    def __init__(self, name: str = INDEX_NAME) -> None:
+        self.folder = cache_folder(name)
+        self._lock = "index" if name == INDEX_NAME else name
+
+    def update(self, only: set[str] | None = None) -> tuple[Table, list[str]]:
+        notes: list[str] = []
+        while True:
+            # The lock is given up after each commit, so that a long run lets other processes in.
+            with locked(self._lock, timeout=_LOCK_SECONDS):
+                table, manifest = self._open()
+                current = stamps()
+                due = _due(manifest, current, only)
+                batch, only = due[:SESSIONS_A_COMMIT], set(due[SESSIONS_A_COMMIT:])
+                if batch:
+                    notes += self._commit(table, manifest, current, dict.fromkeys(batch))
+                    table.tidy()
+                if not only:
+                    if any(held.lacks_vectors for held in manifest.sessions.values()):
+                        notes += load_embedder()[1]
+                    readers.announce(table)
+                    return table, list(dict.fromkeys(notes))
+
+    def add(self, prepared: Iterable[SessionRows]) -> None:
+        """Take rows that were made elsewhere. Those of a record that has changed since are made again."""
+        prepared = iter(prepared)
+        while batch := {ready.session: ready for ready in islice(prepared, SESSIONS_A_COMMIT)}:
+            with locked(self._lock, timeout=_LOCK_SECONDS):
+                table, manifest = self._open()
+                self._commit(table, manifest, stamps(), batch)
+                table.index_text()
+
+    def absent(self) -> list[str]:
+        """The stored sessions that have never been indexed."""
+        with locked(self._lock, timeout=_LOCK_SECONDS):
+            return sorted(stamps().keys() - self._open()[1].sessions.keys())
+
+    def verify(self) -> None:
+        """Read the whole table, and raise StoreError unless it holds just the rows that were put in."""
+        with locked(self._lock, timeout=_LOCK_SECONDS):
+            table, manifest = self._open()
+            counted = table.read_through()
+        for session in counted.keys() | manifest.sessions.keys():
+            held = manifest.sessions.get(session)
+            if not held or (held.stamp != "unknown" and held.rows != counted[session]):
+                raise StoreError(f"The search index has the wrong rows for {session}. Run `recover index --rebuild`.")
+
+    def compact(self) -> None:
+        with locked(self._lock, timeout=_LOCK_SECONDS):
+            readers.wait_for_readers()
+            self._open()[0].compact()
+
+    def replace_with(self, other: "Index") -> None:
+        """A crash half way leaves no index, which the next run builds."""
+        with locked(self._lock, timeout=_LOCK_SECONDS):
+            readers.wait_for_readers()
+            old = self.folder.with_name(f"old-{self.folder.name}")
+            shutil.rmtree(old, ignore_errors=True)
+            try:
+                self.folder.rename(old)
+                other.folder.replace(self.folder)
+            except OSError as error:
+                raise StoreError(f"Cannot replace {self.folder} ({error.strerror}). Check its permissions.") from error
+            shutil.rmtree(old, ignore_errors=True)
+
+    @property
+    def _manifest_path(self) -> Path:
+        return self.folder / "manifest.json"
+
+    def _open(self) -> tuple[Table, _Manifest]:
+        if not any(self.folder.glob("*.lance")):
+            self._manifest_path.unlink(missing_ok=True)
+        table = Table(self.folder)
+        try:
+            return table, _Manifest.model_validate_json(self._manifest_path.read_bytes())
+        except (OSError, ValueError):
+            return table, _Manifest(sessions={session: _Held() for session in table.sessions()})
+
+    def _write(self, manifest: _Manifest) -> None:
+        write_atomically(self._manifest_path, manifest.model_dump_json(exclude_defaults=True).encode(), sync=False)
+
+    def _commit(
+        self, table: Table, manifest: _Manifest, current: dict[str, str], batch: Mapping[str, SessionRows | None]
+    ) -> list[str]:
+        before = manifest.sessions
+        self._write(_Manifest(sessions=before | {session: _Held() for session in batch}))
+        notes: list[str] = []
+        rows: list[Row] = []
+        for session, ready in batch.items():
+            known = before.pop(session, None)
+            if session not in current:
+                continue
+            try:
+                if not ready or ready.stamp != current[session]:
+                    ready = prepare(session, ready.rows if ready else table.rows(session) if known else [])
+            except StoreError as error:
+                notes.append(f"{LEFT_OUT}: {error}")
+                continue
+            shared = ready.parent in current
+            own = [row for row in ready.rows if not (shared and row.id in ready.inherited)]
+            before[session] = _Held(
+                stamp=current[session],
+                rows=len(own),
+                lacks_vectors=bool(ready.notes),
+                parent=ready.parent,
+                parent_stored=shared,
+            )
+            notes += ready.notes
+            rows += own
+        table.replace(list(batch), rows)
+        self._write(manifest)
+        return notes
+
+
+def _due(manifest: _Manifest, current: dict[str, str], only: set[str] | None) -> list[str]:
+    """The sessions that are new, changed or gone, and those whose vectors can now be made."""
+
+    def is_due(session: str) -> bool:
+        held = manifest.sessions.get(session)
+        if not held:
+            return session in current
+        changed = held.stamp != current.get(session) or held.parent_stored != (held.parent in current)
+        return changed or (held.lacks_vectors and load_embedder()[0] is not None)
+
+    return sorted(filter(is_due, current.keys() | manifest.sessions.keys() if only is None else only))

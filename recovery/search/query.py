@@ -1,0 +1,62 @@
+"""Search over the items and conversations of every stored session."""
+
+import re
+
+from recovery.core.errors import UsageError
+from recovery.search.answers import answers
+from recovery.search.candidates import Among, look_up
+from recovery.search.embedding import load_embedder
+from recovery.search.filters import Filters
+from recovery.search.here import is_vague
+from recovery.search.index.kept_open import is_empty, kept_successors, open_table
+from recovery.search.index.table import Table
+from recovery.search.ranking import RELEVANT, rank, relevance
+from recovery.search.results import SearchResult, SearchResults
+from recovery.search.spelling import corrections
+from recovery.search.successors import successors_first
+from recovery.search.terms import Wanted
+from recovery.search.watch_outs import search_here
+
+_FOR_SUCCESSORS = 10  # results beyond the limit, from which a successor may move up
+_MAX_LIMIT = 10_000
+
+
+def search(query: str, filters: Filters | None = None, *, limit: int = 10, literally: bool = False) -> SearchResults:
+    """The best answers to a query, which is plain text. With no filters, every project is searched.
+
+    An empty or vague query is answered from the working tree, unless it is to be taken `literally`.
+    """
+    query = query.encode(errors="replace").decode().strip()
+    among = (filters or Filters()).among()
+    if not 1 <= limit <= _MAX_LIMIT:
+        raise UsageError(f"The limit is {limit}. Give one from 1 to {_MAX_LIMIT}.")
+    if is_vague(query) and not literally and "tags" not in among and among.get("kind") not in (["passage"], ["doc"]):
+        return search_here(filters or Filters(), limit)
+    if not query:
+        raise UsageError('The query is empty. Ask something, as in `recover search "why no retries"`.')
+    if is_empty():
+        return SearchResults(notes=["No session is stored yet. Run `recover TRANSCRIPT` first."])
+
+    table, index_notes = open_table()
+    results, notes = _answer(query, table, among, limit)
+    if not results and "project" in among:
+        anywhere = {name: values for name, values in among.items() if name != "project"}
+        if _answer(query, table, anywhere, 1)[0]:
+            notes.append("This project has nothing on that, but another does. Add --all to see it.")
+    return SearchResults(results=results, notes=list(dict.fromkeys(notes + index_notes + load_embedder()[1])))
+
+
+def _answer(query: str, table: Table, among: Among, limit: int) -> tuple[list[SearchResult], list[str]]:
+    notes = []
+    candidates = look_up(query, table, among, limit)
+    found = set().union(*(each.terms for each in candidates if each.bm25))
+    if meant := corrections(query, found, table, among, load_embedder()[0]):
+        notes.append(f"Searched for {', '.join(f'{right} instead of {wrong}' for wrong, right in meant.items())}.")
+        query = re.sub("|".join(meant), lambda typo: meant[typo.group().casefold()], query, flags=re.IGNORECASE)
+        candidates = look_up(query, table, among, limit)
+    wanted = Wanted(query, [each.terms for each in candidates])
+    ranked = rank(candidates, query, wanted)
+    if not any(relevance(each, wanted) >= RELEVANT for each in ranked):
+        return [], []
+    links = kept_successors(among["project"][0] if "project" in among else None)
+    return successors_first(answers(ranked, wanted, limit + (_FOR_SUCCESSORS if links else 0)), links)[:limit], notes

@@ -1,0 +1,168 @@
+"""A model's closer reading: what it would cost, asking only for what is new, and fitting the result to the record."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from extractors import llm
+from extractors.llm.budget import Budget, Spend
+from extractors.llm.exchange import ExchangeModel
+from extractors.llm.extraction import Retrieve
+from extractors.llm.prices import PRICES, Price
+from extractors.llm.rounds import estimate
+from extractors.llm.windows import MIN_WINDOW_CHARS
+from extractors.schema import Extraction, Item
+from recovery.core.config import load_config
+from recovery.core.errors import StoreError, UsageError
+from recovery.core.options import Options
+from recovery.core.redaction import redactor
+from recovery.stages.check import note_index
+from recovery.stages.inspect import with_extraction
+from recovery.stages.model.answers import Answers
+from recovery.store.records import Record
+from recovery.workspace.folder import Workspace
+
+PASSAGES_AN_ITEM = 5
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The requests to send next, and an estimate that includes a second round still to come."""
+
+    requests: list[llm.Request] = field(default_factory=list)
+    estimate: Spend = field(default_factory=Spend)
+
+
+class ConnectedAgent:
+    """The caller answers: `read` raises `PendingError` with the requests, and `submit` takes each answer."""
+
+    spec = "agent"
+
+    def answer(self, request: llm.Request) -> llm.Reply:
+        raise llm.PendingError(request)
+
+
+@dataclass
+class ModelStage:
+    """One model and one budget, for any number of sessions."""
+
+    model: llm.Model
+    budget: Budget = field(default_factory=Budget)
+    price: Price | None = None
+    base_url: str | None = None
+    window: int = llm.WINDOW_CHARS
+    announce: Callable[[Plan], None] = lambda _: None  # called before a session's first request
+
+    @classmethod
+    def open(cls, options: Options, budget: Budget | None = None) -> "ModelStage | None":
+        """None if the options name no model. Sends nothing."""
+        if options.model == "offline":
+            return None
+        try:
+            model = llm.open_model(options.model, options.base_url)
+        except ValueError as error:
+            raise UsageError(str(error)) from error
+        own = load_config().prices.get(model.spec)
+        price = Price(*own) if own else PRICES.get(model.spec)
+        window = max(options.window or llm.WINDOW_CHARS, MIN_WINDOW_CHARS)
+        return cls(model, budget or default_budget(), price, options.base_url, window)
+
+    def plan(self, record: Record, workspace: Workspace | None) -> Plan:
+        """Sends and stores nothing."""
+        return self._plan(record, _retriever(record, workspace))
+
+    def read(self, record: Record, workspace: Workspace | None) -> Record:
+        """The record with the model's items. Raises `PendingError` when someone else is to answer."""
+        retrieve = _retriever(record, workspace)
+        self.announce(self._plan(record, retrieve))
+        return _with_reading(record, self._extract(record, retrieve, self._ask))
+
+    def ask_once(self, owner: str, request: llm.Request) -> llm.Reply:
+        """A request that stands alone, within the budget. Its answer is cached under `owner`."""
+        with suppress(llm.PendingError):
+            return self._recall(owner, request)
+        self.announce(Plan([request], estimate([request], self.price)))
+        return self._ask(owner, request)
+
+    def submit(self, session_id: str, request: llm.Request, answer: str) -> None:
+        """Takes the answer to a pending request. Raises `ModelError` if it is off the schema."""
+        self._answers(session_id).put(request, llm.Reply(answer))
+
+    def _plan(self, record: Record, retrieve: Retrieve) -> Plan:
+        try:
+            self._extract(record, retrieve, self._recall)
+        except llm.PendingError as pending:
+            return Plan(pending.requests, estimate(pending.requests, self.price))
+        return Plan()
+
+    def _extract(self, record: Record, retrieve: Retrieve, ask: Callable[[str, llm.Request], llm.Reply]) -> Extraction:
+        return llm.extract(record.turns, _ForSession(self.model.spec, record.id, ask), self.window, retrieve)
+
+    def _recall(self, session_id: str, request: llm.Request) -> llm.Reply:
+        # An exchange folder is its own cache: an answer that is corrected there must count.
+        known = self.model if isinstance(self.model, ExchangeModel) else self._answers(session_id)
+        if reply := known.get(request):
+            return reply
+        raise llm.PendingError(request)
+
+    def _ask(self, session_id: str, request: llm.Request) -> llm.Reply:
+        with suppress(llm.PendingError):
+            return self._recall(session_id, request)
+        if isinstance(self.model, ExchangeModel | ConnectedAgent):  # they spend nothing
+            return self.model.answer(request)
+        reply = self.budget.ask(self.model, request, self.price)
+        with suppress(StoreError):  # saving the record meets the same trouble, and reports it
+            self._answers(session_id).put(request, reply)
+        return reply
+
+    def _answers(self, session_id: str) -> Answers:
+        return Answers(session_id, f"{self.model.spec} {self.base_url or ''}")
+
+
+@dataclass(frozen=True)
+class _ForSession:
+    spec: str
+    session_id: str
+    ask: Callable[[str, llm.Request], llm.Reply]
+
+    def answer(self, request: llm.Request) -> llm.Reply:
+        return self.ask(self.session_id, request)
+
+
+def default_budget(max_cost: float | None = None, max_tokens: int | None = None) -> Budget:
+    """Each cap is the one given, else the config file's, else the default."""
+    config, budget = load_config(), Budget()
+    budget.max_cost = next(cap for cap in (max_cost, config.max_cost, budget.max_cost) if cap is not None)
+    budget.max_tokens = max_tokens or config.max_tokens or budget.max_tokens
+    return budget
+
+
+def _retriever(record: Record, workspace: Workspace | None) -> Retrieve:
+    index, redact = note_index(record, workspace), redactor()
+
+    def retrieve(item: Item) -> list[llm.Passage]:
+        return [llm.Passage(redact(note.where), redact(note.text)) for note in index.nearest(item, PASSAGES_AN_ITEM)]
+
+    return retrieve
+
+
+def _with_reading(record: Record, extraction: Extraction) -> Record:
+    if extraction.problems:
+        return _with_partial_reading(record, extraction)
+    doubted = [] if extraction.items else [item for item in record.report.items if item.trusted and item.at_risk]
+    if not doubted:
+        return with_extraction(record, extraction)
+    note = f"{extraction.extractor} found nothing, so the trusted points that were found before are kept"
+    read = with_extraction(record, extraction.model_copy(update={"items": doubted, "doubts": [note]}))
+    read.report.notes = list(dict.fromkeys([*read.report.notes, note]))
+    return read
+
+
+def _with_partial_reading(record: Record, extraction: Extraction) -> Record:
+    """Marked as a model's, as far as its items reach, so that no offline pass replaces them."""
+    read = with_extraction(record, extraction)
+    if not extraction.items:
+        return read
+    read.report.extractor = f"{extraction.extractor} (partial)"
+    lines = [cited.line for item in extraction.items for cited in item.evidence if not cited.file]
+    return replace(read, model_read_to=max([record.model_read_to, *lines]))

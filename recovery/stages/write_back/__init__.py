@@ -1,0 +1,1 @@
+"""Keep the points at risk in the user's repository."""

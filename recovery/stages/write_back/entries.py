@@ -1,0 +1,59 @@
+"""An item in Markdown, for a repository: an entry of a decision log, or an ADR."""
+
+import re
+
+from extractors.schema import Item
+from recovery.core import labels
+from recovery.core.markdown import inline
+from recovery.core.text import clip, one_line, prose
+from recovery.store.report import SessionInfo
+from recovery.workspace.markers import marker
+
+LOG_TITLE = "# Decisions"
+TITLE_WIDTH = 72
+CANDIDATE = "picked out automatically, and not confirmed. Check the quote before you rely on it."
+
+_KINDS = labels.KINDS | {"open_question": "Open question"}
+_STATUSES = {"decision": "Accepted", "constraint": "Accepted", "ruled_out": "Rejected", "open_question": "Open"}
+_SENTENCE_END = re.compile(r"(?<=\w{3})[.!](?: |$)|[。！]")
+
+
+def title(item: Item) -> str:
+    text = prose(item.statement) or one_line(item.statement)
+    if end := _SENTENCE_END.search(text, TITLE_WIDTH // 3):  # a shorter first sentence says too little
+        text = text[: end.start()]
+    clipped = clip(text, TITLE_WIDTH)
+    if clipped != text and " " in clipped[TITLE_WIDTH // 2 :]:
+        return clipped.rpartition(" ")[0].rstrip(",;:") + "…"
+    return clipped
+
+
+def render_entry(item: Item, session: SessionInfo) -> str:
+    kind = _KINDS[item.kind] + ("" if item.trusted else " (candidate)")
+    return f"## {kind}: {inline(title(item))}\n\n{_body(item, session)}"
+
+
+def render_adr(item: Item, session: SessionInfo, number: int) -> str:
+    status = "Deferred" if item.deferred else _STATUSES[item.kind]
+    heading = f"# {number}. {inline(title(item))}"
+    return f"{heading}\n\nStatus: {status if item.trusted else 'Proposed'}\n\n{_body(item, session)}"
+
+
+def _body(item: Item, session: SessionInfo) -> str:
+    """Every line opens with our own words, so a transcript's can never start a block."""
+    said = one_line(f"{item.statement} {item.why}")
+    why = "" if one_line(item.why).casefold() in one_line(item.statement).casefold() else item.why
+    origin = [f"the {item.by}", item.date, f"{session.agent} session {labels.short(session.id)}"]
+    origin += [labels.source(item.evidence[0]), item.review or ""]
+    rows = [
+        (_KINDS[item.kind] + (", deferred" if item.deferred else ""), item.statement),
+        ("In answer to", item.context),
+        ("Perhaps why" if item.why_is_guess else "Why", why),
+        *(("Rejected", f"{each.option} ({each.why})" if each.why else each.option) for each in item.rejected),
+        ("Cost", item.tradeoff),
+        ("Files", ", ".join(item.files)),
+        *(("Quote", f'"{one_line(each.quote)}"') for each in item.evidence if one_line(each.quote) not in said),
+        ("Source", ", ".join(filter(None, origin))),
+        ("Candidate", "" if item.trusted else CANDIDATE),
+    ]
+    return "\n".join([marker(item), "", *(f"- **{label}:** {inline(text)}" for label, text in rows if text), ""])

@@ -1,0 +1,1 @@
+"""Bytes to lines and JSON values, past any damage."""

@@ -1,0 +1,128 @@
+"""A file's content as plain UTF-8, however it was compressed or encoded."""
+
+import codecs
+import gzip
+import io
+import zlib
+from collections.abc import Generator, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from recovery.core.errors import TranscriptError
+from recovery.transcripts.decoding.limits import MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO
+
+_CHUNK_BYTES = 1 << 16
+_GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+
+
+class _BrokenArchiveError(Exception):
+    pass
+
+
+def open_plain(path: Path) -> BinaryIO:
+    return io.BufferedReader(_ChunkStream(_as_utf8(_intact_chunks(path))), _CHUNK_BYTES)
+
+
+def unpacks_whole(path: Path, name: Path) -> bool:
+    """False if compressed data breaks off. Refuses a file that unpacks past the limit, before any of it is parsed."""
+    with path.open("rb") as file:
+        if not file.read(4).startswith((_GZIP, _ZSTD)):
+            return True
+    limit = max(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * path.stat().st_size)
+    size = 0
+    try:
+        for chunk in _chunks(path):
+            size += len(chunk)
+            if size > limit:
+                raise TranscriptError(
+                    f"{name} unpacks to more than the limit of {limit >> 20} MB. "
+                    "If it really is a transcript, decompress it and pass the result."
+                )
+    except _BrokenArchiveError:
+        return False
+    return True
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        magic = file.read(4)
+        file.seek(0)
+        if magic.startswith(_GZIP):
+            try:
+                with gzip.GzipFile(fileobj=file) as unpacked:
+                    yield from iter(lambda: unpacked.read1(_CHUNK_BYTES), b"")
+            except (EOFError, zlib.error, gzip.BadGzipFile):
+                raise _BrokenArchiveError from None
+        elif magic == _ZSTD:
+            yield from _zstd_chunks(file)
+        else:
+            yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
+
+
+def _zstd_chunks(file: BinaryIO) -> Iterator[bytes]:
+    import zstandard
+
+    # Only this interface tells a finished frame from a cut one. Small bites bound what one call can unpack.
+    frame = zstandard.ZstdDecompressor().decompressobj()
+    try:
+        while bite := (frame.unused_data if frame.eof else b"") or file.read(512):
+            if frame.eof:
+                frame = zstandard.ZstdDecompressor().decompressobj()
+            if chunk := frame.decompress(bite):
+                yield chunk
+    except zstandard.ZstdError:
+        raise _BrokenArchiveError from None
+    if not frame.eof:
+        raise _BrokenArchiveError
+
+
+def _intact_chunks(path: Path) -> Iterator[bytes]:
+    try:
+        yield from _chunks(path)
+    except _BrokenArchiveError:
+        return
+
+
+def _as_utf8(chunks: Iterator[bytes]) -> Generator[bytes, None, None]:
+    first = next(chunks, b"")
+    if encoding := _wide_encoding(first):
+        decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
+        yield from (decoder.decode(chunk).encode() for chunk in chain([first], chunks))
+    else:
+        yield first.removeprefix(codecs.BOM_UTF8)
+        yield from chunks
+
+
+def _wide_encoding(opening: bytes) -> str:
+    if opening.count(b'":', 0, 4096) > 2:
+        return ""  # narrow JSON, even if damage at its start looks like a mark
+    if opening.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    # With no mark, ASCII text shows as a NUL in every other byte.
+    even, odd = opening[0:1024:2].count(0), opening[1:1024:2].count(0)
+    if max(even, odd) > len(opening[:1024]) / 4 and max(even, odd) > 2 * min(even, odd):
+        return "utf-16-le" if odd > even else "utf-16-be"
+    return ""
+
+
+class _ChunkStream(io.RawIOBase):
+    def __init__(self, chunks: Generator[bytes, None, None]) -> None:
+        self._chunks = chunks
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if not self._rest:
+            self._rest = memoryview(next(filter(None, self._chunks), b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+    def close(self) -> None:
+        self._chunks.close()
+        super().close()

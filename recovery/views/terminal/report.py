@@ -1,0 +1,226 @@
+"""A session in the terminal: its verdict, its one-screen report, all of it, or one excerpt."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+from recovery.core import labels
+from recovery.core.text import clip, columns, listing, one_line, pad, plural, prose, wrap
+from recovery.views import words
+from recovery.views.terminal.items import CANDIDATE_KEY, item_in_brief, item_in_full
+from recovery.views.terminal.style import Style, Tone
+
+if TYPE_CHECKING:
+    from extractors.schema import Item
+    from extractors.turns import Turn
+    from recovery.store.report import Report, State
+
+SCREEN_LINES = 44
+MIN_ITEMS = 3  # shown even when they overflow the screen
+MAX_ITEMS = 7
+CONTEXT_TURNS = 4
+
+_TONES: dict[str, Tone] = {"recover": "red", "discard": "green", "unsure": "yellow"}
+# Each agent's way of taking a prompt on standard input.
+_FRESH_AGENT = {"codex": "codex exec -", "gemini": "gemini"}
+
+
+@runtime_checkable
+class Placed(Protocol):
+    """Anything that comes from a line of a transcript, such as a passage."""
+
+    @property
+    def line(self) -> int: ...
+
+
+def render_verdict(report: Report, style: Style) -> str:
+    """Two lines, for a list of sessions."""
+    name = labels.short(report.session.id)
+    reason = report.reason if report.complete else f"(incomplete) {report.reason}"
+    title = clip(report.session.title or report.state.goal, style.width // 3)
+    ending = words.ending(report.session)
+    first = _headline(report, f"{name}: {reason}", style, max_lines=1)
+    return "\n".join(first + style.paragraph(f'"{title}" {ending}' if title else ending, 2, 1, "dim"))
+
+
+def render_report(report: Report, style: Style) -> str:
+    """One screen, for someone whose session has just died."""
+    above = _opening(report, style, full=False) + _state(report.state, style, full=False)
+    places = list(dict.fromkeys(item.workspace.where for item in report.items if not item.at_risk))
+    recorded = sum(not item.at_risk for item in report.items)
+    written = f"Already written down ({recorded}): {listing(places, style.width - 28)}"
+    below = (["", *style.paragraph(written, max_lines=2)] if recorded else []) + _written_back(report, style)
+    below += _next_steps(report, style)
+    return "\n".join(above + _top_items(report, style, SCREEN_LINES - len(above) - len(below)) + below)
+
+
+def render_session(report: Report, style: Style, successors: dict[str, str] | None = None) -> str:
+    """Everything, with ids, quotes and places in the workspace."""
+    session = report.session
+    facts = [
+        *style.row("Session", f"{session.id}, {plural(session.turns, 'turn')}, extracted by {report.extractor}"),
+        *style.row("Title", session.title),
+        *style.row("Transcript", session.transcript),
+        *style.row("Workspace", (report.project and report.project.root) or session.cwd),
+    ]
+    lines = _opening(report, style, full=True) + style.section("Source", facts) + _state(report.state, style, full=True)
+    for at_risk, title in ((True, _at_risk_title(report)), (False, "Already written down")):
+        items = [item for item in report.items if item.at_risk == at_risk]
+        body = [line for item in items for line in ["", *item_in_full(item, style, (successors or {}).get(item.id))]]
+        lines += style.section(f"{title} ({len(items)})", body[1:])
+    if not all(item.trusted for item in report.items):
+        lines += ["", *style.paragraph(CANDIDATE_KEY, tone="dim")]
+    return "\n".join(lines + _next_steps(report, style, full=True))
+
+
+def render_excerpt(
+    report: Report, found: Item | Placed, turns: Sequence[Turn], style: Style, successor: str | None = None
+) -> str:
+    """An item or a passage, amid the conversation around it."""
+    session = report.session
+    lines = style.paragraph(session.title or report.state.goal, max_lines=1, tone="bold")
+    lines += style.paragraph(f"{words.ending(session)} Session {labels.short(session.id)}.", tone="dim")
+    if isinstance(found, Placed):
+        line, file = found.line, getattr(found, "file", None)
+    else:
+        line, file = found.evidence[0].line, found.evidence[0].file
+        lines += ["", *item_in_full(found, style, successor)]
+    nearby = [turn for turn in turns if turn.file == (file or "") and (turn.text or turn.tool)]
+    home = max((turn.line for turn in nearby if turn.line <= line), default=0)
+    before = [turn for turn in nearby if turn.line < home][-CONTEXT_TURNS:]
+    after = [turn for turn in nearby if turn.line > home][:CONTEXT_TURNS]
+    shown = [*before, *(turn for turn in nearby if turn.line == home), *after]
+    conversation = [text for turn in shown for text in _turn(turn, style, focus=turn.line == home)]
+    return "\n".join(lines + style.section("In the conversation", conversation))
+
+
+def _turn(turn: Turn, style: Style, *, focus: bool) -> list[str]:
+    label = f"{'>' if focus else ' '} {'You' if turn.role == 'user' else turn.role.title()}"
+    call = turn.tool
+    text = f"{call.name} {call.target} ({'no result' if call.outcome == 'unknown' else call.outcome})" if call else ""
+    if call and (focus or call.outcome == "failed"):
+        text += f" {call.output}"
+    text = ("(rewound) " if turn.abandoned else "") + (text or turn.text)
+    first, *rest = text.strip().split("\n") if focus else [text]
+    tone: Tone = "yellow" if focus else "cyan"
+    lines = style.row(label, first, None if focus else 3, margin=f"line {turn.line}", tone=tone)
+    return lines + [line for paragraph in rest for line in style.paragraph(paragraph, style.indent)]
+
+
+def _headline(report: Report, text: str, style: Style, max_lines: int | None = None) -> list[str]:
+    verdict = report.verdict.upper()
+    first, *rest = wrap(text, style.width - 9, max_lines) or [""]
+    return [f"{style.paint(pad(verdict, 7), _TONES[report.verdict])}  {first}", *(" " * 9 + line for line in rest)]
+
+
+def _rows(label: str, entries: Sequence[str], style: Style, limit: int | None, tone: Tone = "cyan") -> list[str]:
+    """A list under one label. With a limit, each entry is clipped and the rest are counted."""
+    shown = entries if limit is None or len(entries) <= limit + 1 else entries[:limit]
+    each = None if limit is None else 2 if len(shown) <= 2 else 1
+    lines = []
+    for index, entry in enumerate(shown):
+        lines += style.row("" if index else label, f"- {entry}" if len(entries) > 1 else entry, each, tone=tone)
+    hidden = len(entries) - len(shown)
+    return lines + style.paragraph(f"and {hidden} more" if hidden else "", style.indent, tone="dim")
+
+
+def _opening(report: Report, style: Style, *, full: bool) -> list[str]:
+    damage = [f"line {entry.line}: {entry.problem}" for entry in report.session.damage]
+    return [
+        *_headline(report, report.reason, style),
+        *style.paragraph(words.ending(report.session), max_lines=None if full else 3),
+        # Problems and notes end in a next step, so they are never clipped.
+        *_rows("Incomplete", report.problems, style, None, "yellow"),
+        *_rows("Damaged", damage, style, None if full else 1, "yellow"),
+        *_rows("Note", report.notes, style, None),
+    ]
+
+
+def _state(state: State, style: Style, *, full: bool) -> list[str]:
+    two = None if full else 2
+    room = style.width - style.indent
+
+    def files(label: str, names: list[str]) -> list[str]:
+        return style.row(label, ", ".join(names) if full else listing(names, room), two)
+
+    closing = state.last_reply.rstrip().rsplit("\n", 1)[-1]
+    reply = closing if closing.endswith(("?", "？")) and not full else state.last_reply
+    same = set(state.files_touched) == set(state.uncommitted)
+    lines = [
+        *style.row("Goal", "" if state.goal == state.last_request else state.goal, None if full else 1),
+        *style.row("You last asked", state.last_request, two),
+        *style.row("It last said", prose(reply) if full or state.request_answered else "", two),
+        *style.row("In flight", state.in_flight, two),
+        *_rows("Failing", state.blockers, style, None if full else 1, "yellow"),
+        *_rows("Not verified", list(map(words.claim, state.unverified_claims)), style, None if full else 1, "yellow"),
+        *_rows("Done", state.done if full else [], style, None),
+        *_rows("Still to do", list(map(words.todo, state.todos)), style, None if full else 3),
+        *files("Edited", [] if same else state.files_touched),
+        *files("Uncommitted", state.uncommitted),
+    ]
+    return style.section("Where things stood", lines)
+
+
+def _at_risk_title(report: Report) -> str:
+    if any(item.workspace.status == "unchecked" for item in report.items):
+        return "In the transcript, not checked against a workspace"
+    return "Minor points, only in the transcript" if report.verdict == "discard" else "Only in the transcript"
+
+
+def _top_items(report: Report, style: Style, room: int) -> list[str]:
+    at_risk = [item for item in report.items if item.at_risk]
+    room -= 3  # the heading and the footer
+    lines: list[str] = []
+    shown: list[Item] = []
+    for item in at_risk[: MIN_ITEMS if report.verdict == "discard" else MAX_ITEMS]:
+        block = item_in_brief(item, style, labels.source(item.evidence[0]).rjust(9))
+        if len(shown) >= MIN_ITEMS and len(lines) + len(block) > room:
+            break
+        lines += block
+        shown.append(item)
+    footer = []
+    if len(at_risk) > len(shown):
+        rest = "add --json" if report.forgotten else f"recover show {labels.short(report.session.id)}"
+        footer.append(f"{len(at_risk) - len(shown)} more: {rest}.")
+    if not all(item.trusted for item in shown):
+        footer.append(CANDIDATE_KEY)
+    return style.section(_at_risk_title(report), lines + style.paragraph(" ".join(footer), 2, tone="dim"))
+
+
+def _written_back(report: Report, style: Style) -> list[str]:
+    done = report.written_back
+    if done is None or not (done.items or report.complete):
+        return []
+    candidates = sum(not item.trusted for item in report.items if item.id in done.items)
+    marked = f" ({candidates} marked as {'a candidate' if candidates == 1 else 'candidates'})" if candidates else ""
+    said = f"Added {plural(len(done.items), 'point')}{marked} to {done.target}" if done.items else "Nothing new to add."
+    return style.section("Written back", style.paragraph(said, 2) + style.paragraph(done.warning, 2, tone="yellow"))
+
+
+def _next_steps(report: Report, style: Style, *, full: bool = False) -> list[str]:
+    session = report.session
+    name = labels.short(session.id)
+    agent = _FRESH_AGENT.get(session.format, "claude")
+    steps = []
+    stored = not report.forgotten  # only then does its id name anything
+    if stored and (report.verdict != "discard" or session.ending != "finished"):
+        steps.append((f"recover show {name} --handoff | {agent}", "start afresh from here"))
+    if session.resume_command:
+        steps.append((one_line(session.resume_command), "or try the old session" if steps else "reopen the session"))
+    if stored and report.items and not full:
+        steps.append((f"recover show {name}", "all points and quotes"))
+    if stored and report.verdict == "recover" and not report.written_back:
+        steps.append((f"recover {name} --write-back docs/decisions.md", "keep these in the repo"))
+    if stored and report.verdict != "discard" and report.extractor == "offline":
+        steps.append((f"recover {name} --model anthropic:NAME", "a closer reading (paid)"))
+    # A command is never wrapped or clipped, and its purpose is a shell comment, so the whole line can be pasted.
+    fitting = [columns(command) for command, purpose in steps if columns(command + purpose) + 6 <= style.width]
+    lines = []
+    for command, purpose in steps:
+        line = f"  {pad(command, max(fitting, default=0))}  "
+        if columns(line + purpose) + 2 <= style.width:
+            lines.append(line + style.paint(f"# {purpose}", "dim"))
+        else:
+            lines.append(line.rstrip())
+    return style.section("Next", lines)

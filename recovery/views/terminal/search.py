@@ -1,0 +1,50 @@
+"""Search results in the terminal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from recovery.core import labels
+from recovery.views import words
+from recovery.views.terminal.items import CANDIDATE_KEY, item_in_brief, succeeded
+
+if TYPE_CHECKING:
+    from recovery.search.results import SearchResult, SearchResults
+    from recovery.views.terminal.style import Style
+
+STATEMENT_LINES = 6
+ALSO_LINES = 3
+
+
+def render_results(results: SearchResults, style: Style) -> str:
+    found = results.results
+    blocks = [_result(result, style) for result in found]
+    if found:
+        footer = f"recover show {labels.short(found[0].id)} opens the first"
+        footer += " in its conversation." if found[0].session and found[0].kind != "doc" else "."
+        candidates = any(words.is_candidate(result) for result in found)
+        blocks.append(style.paragraph(f"{footer} {CANDIDATE_KEY}" if candidates else footer, tone="dim"))
+    else:
+        blocks.append(
+            style.paragraph(
+                "Nothing matches. Try other words or fewer filters, or `recover index` to add recent sessions."
+            )
+        )
+    blocks += [style.paragraph(note, tone="yellow") for note in results.notes]
+    return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def _result(result: SearchResult, style: Style) -> list[str]:
+    origin = [
+        result.date[:10],
+        result.by,
+        f"session {labels.short(result.session)} {labels.source(result.evidence[0])}" if result.session else "logged",
+        words.standing(result) if result.workspace.status == "recorded" else "",
+    ]
+    if result.kind == "doc":
+        origin = [f"{result.transcript}:{result.evidence[0].line}", f"{result.article_type}, {result.context_type}"]
+    lines = item_in_brief(result, style, labels.short(result.id), STATEMENT_LINES)
+    for quote in result.also:
+        lines += style.row("", f'also: "{quote}"', ALSO_LINES)
+    lines += succeeded(result, result.superseded_by, style)
+    return lines + style.paragraph(", ".join(filter(None, origin)), style.indent, tone="dim")

@@ -1,0 +1,55 @@
+"""Discard or recover: it follows from the items at risk, never from the session's length."""
+
+from extractors.schema import Item
+from recovery.core.options import DEFAULT_THRESHOLD
+from recovery.core.text import plural
+from recovery.store.report import Verdict
+
+CLOSE_CALL = 0.8  # of the threshold
+OPEN_SCORE = 0.7
+FAINT_SCORE = 0.15  # every session has candidates like this, so only what a score has above it counts
+
+
+def judge(items: list[Item], doubts: list[str], threshold: float) -> tuple[Verdict, str]:
+    """The verdict and its reason. Wrongly discarding loses work, so any doubt rules it out."""
+    at_risk = [item for item in items if item.at_risk]
+    unchecked = sum(item.workspace.status == "unchecked" for item in at_risk)
+    gone = f"{plural(unchecked, 'point')} could not be checked: the workspace is gone (name it with --workspace)"
+    weight = risk(items)
+    if at_risk and weight >= threshold:
+        return "recover", gone if unchecked == len(at_risk) else _only_here(at_risk, items)
+    if doubts or unchecked:
+        return "unsure", doubts[0] if doubts else gone
+    # With no point found in the workspace, a faint one may be all that we saw of the session's reasoning.
+    unrecorded = len(at_risk) == len(items) and not all(item.trusted for item in items)
+    if weight and (weight >= CLOSE_CALL * threshold or (unrecorded and threshold <= DEFAULT_THRESHOLD)):
+        if at_risk:
+            return "unsure", f"{_only_here(at_risk, items)}, and may or may not matter"
+        return "unsure", f"the workspace seems to hold {_every(items)}, but in other words: compare the passages"
+    if at_risk:
+        slight = "looks" if len(at_risk) == 1 else "look"
+        return "discard", f"{_only_here(at_risk, items)}, and {slight} too slight to keep it for"
+    if items:
+        return "discard", f"the workspace already holds {_every(items)}"
+    return "discard", "no decisions, dead ends, constraints or open questions were found"
+
+
+def risk(items: list[Item]) -> float:
+    """About how many points that matter would be lost with the transcript."""
+    return sum(_loss(item) for item in items)
+
+
+def _loss(item: Item) -> float:
+    # Unfinished work that is known to be real is never cheap to lose.
+    score = max(item.score, OPEN_SCORE) if item.trusted and item.kind == "open_question" else item.score
+    worth = max(score - FAINT_SCORE, 0.0) / (1 - FAINT_SCORE)
+    return worth if item.at_risk else worth * item.workspace.doubt
+
+
+def _only_here(at_risk: list[Item], items: list[Item]) -> str:
+    verb = "exists" if len(at_risk) == 1 else "exist"
+    return f"{len(at_risk)} of {plural(len(items), 'point')} {verb} only in this transcript"
+
+
+def _every(items: list[Item]) -> str:
+    return "the only point" if len(items) == 1 else "every point"
