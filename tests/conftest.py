@@ -1,12 +1,16 @@
 import json
 import os
 import subprocess
+import time
+import uuid
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
+from recovery import project_key
 from recovery.cli import main
 from recovery.transcripts.discovery.agents import variables
 from tests.chat import Chat
@@ -113,3 +117,27 @@ def cli(capsys):
         return Outcome(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def key(repo, monkeypatch):
+    repo.commit("Start")
+    monkeypatch.chdir(repo.root)
+    return project_key(repo.root)
+
+
+@pytest.fixture
+def session(user_home, repo, monkeypatch):
+    """Write a session where Claude Code keeps them, as of some hours ago. The current folder is `repo`."""
+    monkeypatch.chdir(repo.root)
+
+    def write(hours_ago, script=None, cwd=None, native=None):
+        native = native or str(uuid.uuid4())
+        then = time.time() - hours_ago * 3600
+        chat = Chat(user_home / ".claude/projects/any" / f"{native}.jsonl", cwd or repo.root, native)
+        chat.start = datetime.fromtimestamp(then, UTC).replace(tzinfo=None)
+        (script or Chat.decide)(chat)
+        os.utime(chat.path, (then, then))
+        return chat
+
+    return write

@@ -24,7 +24,7 @@ from recovery.search.filters import KINDS
 from recovery.store import records
 from recovery.transcripts.injected import without_recalled
 from tests.chat import DECISION, Chat
-from tests.llm.mock_server import answer, finding, point, review
+from tests.extractors.llm.mock_server import answer, finding, point, review
 
 COMMAND = ["-m", "recovery", "mcp"]
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}

@@ -1,7 +1,7 @@
 """What the store already holds changes what `recover` and `triage` say."""
 
 from tests.chat import DECISION, Chat
-from tests.llm.mock_server import MockServer, answer, finding
+from tests.extractors.llm.mock_server import MockServer, answer, finding
 
 
 def test_a_forgotten_session_suggests_nothing_that_needs_its_record(cli, chat):

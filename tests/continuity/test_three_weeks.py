@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from recovery.store import log
+from tests.builders import output_of, start_python
 from tests.chat import Chat
-from tests.store.builders import output_of, start_python
 
 WRITER = """
 import os

@@ -5,7 +5,7 @@ import pytest
 
 from recovery.core.errors import StoreError
 from recovery.store import log
-from tests.store.builders import output_of, start_python
+from tests.builders import output_of, start_python
 
 
 def texts():

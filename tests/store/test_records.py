@@ -9,7 +9,7 @@ from extractors.turns import ToolCall, Turn
 from recovery.core.errors import NotFoundError, StoreError
 from recovery.store.passages import passages
 from recovery.store.records import find, load, load_report, merge, save, session_ids, stamps
-from tests.store.builders import output_of, record, start_python
+from tests.builders import output_of, record, start_python
 
 TEXTS = [f"This is what was said on line {line}." for line in range(1, 9)]
 MODEL = "openai:test"
@@ -99,7 +99,7 @@ def test_any_order_of_runs_keeps_the_longest_conversation_and_reading(runs):
 
 def test_processes_saving_at_once_leave_the_longest_record():
     code = (
-        "from tests.store.builders import record\nfrom recovery.store.records import save\n"
+        "from tests.builders import record\nfrom recovery.store.records import save\n"
         "for n in range({}, 61, 3): assert len(save(record('a', ['some words'] * n)).turns) >= n"
     )
     for process in [start_python(code.format(first)) for first in (1, 2, 3)]:
