@@ -43,3 +43,7 @@ class ScheduleError(RecoverError):
 
 class SettingsError(RecoverError):
     """An agent's settings cannot be read or changed."""
+
+
+class GitError(RecoverError):
+    """git failed, or gave no answer in time. "No repository" and "no commit yet" are answers, not failures."""
