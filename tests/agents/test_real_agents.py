@@ -1,4 +1,4 @@
-"""The real agents, after `recover install`, against a loopback mock. See docs/agents.md."""
+"""The real agents, after `recover install`, against a loopback mock. See docs/architecture.md."""
 
 import json
 import os

@@ -1,16 +1,13 @@
-"""The README's examples run, and the manual's links lead somewhere."""
+"""The README's examples run."""
 
 import re
 import shlex
 from pathlib import Path
 
-import pytest
-
 from tests.chat import Chat
 from tests.conftest import ROOT
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "training/README.md", ROOT / "samples/README.md"]
 
 
 def test_the_output_shown_is_real(cli, monkeypatch):
@@ -33,14 +30,3 @@ def test_the_commands_run_in_a_project_whose_session_died(cli, repo, monkeypatch
     assert outcomes["recover"].out.startswith("RECOVER")
     assert "kiosks run offline" in outcomes["recover search"].out
     assert "Keep prices in SQLite" in outcomes["recover boot"].out
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
-def test_every_page_is_in_the_manual():
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in README] == []

@@ -1,4 +1,4 @@
-"""The openai path against a real server. docs/models.md says how to set it up."""
+"""The openai path against a real server. docs/architecture.md says how to set it up."""
 
 import os
 import socket

@@ -1,4 +1,4 @@
-"""`claude-cli` and `codex-cli` with the real programs, against a loopback mock. See docs/models.md."""
+"""`claude-cli` and `codex-cli` with the real programs, against a loopback mock. See docs/architecture.md."""
 
 import json
 import os
