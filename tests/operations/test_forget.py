@@ -162,7 +162,8 @@ def test_the_next_run_finishes_an_interrupted_forget(cli, decision, home, holdin
     cli("confirm", decision.id)
     (home / "cache" / "copy").write_text(DECISION, encoding="utf-8")
     process = start_python(
-        "import os, recovery; from recovery.store import log, purge, records\n"
+        "import os, recovery; from recovery.store import log, records\n"
+        "from recovery.operations.forget import purge\n"
         f"{step} = lambda *_: os._exit(9)\nrecovery.forget({decision.id!r})"
     )
     process.communicate()

@@ -9,7 +9,6 @@ from recovery.core.errors import StoreError
 from recovery.core.files import delete, locked, write_atomically
 from recovery.core.home import cache_folder, unfinished_forget
 from recovery.memory import digest
-from recovery.search.index import readers
 from recovery.stages.model.answers import JOURNAL, forget_answers
 from recovery.store import handoffs, log, records, reviews, tombstones
 from recovery.store.erasing import Eraser
@@ -70,6 +69,7 @@ def _purge(forgotten: Forgotten) -> None:
     for project in forgotten.projects:
         handoffs.forget_project(project)
     _drop_caches()
+    _scrub_index(doomed | forgotten.cuts.keys())
 
 
 def _readable(session: str) -> records.Record | None:
@@ -89,11 +89,18 @@ def _sessions_of_projects(forgotten: Forgotten) -> set[str]:
 
 
 def _drop_caches() -> None:
-    """All but the answers that were paid for. LanceDB keeps deleted rows on disk, so its index goes whole."""
+    """All but the answers that were paid for, and the search index, which is scrubbed."""
     forget_answers(JOURNAL)  # a narrative may retell what is being forgotten
     answers = cache_folder("answers")
-    with locked("index", timeout=600), locked("digest", timeout=600):
-        readers.wait_for_readers()
+    with locked("digest", timeout=600):
         for cache in list(answers.parent.iterdir()):
-            if cache != answers:
+            if cache != answers and "index-" not in cache.name:
                 delete(cache)
+
+
+def _scrub_index(sessions: set[str]) -> None:
+    from recovery.search.index import log_rows
+    from recovery.search.index.updating import Index
+
+    # Every project's log rows: erasing words from an entry does not change its stamp.
+    Index().scrub(sessions | log_rows.stamps().keys())

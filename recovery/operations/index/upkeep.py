@@ -5,17 +5,17 @@ from collections.abc import Iterator
 
 from recovery.core.errors import StoreError
 from recovery.core.files import BusyError
-from recovery.core.home import cache_folder
 from recovery.operations.index.pool import Failure, Pool
 from recovery.operations.index.summary import Progress, Summary
-from recovery.search.index.location import INDEX_NAME
+from recovery.search.index.location import INDEX_NAME, other_indexes
 from recovery.search.index.session_rows import SessionRows
 from recovery.search.index.updating import Index
 
 
 def bring_level(pool: Pool, summary: Summary, progress: Progress, *, rebuild: bool) -> list[str]:
     """Returns notes on what the index still lacks."""
-    _remove_other_indexes()
+    for folder in other_indexes():
+        shutil.rmtree(folder, ignore_errors=True)
     if not rebuild:
         try:
             return _complete(Index(), pool, progress)
@@ -49,10 +49,3 @@ def _prepared(sessions: list[str], pool: Pool, progress: Progress) -> Iterator[S
         progress("Indexing records", done, len(sessions))
         if not isinstance(answer, Failure):  # `update` tries again, and says what is wrong
             yield answer
-
-
-def _remove_other_indexes() -> None:
-    """Those of other versions, and what an interrupted rebuild left."""
-    for folder in cache_folder(INDEX_NAME).parent.glob("*index-*"):
-        if folder.name != INDEX_NAME:
-            shutil.rmtree(folder, ignore_errors=True)

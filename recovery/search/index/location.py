@@ -13,6 +13,11 @@ INDEX_VERSION = 2
 INDEX_NAME = f"index-{INDEX_VERSION}.{PASSAGES_VERSION}"
 
 
+def other_indexes() -> list[Path]:
+    """The folders of other versions' indexes, and what an interrupted rebuild left."""
+    return [folder for folder in cache_folder(INDEX_NAME).parent.glob("*index-*") if folder.name != INDEX_NAME]
+
+
 def sources_stamp() -> str:
     return digest(_tree_stamp(records_folder()), _tree_stamp(log_folder()))
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from datetime import timedelta
@@ -30,6 +30,7 @@ _MAX_FRAGMENTS = 16
 _MAX_PARTS, _MAX_PARTS_COMPACTED = 10, 2
 _MAX_SCANNED_ROWS = 3000
 _MIN_INDEXED_VECTORS = 256  # fewer are too few to train on
+_ROWS_A_COPY = 20_000
 # A search in another process may still be reading an old version.
 _KEEP_VERSIONS = timedelta(minutes=5)
 
@@ -63,6 +64,20 @@ class Table:
                 return
             merge = self._table.merge_insert(["session", "id"]).when_matched_update_all().when_not_matched_insert_all()
             merge.when_not_matched_by_source_delete(theirs.to_sql()).execute(data, on_bad_vectors="null")
+
+    def copy_from(self, other: "Table", sessions: Iterable[str]) -> Counter[str]:
+        """Add these sessions' rows of another table, with their vectors. Returns the number of rows of each."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        wanted = pa.array(list(sessions), pa.string())
+        counted: Counter[str] = Counter()
+        with self._explained():
+            for batch in other._table.search().limit(None).to_batches(_ROWS_A_COPY):
+                if (theirs := batch.filter(pc.is_in(batch["session"], wanted))).num_rows:
+                    self._table.add(theirs, on_bad_vectors="null")
+                    counted.update(theirs["session"].to_pylist())
+        return counted
 
     def index_text(self) -> None:
         """Make sure that there is a full-text index. The caller holds the index lock."""

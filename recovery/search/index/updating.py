@@ -1,19 +1,21 @@
 """Keeps the search index, which is a cache, level with the records."""
 
 import shutil
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from recovery.core.errors import StoreError
-from recovery.core.files import locked, write_atomically
+from recovery.core.files import delete, locked, write_atomically
 from recovery.core.home import cache_folder
 from recovery.memory import corrections
 from recovery.search.embedding import load_embedder
 from recovery.search.index import log_rows, readers
-from recovery.search.index.location import INDEX_NAME
+from recovery.search.index.location import INDEX_NAME, other_indexes
 from recovery.search.index.rows import Row
 from recovery.search.index.session_rows import SessionRows, prepare
 from recovery.search.index.table import Table
@@ -93,11 +95,32 @@ class Index:
         """Read the whole table, and raise StoreError unless it holds just the rows that were put in."""
         with locked(self._lock, timeout=_LOCK_SECONDS):
             table, manifest = self._open()
-            counted = table.read_through()
-        for session in counted.keys() | manifest.sessions.keys():
-            held = manifest.sessions.get(session)
-            if not held or (held.stamp != "unknown" and held.rows != counted[session]):
-                raise StoreError(f"The search index has the wrong rows for {session}. Run `recover index --rebuild`.")
+            _check_counts(table.read_through(), manifest)
+
+    def scrub(self, sessions: Iterable[str]) -> None:
+        """Make these sessions' rows again from the records, and leave no trace of their old rows on disk.
+
+        The same is done for sessions that have changed or gone since they were indexed. Text that was embedded
+        before keeps its vector. An index that is damaged, or of another version, is deleted. After a crash, call
+        this again.
+        """
+        with locked(self._lock, timeout=_LOCK_SECONDS):
+            readers.wait_for_readers()
+            for folder in other_indexes():
+                delete(folder)
+            manifest = self._read_manifest()
+            if not manifest or not self._has_table():
+                delete(self.folder)
+                return
+            fresh = Index(f"scrubbed-{self.folder.name}")
+            try:
+                fresh._fill_from(Table(self.folder), manifest, set(sessions))
+                self._swap_in(fresh)
+            except StoreError:
+                delete(self.folder)  # the next search builds it
+            finally:
+                for folder in other_indexes():
+                    delete(folder)
 
     def compact(self) -> None:
         with locked(self._lock, timeout=_LOCK_SECONDS):
@@ -108,27 +131,56 @@ class Index:
         """A crash half way leaves no index, which the next run builds."""
         with locked(self._lock, timeout=_LOCK_SECONDS):
             readers.wait_for_readers()
-            old = self.folder.with_name(f"old-{self.folder.name}")
-            shutil.rmtree(old, ignore_errors=True)
-            try:
-                self.folder.rename(old)
-                other.folder.replace(self.folder)
-            except OSError as error:
-                raise StoreError(f"Cannot replace {self.folder} ({error.strerror}). Check its permissions.") from error
-            shutil.rmtree(old, ignore_errors=True)
+            self._swap_in(other)
+
+    def _swap_in(self, other: "Index") -> None:
+        old = self.folder.with_name(f"old-{self.folder.name}")
+        shutil.rmtree(old, ignore_errors=True)
+        try:
+            self.folder.rename(old)
+            other.folder.replace(self.folder)
+        except OSError as error:
+            raise StoreError(f"Cannot replace {self.folder} ({error.strerror}). Check its permissions.") from error
+        shutil.rmtree(old, ignore_errors=True)
+
+    def _fill_from(self, old: Table, manifest: _Manifest, remade: set[str]) -> None:
+        """Copy the rows that are current, and make the others again.
+
+        What compaction leaves of a deleted row depends on thresholds. A fresh table never held it.
+        """
+        current, table = stamps(), Table(self.folder)
+        remade = (remade | set(_due(manifest, current, None))) & manifest.sessions.keys()
+        kept = _Manifest(sessions={name: held for name, held in manifest.sessions.items() if name not in remade})
+        _check_counts(table.copy_from(old, kept.sessions), kept)
+        self._write(kept)
+        due = iter(sorted(remade & current.keys()))
+        while batch := list(islice(due, SESSIONS_A_COMMIT)):
+            ready: dict[str, SessionRows] = {}
+            for session in batch:
+                with suppress(StoreError):  # a damaged record is left out, and the next search says so
+                    ready[session] = prepare(session, old.rows(session))
+            if ready:
+                self._commit(table, kept, current, ready)
+        table.tidy()
 
     @property
     def _manifest_path(self) -> Path:
         return self.folder / "manifest.json"
 
     def _open(self) -> tuple[Table, _Manifest]:
-        if not any(self.folder.glob("*.lance")):
+        if not self._has_table():
             self._manifest_path.unlink(missing_ok=True)
         table = Table(self.folder)
+        return table, self._read_manifest() or _Manifest(sessions={session: _Held() for session in table.sessions()})
+
+    def _has_table(self) -> bool:
+        return any(self.folder.glob("*.lance"))
+
+    def _read_manifest(self) -> _Manifest | None:
         try:
-            return table, _Manifest.model_validate_json(self._manifest_path.read_bytes())
+            return _Manifest.model_validate_json(self._manifest_path.read_bytes())
         except (OSError, ValueError):
-            return table, _Manifest(sessions={session: _Held() for session in table.sessions()})
+            return None
 
     def _write(self, manifest: _Manifest) -> None:
         write_atomically(self._manifest_path, manifest.model_dump_json(exclude_defaults=True).encode(), sync=False)
@@ -164,6 +216,13 @@ class Index:
         table.replace(list(batch), rows)
         self._write(manifest)
         return notes
+
+
+def _check_counts(counted: Counter[str], manifest: _Manifest) -> None:
+    for session in counted.keys() | manifest.sessions.keys():
+        held = manifest.sessions.get(session)
+        if not held or (held.stamp != "unknown" and held.rows != counted[session]):
+            raise StoreError(f"The search index has the wrong rows for {session}. Run `recover index --rebuild`.")
 
 
 def _due(manifest: _Manifest, current: dict[str, str], only: set[str] | None) -> list[str]:
