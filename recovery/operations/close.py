@@ -58,6 +58,8 @@ def close(folder: str | PathLike[str] = ".", *, out: str | PathLike[str] | None 
     closed.findings = doctor.examine(doctor.STORE_CHECKS)
     brief = boot(folder)
     closed.checkout = brief.checkout
+    if brief.checkout and brief.checkout.problem and brief.checkout.problem not in closed.problems:
+        closed.problems.append(brief.checkout.problem)
     try:
         forgotten, report = tombstones.in_force(), closed.report
         if brief.key not in forgotten.projects and not (report and forgotten.covers(report)):

@@ -10,6 +10,7 @@ from typing import Literal
 
 from recovery.agents.install import edits
 from recovery.agents.install.entries import AGENTS
+from recovery.continuity.boot.checkout import ask_git
 from recovery.core.errors import RecoverError, SettingsError, StoreError
 from recovery.core.home import home, records_folder
 from recovery.core.text import plural
@@ -107,6 +108,11 @@ def _installed() -> Iterator[Finding]:
             yield Finding("Installed", "note", f"{agent.title}: {parts}.", again, facts)
 
 
+def _git() -> Iterator[Finding]:
+    if checkout := ask_git(Path.cwd())():
+        yield Finding("Git", "problem" if checkout.problem else "ok", checkout.problem or "It reads this repository.")
+
+
 def _permissions() -> Iterator[Finding]:
     folder = home()
     if closed := [path for path in (folder, records_folder()) if not os.access(path, os.R_OK | os.W_OK | os.X_OK)]:
@@ -194,6 +200,7 @@ def _hooks() -> Iterator[Finding]:
 CHECKS: list[Callable[[], Iterator[Finding]]] = [
     _agents,
     _installed,
+    _git,
     _permissions,
     _records,
     _log,
@@ -201,4 +208,4 @@ CHECKS: list[Callable[[], Iterator[Finding]]] = [
     _hooks,
     _embedding_model,
 ]
-STORE_CHECKS = [check for check in CHECKS if check not in (_agents, _installed, _hooks, _embedding_model)]
+STORE_CHECKS = [check for check in CHECKS if check not in (_agents, _installed, _git, _hooks, _embedding_model)]

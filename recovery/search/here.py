@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from recovery.core.repository import toplevel
 from recovery.memory import digest
 from recovery.memory.digest_file import Point
 from recovery.memory.places import MAIN_BRANCHES, places_of
@@ -54,17 +55,19 @@ def locate(folder: Path, named: Sequence[str] = ()) -> Here:
     from recovery.core import git
 
     folder = folder.resolve()
-    root = (git.toplevel(folder) or folder).resolve()
+    root = (toplevel(folder) or folder).resolve()
     if named:
         paths = [_within(root, folder, name) for name in named]
         folders = [path for path in paths if (root / path).is_dir()]
         return Here([path for path in paths if path not in folders], [path for path in folders if path != "."])
     folders = [] if folder == root else [_within(root, folder, ".")]
-    branch = git.git(root, "branch", "--show-current").strip()
+    branch = git.git(root, "branch", "--show-current").strip() if toplevel(root) else ""
     branch = "" if branch in MAIN_BRANCHES else branch
     files, source = [_within(root, folder, file) for file in git.uncommitted_files(folder)[:MAX_FILES]], "changed files"
     if not files and not folders:
-        listed = git.git(root, "log", f"-{RECENT_COMMITS}", "--no-merges", "--format=", "--name-only", "-z")
+        listed = git.history(
+            root, "log", f"-{RECENT_COMMITS}", "--no-merges", "--no-renames", "--format=", "--name-only", "-z"
+        )
         files, source = list(dict.fromkeys(filter(None, listed.split("\0"))))[:MAX_FILES], "files of the latest commits"
     return Here(files, folders, branch, source)
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from extractors.turns import ToolCall, Turn
 from recovery.core import git
+from recovery.core.repository import toplevel
 from recovery.transcripts.clipping import GAP
 from recovery.workspace.claim_wording import Said, claims_in
 from recovery.workspace.commands import FAILED_SUMMARY, checks_in, command_parts
@@ -179,7 +180,7 @@ def _name(path: str) -> str:
 
 def _missing_commit(said: Said, workspace: Workspace) -> str:
     named = _HASH.search(said.sentence)
-    if not named or not git.toplevel(workspace.root) or git.git(workspace.root, "cat-file", "-t", named[0]):
+    if not named or not toplevel(workspace.root) or git.objects_named(workspace.root, named[0]):
         return ""
     return f"the workspace has no commit {named[0]}"
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from recovery.core import git
 from recovery.core.errors import UsageError
+from recovery.core.repository import toplevel
 from recovery.workspace.project import Project, identify
 
 MAX_FILES_WITHOUT_GIT = 20_000
@@ -27,7 +28,7 @@ class Workspace:
             return cls(named.resolve())
         for folder in map(Path, known):
             if folder.is_absolute() and os.path.isdir(folder):  # noqa: PTH112 - never raises, whatever a transcript says
-                return cls(git.toplevel(folder) or folder)
+                return cls(toplevel(folder) or folder)
         return None
 
     @cached_property

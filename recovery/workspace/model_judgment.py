@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from extractors.schema import WorkspaceCheck
-from recovery.core.git import git
+from recovery.core.git import in_history
 from recovery.workspace.folder import Workspace
 from recovery.workspace.notes import Note
 
@@ -53,5 +53,4 @@ def _place_now(judged: WorkspaceCheck, notes: list[Note], workspace: Workspace, 
             return note.where
     # Only the latest commits are among the notes.
     commit = _COMMIT.fullmatch(judged.where)
-    in_history = commit and git(workspace.root, "merge-base", commit[1], "HEAD").startswith(commit[1])
-    return judged.where if in_history else ""
+    return judged.where if commit and in_history(workspace.root, commit[1]) else ""

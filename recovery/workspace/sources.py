@@ -39,7 +39,7 @@ def gather(workspace: Workspace, session_files: list[str]) -> list[Note]:
 def _docs_just_committed(workspace: Workspace) -> list[str]:
     """Committing a note must not put it out of reach. A commit of many docs is an import, and says nothing."""
     options = ["-z", "--format=%x01", "--name-only", "--no-renames", "--no-merges", "--relative"]
-    commits = git.git(workspace.root, "log", f"-{RECENT_COMMITS}", *options).split("\x01")
+    commits = git.history(workspace.root, "log", f"-{RECENT_COMMITS}", *options).split("\x01")
     docs = ([file for file in commit.lstrip("\0\n").split("\0") if is_doc(file)] for commit in commits)
     return [file for changed in docs if len(changed) <= MAX_DOCS_A_COMMIT for file in changed]
 

@@ -5,8 +5,10 @@ from pathlib import Path
 from threading import Thread
 from typing import NamedTuple
 
-from recovery.core.git import git
+from recovery.core.errors import GitError
+from recovery.core.git import git, history
 from recovery.core.redaction import redactor
+from recovery.core.repository import toplevel
 
 LATEST_COMMITS = 5
 COUNTED_COMMITS = 100
@@ -32,14 +34,20 @@ class Checkout(NamedTuple):
     uncommitted: list[str]
     has_remote: bool
     unpushed: list[str]  # hashes of the commits that no remote branch has, as of the last fetch
+    problem: str = ""  # why git failed, and what to do
 
 
 def ask_git(folder: Path) -> Callable[[], Checkout | None]:
     """Put all the questions at once. What it returns waits for the answers: None outside a repository."""
-    answers: dict[str, str] = {}
+    if not toplevel(folder):
+        return lambda: None
+    answers, problems = dict.fromkeys(_QUESTIONS, ""), dict.fromkeys(_QUESTIONS, "")
 
     def ask(name: str) -> None:
-        answers[name] = git(folder, *_QUESTIONS[name])
+        try:
+            answers[name] = (history if name in ("log", "unpushed") else git)(folder, *_QUESTIONS[name])
+        except GitError as error:
+            problems[name] = str(error)
 
     threads = [Thread(target=ask, args=(name,), daemon=True) for name in _QUESTIONS]
     for thread in threads:
@@ -48,7 +56,7 @@ def ask_git(folder: Path) -> Callable[[], Checkout | None]:
     def wait() -> Checkout | None:
         for thread in threads:
             thread.join()
-        return _checkout(**answers) if answers["status"] or answers["log"] else None
+        return _checkout(**answers)._replace(problem=next(filter(None, problems.values()), ""))
 
     return wait
 

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from recovery.core.errors import RecoverError, UsageError
+from recovery.core.errors import UsageError
+from recovery.core.repository import toplevel
 
 MAX_FILE_BYTES = 1_000_000
 MAX_LINE = 2000  # characters; a longer one is minified or data
@@ -43,17 +44,17 @@ class Line(NamedTuple):
 
 def added_lines(folder: Path, *, staged: bool) -> list[Line]:
     """What is staged, and unless `staged`, what is unstaged or untracked too."""
-    from recovery.core.git import git, toplevel
+    from recovery.core.git import git, head
 
     root = toplevel(folder)
     if root is None:
         raise UsageError(f"{folder} is not in a git repository, so it has no diff. Give the text of a proposal.")
-    in_index = lines_of(_diff(root, "--cached"))
+    # Before the first commit, the base is the empty tree.
+    base = head(root) or git(root, "hash-object", "-t", "tree", "--stdin")
+    in_index = lines_of(git(root, "diff", *PATCH, "--cached", "--"))
     if staged:
         return in_index
-    # Before the first commit, the base is the empty tree.
-    base = git(root, "rev-parse", "--verify", "-q", "HEAD") or git(root, "hash-object", "-t", "tree", "--stdin")
-    lines = lines_of(_diff(root, base.strip()))
+    lines = lines_of(git(root, "diff", *PATCH, base.strip(), "--"))
     for file in git(root, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]:
         lines += _read(file, list(enumerate(_text_of(root / file).split("\n"), 1)))
     # A line that was staged and then edited away would still be committed.
@@ -85,18 +86,6 @@ def lines_of(patch: str) -> list[Line]:
         if removed[line.text.strip()] < 0:
             lines.append(line)
     return lines
-
-
-def _diff(root: Path, base: str) -> str:
-    from recovery.core.git import git
-
-    patch = git(root, "diff", *PATCH, base, "--")
-    # Silence is either no change or a failure, which must not pass for a clean check. A sound status has a header.
-    if not patch and (
-        not git(root, "status", "--porcelain", "--branch", "-uno") or git(root, "diff", "--name-only", base, "--")
-    ):
-        raise RecoverError("git did not give the diff. Run `git diff` to see why.")
-    return patch
 
 
 def _path(header: str) -> str:

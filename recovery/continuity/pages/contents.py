@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
 from recovery.continuity.boot.brief import Brief, narrates
-from recovery.core import git
+from recovery.core.repository import toplevel
 from recovery.memory import digest, ledger, logbook
 from recovery.memory.digest_file import Point, SessionFacts
 from recovery.memory.reversals import reversed_across
@@ -58,7 +58,7 @@ class Memory(NamedTuple):
 
 
 def gather(brief: Brief, folder: Path) -> Memory:
-    workspace, book = Workspace(git.toplevel(folder) or folder), logbook.replay(brief.key)
+    workspace, book = Workspace(toplevel(folder) or folder), logbook.replay(brief.key)
     items = [item for item in digest.items(brief.key) if item["id"] not in book.dismissed]
     stored = len(items) + len(book.entries)
     entries = [entry for entry in reversed(book.entries) if not entry.superseded_by]

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from recovery.core.errors import StoreError
+from recovery.core.errors import GitError, StoreError
 from recovery.core.files import stamp, write_atomically
 from recovery.core.home import cache_folder
 from recovery.core.ids import digest
@@ -34,7 +34,10 @@ def project_key(folder: Path) -> str:
     from recovery.memory.projects.carry_over import carry_over
     from recovery.workspace.project import identify
 
-    project = identify(folder)
+    try:
+        project = identify(folder)
+    except GitError:
+        return str(key or digest("project", root or folder))
     answered = seconds_left() > 0
     # With no commit yet, or no answer from git, the key will change: it is noted, and asked for again.
     settled = (project.head and answered) or not root

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from recovery.core.errors import StoreError
+from recovery.core.errors import GitError, StoreError
 from recovery.core.files import stamp
-from recovery.core.git import git
+from recovery.core.git import head
 from recovery.core.home import records_folder
 from recovery.operations.index.seen import Memory, SeenRecord
 
@@ -26,7 +26,10 @@ def overtaken(memory: Memory) -> dict[str, str]:
 
 
 def _head(root: Path) -> str:
-    return git(root, "rev-parse", "HEAD").strip()
+    try:
+        return head(root)
+    except GitError:  # the last check stands until git works again
+        return ""
 
 
 def _look(session: str, now: str) -> SeenRecord:

@@ -4,7 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from recovery.core import git
-from recovery.core.errors import StoreError
+from recovery.core.errors import GitError, StoreError
+from recovery.core.repository import toplevel
 from recovery.core.text import listing, plural
 from recovery.stages.read import Opened
 from recovery.store import records
@@ -31,17 +32,25 @@ def from_store(stored: Record) -> Opened:
     report = stored.report
     workspace = Workspace.locate(None, *report.folders)
     if workspace and report.project and report.project.head:
-        since = git.git(workspace.root, "rev-list", "--count", "--end-of-options", f"{report.project.head}..HEAD")
-        if count := int(since or 0):
-            note += f" Git has {plural(count, 'commit')} since {report.project.head[:8]}, when it was last checked."
+        with suppress(GitError):  # the workspace check meets it too, and reports it
+            if count := _commits_since(workspace.root, report.project.head):
+                note += f" Git has {plural(count, 'commit')} since {report.project.head[:8]}, when it was last checked."
     return Opened(stored, [note])
 
 
+def _commits_since(root: Path, commit: str) -> int:
+    if not git.objects_named(root, commit):
+        return 0
+    return int(git.history(root, "rev-list", "--count", "--end-of-options", f"{commit}..HEAD") or 0)
+
+
 def what_git_tells(folder: Path) -> str:
-    root = git.toplevel(folder)
+    root = toplevel(folder)
     if root is None:
         return "There is no git repository here to tell what was changed."
-    files = git.uncommitted_files(root)
+    try:
+        files, last = git.uncommitted_files(root), git.history(root, "log", "-1", "--format=%h, %cr").strip()
+    except GitError as error:
+        return str(error)
     changed = f"{plural(len(files), 'uncommitted file')} ({listing(files, 60)})" if files else "nothing uncommitted"
-    last = git.git(root, "log", "-1", "--format=%h, %cr").strip()
     return f"In {root}, git shows {changed}{f'; the last commit is {last}' if last else ''}."

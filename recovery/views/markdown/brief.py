@@ -38,8 +38,8 @@ def brief_lines(brief: Brief) -> list[Line]:
 
 def unsaved_work(checkout: Checkout) -> list[str]:
     """What is not committed, and what is not pushed."""
-    if not checkout.branch:
-        return ["`git status` gave no answer, so uncommitted work is not known."]
+    if checkout.problem:
+        return [f"Uncommitted and unpushed work is not known: {checkout.problem}"]
     lines = []
     if files := [clip(name, WIDTH) for name in checkout.uncommitted]:
         lines.append(f"Uncommitted ({len(files)}): {listing(files, WIDTH)}")
@@ -81,11 +81,12 @@ def _since(brief: Brief) -> Iterator[Line]:
 
 def _git(brief: Brief) -> Iterator[Line]:
     if checkout := brief.checkout:
-        clean = "" if checkout.uncommitted else ", nothing uncommitted"
+        clean = "" if checkout.uncommitted or checkout.problem else ", nothing uncommitted"
         branch = [f"Branch {clip(checkout.branch, WIDTH)}{clean}."] if checkout.branch else []
         yield from (Line("Git", Worth.GIT_STATE, text) for text in branch)
         yield from (Line("Git", Worth.COMMITS, f"- {each.hash} {clip(each.subject, 100)}") for each in checkout.commits)
-        yield from (Line("Git", Worth.GIT_STATE, text) for text in unsaved_work(checkout))
+        worth = Worth.KEPT if checkout.problem else Worth.GIT_STATE
+        yield from (Line("Git", worth, text) for text in unsaved_work(checkout))
 
 
 def _threads(brief: Brief) -> Iterator[Line]:

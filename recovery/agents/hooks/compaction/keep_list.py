@@ -54,7 +54,8 @@ def _commits(brief: Brief) -> Iterator[str]:
     if checkout := brief.checkout:
         subjects = {commit.hash: commit.subject for commit in checkout.commits}
         if checkout.branch:
-            yield f"Branch {checkout.branch}." + (" None." if checkout.has_remote and not checkout.unpushed else "")
+            pushed = checkout.has_remote and not checkout.unpushed and not checkout.problem
+            yield f"Branch {checkout.branch}." + (" None." if pushed else "")
         yield from (f"- {name} {subjects[name]}" for name in checkout.unpushed if name in subjects)
         if earlier := [name for name in checkout.unpushed if name not in subjects]:
             yield f"- Earlier: {', '.join(earlier)}"
