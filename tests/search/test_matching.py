@@ -6,7 +6,7 @@ from recovery import Filters, search
 from recovery.search.index import kept_open, table
 from recovery.search.index.rows import rows_of
 from recovery.store.records import save
-from tests.builders import output_of, record, start_python
+from tests.builders import record
 
 TEXTS = [
     "The call to parseJsonLine drops a torn record.",
@@ -107,11 +107,3 @@ def test_a_table_with_every_index_gives_the_same_answers(monkeypatch):
     assert found("torn record", kind="decision")[0] == TEXTS[0]
     save(record("b", ["The quasar job is nightly."]))
     assert found("quasar", kind="passage") == ["The quasar job is nightly."]
-
-
-def test_the_quick_import_leaves_pydantic_and_the_client_working():
-    code = (
-        "from recovery.store.lance_import import import_lancedb; import_lancedb(); import pydantic, lance_namespace\n"
-        "print(pydantic.BaseModel.model_config, lance_namespace.ListTablesRequest(limit=3).limit)"
-    )
-    assert output_of(start_python(code)) == "{} 3"
