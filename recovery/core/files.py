@@ -1,20 +1,10 @@
-"""Writes that survive a crash, and locks between processes. Hooks import this, so it imports next to nothing."""
+"""Writes that survive a crash. Hooks import this, so it imports next to nothing."""
 
 import os
-import sys
-import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from recovery.core.errors import StoreError
-from recovery.core.home import lock_path
-
-_LOCK_POLL_SECONDS = 0.01
-
-
-class BusyError(StoreError):
-    """Another process held a lock for as long as we would wait."""
 
 
 def write_atomically(path: Path, content: bytes, *, sync: bool = True, mode: int = 0o600) -> None:
@@ -67,39 +57,3 @@ def stamp(path: Path) -> str:
     except FileNotFoundError:
         return ""
     return f"{status.st_ino}-{status.st_size}-{status.st_mtime_ns}"
-
-
-@contextmanager
-def locked(name: str, *, timeout: float = 60) -> Iterator[None]:
-    """Hold one of the store's locks. The system frees it if the process dies."""
-    path, deadline = lock_path(name), time.monotonic() + timeout
-    with ExitStack() as held:
-        try:
-            descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-            held.callback(os.close, descriptor)
-            while not _try_lock(descriptor, held):
-                if time.monotonic() >= deadline:
-                    raise BusyError(f"Another recover process holds the {name} lock. Try again when it is done.")
-                time.sleep(_LOCK_POLL_SECONDS)
-        except OSError as error:
-            raise StoreError(
-                f"Cannot lock {path} ({error.strerror}). Check the disk's space and permissions."
-            ) from error
-        yield
-
-
-def _try_lock(descriptor: int, held: ExitStack) -> bool:
-    # The system's own calls, since importing a locking library takes longer than a hook may.
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-            held.callback(msvcrt.locking, descriptor, msvcrt.LK_UNLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True

@@ -5,7 +5,8 @@ from collections import defaultdict
 from contextlib import suppress
 
 from recovery.core.errors import StoreError
-from recovery.core.files import locked, stamp, write_atomically
+from recovery.core.files import stamp, write_atomically
+from recovery.core.locks import locked
 from recovery.memory import digest
 from recovery.memory.digest_file import DigestFile, Point, SessionFacts, encode
 

@@ -10,9 +10,10 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from recovery.core.files import delete, locked, write_atomically
+from recovery.core.files import delete, write_atomically
 from recovery.core.home import handoffs_folder, home_path
 from recovery.core.ids import digest
+from recovery.core.locks import locked
 
 _RECENT_FILES = 20
 _HEADER = re.compile(rb"<!-- session: (\w*); after: ([\w ]*) -->")

@@ -14,9 +14,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from recovery.core.errors import StoreError
-from recovery.core.files import delete, locked, stamp, sync_folder, write_atomically
+from recovery.core.files import delete, stamp, sync_folder, write_atomically
 from recovery.core.home import home_path, log_folder
 from recovery.core.ids import ID_LENGTH, digest
+from recovery.core.locks import locked
 
 LOG_VERSION = 1
 REWRITE = "rewrite"  # the type of the entry that says why a file got shorter

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recovery.core.errors import StoreError
-from recovery.core.files import locked, write_atomically
+from recovery.core.files import write_atomically
 from recovery.core.home import home_path, marks_folder
+from recovery.core.locks import locked
 from recovery.store import log
 
 

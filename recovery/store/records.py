@@ -7,9 +7,10 @@ from pathlib import Path
 
 from extractors.schema import Item
 from recovery.core.errors import AmbiguousIdError, NotFoundError, StoreError
-from recovery.core.files import delete, locked, stamp, write_atomically
+from recovery.core.files import delete, stamp, write_atomically
 from recovery.core.home import cache_folder, home_path, records_folder
 from recovery.core.ids import ID_LENGTH
+from recovery.core.locks import locked
 from recovery.store import tombstones
 from recovery.store.id_cache import ids_in, starting_with
 from recovery.store.passages import Passage, passages

@@ -12,8 +12,8 @@ import recovery
 from extractors.llm.claude_cli import ClaudeCliModel
 from recovery.agents.hooks.handlers import HOOKS
 from recovery.agents.hooks.protocol import AGENTS
-from recovery.core.files import locked
 from recovery.core.home import home_path, unfinished_forget
+from recovery.core.locks import locked
 from recovery.memory import ledger, logbook
 from recovery.memory.projects.identity import project_key
 from recovery.operations.index import queue

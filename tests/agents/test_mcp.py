@@ -17,7 +17,7 @@ from mcp import ClientSession, StdioServerParameters, stdio_client
 
 from recovery.agents.mcp import results
 from recovery.agents.mcp import tools as mcp_tools
-from recovery.core.files import locked
+from recovery.core.locks import locked
 from recovery.memory import logbook
 from recovery.operations.index import queue
 from recovery.search.filters import KINDS

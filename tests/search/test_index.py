@@ -50,7 +50,7 @@ def test_a_damaged_index_says_how_to_repair_it(home):
 
 def test_two_indexers_at_once_double_nothing():
     stored = [save(record(f"s{n}", TEXTS)) for n in range(45)]
-    code = "from recovery.store.index import current_index; current_index()"
+    code = "from recovery.search.index.updating import current_index; current_index()"
     for process in [start_python(code), start_python(code)]:
         output_of(process)
     table, _ = current_index()

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recovery.core.errors import StoreError
-from recovery.core.files import locked, write_atomically
+from recovery.core.files import write_atomically
 from recovery.core.generated import header
+from recovery.core.locks import locked
 
 
 class Written(NamedTuple):

@@ -6,8 +6,9 @@ from contextlib import contextmanager, suppress
 from pydantic import ValidationError
 
 from recovery.core.errors import StoreError
-from recovery.core.files import delete, locked, write_atomically
+from recovery.core.files import delete, write_atomically
 from recovery.core.home import cache_folder, unfinished_forget
+from recovery.core.locks import locked
 from recovery.memory import digest
 from recovery.stages.model.answers import JOURNAL, forget_answers
 from recovery.store import handoffs, log, records, reviews, tombstones

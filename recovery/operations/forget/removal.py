@@ -8,9 +8,10 @@ from pathlib import Path
 
 from extractors.schema import Evidence, Item
 from recovery.core.errors import AmbiguousIdError, NotFoundError, StoreError, UsageError
-from recovery.core.files import delete, locked
+from recovery.core.files import delete
 from recovery.core.home import cache_folder, records_folder
 from recovery.core.ids import digest
+from recovery.core.locks import locked
 from recovery.memory import corrections
 from recovery.memory.projects.selection import select_project
 from recovery.operations.forget.purge import purging, surviving

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from recovery import transcripts
 from recovery.core.errors import ForgottenError, TranscriptError
-from recovery.core.files import locked
+from recovery.core.locks import locked
 from recovery.core.options import Options
 from recovery.operations.index.exclusion import is_excluded
 from recovery.operations.index.sources import Source

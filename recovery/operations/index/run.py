@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from recovery.core.config import load_config
 from recovery.core.errors import StoreError, UsageError
-from recovery.core.files import BusyError, locked
 from recovery.core.home import home, records_folder
 from recovery.core.ids import digest
+from recovery.core.locks import BusyError, locked
 from recovery.core.options import Options
 from recovery.memory import digest as digests
 from recovery.operations.index import rechecks, sources

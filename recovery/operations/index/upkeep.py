@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator
 
 from recovery.core.errors import StoreError
-from recovery.core.files import BusyError
+from recovery.core.locks import BusyError
 from recovery.operations.index.pool import Failure, Pool
 from recovery.operations.index.summary import Progress, Summary
 from recovery.search.index.location import INDEX_NAME, other_indexes

@@ -7,8 +7,9 @@ from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
 
-from recovery.core.files import locked, stamp
+from recovery.core.files import stamp
 from recovery.core.home import records_folder
+from recovery.core.locks import locked
 from recovery.search.embedding import load_embedder
 from recovery.search.index import log_rows, readers
 from recovery.search.index.lance_import import import_lancedb

@@ -6,8 +6,8 @@ import weakref
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from recovery.core.files import BusyError, locked
 from recovery.core.home import lock_path
+from recovery.core.locks import BusyError, locked
 
 # A reader older than this is a server between searches, which will open the table again.
 _LONGEST_SEARCH_SECONDS = 10

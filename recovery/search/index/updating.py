@@ -10,8 +10,9 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from recovery.core.errors import StoreError
-from recovery.core.files import delete, locked, write_atomically
+from recovery.core.files import delete, write_atomically
 from recovery.core.home import cache_folder
+from recovery.core.locks import locked
 from recovery.memory import corrections
 from recovery.search.embedding import load_embedder
 from recovery.search.index import log_rows, readers

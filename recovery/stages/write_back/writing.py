@@ -11,7 +11,8 @@ from pathlib import Path
 
 from extractors.schema import Item
 from recovery.core.errors import StoreError, UsageError
-from recovery.core.files import locked, write_atomically
+from recovery.core.files import write_atomically
+from recovery.core.locks import locked
 from recovery.stages.write_back.entries import LOG_TITLE, render_adr, render_entry, title
 from recovery.store.report import Report, SessionInfo, WriteBack
 from recovery.workspace.folder import Workspace

@@ -1,7 +1,7 @@
 import json
 import shutil
 
-from recovery.core.files import locked
+from recovery.core.locks import locked
 from recovery.operations.index.run import index_within
 from tests.builders import output_of, start_python
 from tests.chat import DECISION, Chat
