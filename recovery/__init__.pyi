@@ -21,7 +21,6 @@ from .operations.api import find_session as find_session
 from .operations.api import recover as recover
 from .operations.api import triage as triage
 from .operations.api import triage_all as triage_all
-from .operations.close import Closed as Closed
 from .operations.close import close as close
 from .operations.docs.importing import import_docs as import_docs
 from .operations.forget.removal import Removal as Removal
@@ -33,8 +32,6 @@ from .operations.index.summary import Summary as Summary
 from .operations.review import confirm as confirm
 from .operations.review import correct as correct
 from .operations.review import dismiss as dismiss
-from .operations.transfer import Exported as Exported
-from .operations.transfer import Imported as Imported
 from .operations.transfer import export_archive as export_archive
 from .operations.transfer import import_archives as import_archives
 from .search.filters import Filters as Filters
@@ -49,3 +46,6 @@ from .transcripts.session import Session as Session
 from .transcripts.source import Source as Source
 from .views.markdown.brief import render_brief as render_brief
 from .views.markdown.handoff import render_handoff as render_handoff
+from .views.results.close import Closed as Closed
+from .views.results.transfer import Exported as Exported
+from .views.results.transfer import Imported as Imported

@@ -3,8 +3,9 @@
 import argparse
 from dataclasses import asdict
 
+from recovery.agents.install.health import check_installed
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style
-from recovery.operations.doctor import examine
+from recovery.operations.doctor import examine_machine
 from recovery.views.terminal.doctor import render_findings
 
 
@@ -13,7 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    findings = examine()
+    findings = examine_machine(check_installed)
     healthy = all(finding.status != "problem" for finding in findings)
     if arguments.json:
         print_json({"healthy": healthy, "findings": [asdict(finding) for finding in findings]})

@@ -12,8 +12,9 @@ from recovery.core.files import write_atomically
 from recovery.core.labels import short
 from recovery.core.text import plural
 from recovery.operations import opening
-from recovery.operations.triage.rows import Row, judge_each, most_at_risk_first
+from recovery.operations.triage.rows import judge_each, most_at_risk_first
 from recovery.views import triage_export
+from recovery.views.results.triage import Row
 from recovery.views.terminal.triage import render_table
 
 

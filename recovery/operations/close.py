@@ -2,23 +2,21 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
 from extractors.turns import Turn
 from recovery import pipeline
 from recovery.continuity.boot.brief import boot
-from recovery.continuity.boot.checkout import Checkout, ask_git
+from recovery.continuity.boot.checkout import ask_git
 from recovery.continuity.pages import contents
-from recovery.continuity.pages.files import Written, write_pages
+from recovery.continuity.pages.files import write_pages
 from recovery.core.errors import RecoverError, TranscriptError
 from recovery.core.options import Options
 from recovery.operations import doctor
 from recovery.operations.index import queue
 from recovery.stages.read import open_found
 from recovery.store import handoffs, tombstones
-from recovery.store.report import Report
 from recovery.transcripts.discovery import Found, all_sessions, project_sessions
 from recovery.transcripts.discovery.agents import calling_sessions
 from recovery.transcripts.discovery.crashed import HOUR, MAX_CHOICES, is_calling_recover
@@ -27,22 +25,9 @@ from recovery.transcripts.session import Session
 from recovery.views.markdown.brief import render_brief
 from recovery.views.markdown.handoff import render_handoff
 from recovery.views.markdown.pages import render_pages
+from recovery.views.results.close import Closed
 
 CURRENT_SECONDS = 12 * HOUR
-
-
-@dataclass(slots=True)
-class Closed:
-    report: Report | None = None  # of the current session
-    findings: list[doctor.Finding] = field(default_factory=list)
-    handoff: Path | None = None
-    pages: Written | None = None
-    checkout: Checkout | None = None
-    problems: list[str] = field(default_factory=list)  # the steps that failed; the others were still done
-
-    @property
-    def sound(self) -> bool:
-        return not self.problems and all(finding.status != "problem" for finding in self.findings)
 
 
 def close(folder: str | PathLike[str] = ".", *, out: str | PathLike[str] | None = None) -> Closed:

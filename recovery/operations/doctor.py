@@ -1,17 +1,12 @@
-"""What recover can find on this machine, and whether its store is sound. To add a check, list it in `CHECKS`."""
+"""What recover can find on this machine, and whether its store is sound."""
 
 import os
-import shutil
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
-from recovery.agents.install import edits
-from recovery.agents.install.entries import AGENTS
 from recovery.continuity.boot.checkout import ask_git
-from recovery.core.errors import RecoverError, SettingsError, StoreError
+from recovery.core.errors import RecoverError, StoreError
 from recovery.core.home import home, records_folder
 from recovery.core.text import plural
 from recovery.operations.index import queue
@@ -25,20 +20,20 @@ from recovery.transcripts.discovery.agents import LOCATIONS, Location
 from recovery.transcripts.discovery.listing import files_in, sessions_in
 from recovery.transcripts.discovery.retention import DAY, WARNING_DAYS
 from recovery.transcripts.discovery.scope import Scope
+from recovery.views.results.doctor import Finding
+
+Check = Callable[[], Iterator[Finding]]
 
 
-@dataclass(slots=True)
-class Finding:
-    topic: str
-    status: Literal["ok", "note", "problem"]
-    detail: str
-    next_step: str = ""
-    facts: dict[str, object] = field(default_factory=dict)  # the detail's figures, for scripts
+def examine_machine(check_installed: Check) -> list[Finding]:
+    """Run every check. The caller supplies the one that knows the agents' settings."""
+    return examine([_agents, check_installed, _git, *STORE_CHECKS, _hooks, _embedding_model])
 
 
-def examine(checks: list[Callable[[], Iterator[Finding]]] | None = None) -> list[Finding]:
+def examine(checks: list[Check]) -> list[Finding]:
+    """Run these checks. One that fails becomes a finding, and the rest still run."""
     findings: list[Finding] = []
-    for check in checks or CHECKS:
+    for check in checks:
         try:
             findings.extend(check())
         except RecoverError as error:
@@ -87,25 +82,6 @@ def _agent(location: Location, root: Path) -> Finding:
         step = f"Recover those that matter, or raise {kept.setting}."
         return Finding(location.agent, "note", f"{detail} {expiring} will go within {WARNING_DAYS} days.", step, facts)
     return Finding(location.agent, "ok", detail, facts=facts)
-
-
-def _installed() -> Iterator[Finding]:
-    for agent in AGENTS.values():
-        try:
-            events, server, programs = edits.installed(agent)
-        except SettingsError as error:
-            yield Finding("Installed", "note", str(error))
-            continue
-        guards = agent.hooks["prompt"].event in events
-        again = f"Run `recover install {agent.name}{' --guards' if guards else ''}`."
-        parts = f"{plural(len(events), 'hook')} and {'the' if server else 'no'} MCP server"
-        facts: dict[str, object] = {"agent": agent.name, "hooks": events, "mcp": server}
-        if gone := [program for program in sorted(programs) if not shutil.which(program)]:
-            yield Finding("Installed", "problem", f"{agent.title} runs {gone[0]}, which is gone.", again, facts)
-        elif server and events:
-            yield Finding("Installed", "ok", f"{agent.title}: {parts}.", facts=facts)
-        elif programs or agent.files()[0].parent.is_dir():
-            yield Finding("Installed", "note", f"{agent.title}: {parts}.", again, facts)
 
 
 def _git() -> Iterator[Finding]:
@@ -197,15 +173,4 @@ def _hooks() -> Iterator[Finding]:
         yield Finding("Hooks", "ok", f"No failure is logged.{queued}", facts=facts)
 
 
-CHECKS: list[Callable[[], Iterator[Finding]]] = [
-    _agents,
-    _installed,
-    _git,
-    _permissions,
-    _records,
-    _log,
-    _index,
-    _hooks,
-    _embedding_model,
-]
-STORE_CHECKS = [check for check in CHECKS if check not in (_agents, _installed, _git, _hooks, _embedding_model)]
+STORE_CHECKS: list[Check] = [_permissions, _records, _log, _index]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -16,35 +16,7 @@ from recovery.store.erasing import Eraser
 from recovery.store.records import Record
 from recovery.store.rewording import reworded
 from recovery.store.tombstones import ALLOW, FORGET
-
-
-@dataclass(slots=True)
-class Exported:
-    file: str
-    sessions: int = 0
-    entries: int = 0
-    problems: list[str] = field(default_factory=list)  # records that were left out
-
-
-@dataclass(slots=True)
-class Counts:
-    """The last five add up to `found`."""
-
-    found: int = 0
-    added: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    forgotten: int = 0
-    failed: int = 0
-
-
-@dataclass(slots=True)
-class Imported:
-    sessions: Counts = field(default_factory=Counts)
-    entries: Counts = field(default_factory=Counts)
-    tombstones: int = 0  # new ones, which were carried out here
-    removed: list[str] = field(default_factory=list)  # this store's sessions that they named
-    problems: list[str] = field(default_factory=list)
+from recovery.views.results.transfer import Counts, Exported, Imported
 
 
 def export_archive(file: str | PathLike[str], project: str | PathLike[str] | None = None) -> Exported:

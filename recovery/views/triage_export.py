@@ -9,9 +9,9 @@ from dataclasses import asdict
 from recovery.core import markdown
 from recovery.core.labels import short
 from recovery.core.text import clip, one_line
-from recovery.operations.triage.rows import Row, total_cost
 from recovery.views import triage_words as say
 from recovery.views.markdown import templates
+from recovery.views.results.triage import Row, total_cost
 
 TITLE_WIDTH = 80
 # Also after a semicolon, where spreadsheets in much of Europe start a new cell.

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from recovery.core.text import one_line, plural, prose
-from recovery.operations.triage.rows import Cost, Row, total_cost
 from recovery.store.report import Report
 from recovery.transcripts.discovery.retention import WARNING_DAYS
+from recovery.views.results.triage import Cost, Row, total_cost
 
 ENDINGS = {"finished": "finished", "interrupted": "cut off", "awaiting_user": "waiting"}
 _LINK = re.compile(r"\[([^\[\]]+)\]\([^()\s]+\)")

@@ -1,29 +1,15 @@
 """Put recover's hooks and MCP server into an agent's settings, or take them out. All is planned before any write."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from recovery.agents.install import entries
 from recovery.agents.install.entries import GUARDS, SERVER_NAME, Agent
 from recovery.agents.install.json_text import Place
-from recovery.agents.install.settings import Settings, backup_of, read, write
+from recovery.agents.install.settings import Settings, read, write
 from recovery.core.errors import RecoverError, SettingsError
-
-
-class Change(NamedTuple):
-    action: Literal["add", "update", "remove"]
-    what: str
-    command: str
-
-
-@dataclass(slots=True)
-class Edit:
-    path: Path
-    content: bytes | None  # None: the file goes
-    backup: bytes | None  # the file from before recover was first in it; None if there is to be no backup
-    changes: list[Change] = field(default_factory=list)
+from recovery.views.results.install import Change, Edit, backup_of
 
 
 class Installed(NamedTuple):

@@ -71,10 +71,6 @@ class Settings:
         return SettingsError(f"{self.path} {problem}, so nothing was changed. Mend the file, and try again.")
 
 
-def backup_of(path: Path) -> Path:
-    return path.with_name(f"{path.name}.before-recover")
-
-
 def read(path: Path) -> bytes | None:
     try:
         return path.read_bytes()

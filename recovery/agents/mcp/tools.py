@@ -55,28 +55,15 @@ def show(
     """Open an id from another result: an item with its quotes and the conversation around it, a log entry, a task, or
     a session's handoff (its goal, state, judgment and next steps).
     """
-    from recovery.memory import corrections, events, ledger, logbook
-    from recovery.operations import review
-    from recovery.search.successors import successors
-    from recovery.views.markdown.handoff import render_handoff
-    from recovery.views.terminal.docs import render_doc
-    from recovery.views.terminal.logged import entry_lines, task_lines
-    from recovery.views.terminal.report import render_excerpt, render_session
+    from recovery.operations.show import show
+    from recovery.views.results.show import Handoff, Logged
+    from recovery.views.terminal.show import render_shown
 
-    if (logged := review.find(id)) and isinstance(target := logged.target, logbook.Entry | ledger.Task):
-        lines = entry_lines(target, STYLE) if isinstance(target, logbook.Entry) else task_lines(target, STYLE)
-        dismissed = ["The user dismissed this."] if target.id in events.dismissed(logged.project) else []
-        return recalled("\n".join(dismissed + lines))
-    record, found = corrections.find(id)
-    report = record.report
-    if report.doc:
-        return recalled(render_doc(record.turns[0].text))
-    if not found and not full:
-        return unframed(render_handoff(report))
-    links = successors(report.project.key) if report.project else {}
-    if found:
-        return recalled(render_excerpt(report, found, record.turns, STYLE, links.get(found.id)))
-    return recalled(render_session(report, STYLE, links))
+    shown = show(id, session_as_handoff=not full)
+    if isinstance(shown, Logged) and shown.dismissed:  # undoing that is not for the agent
+        return recalled(f"The user dismissed this.\n{render_shown(shown._replace(dismissed=False), STYLE)}")
+    text = render_shown(shown, STYLE)
+    return unframed(text) if isinstance(shown, Handoff) else recalled(text)
 
 
 def watch_outs(files: Files = [], limit: Limit = 5, project: Project = "") -> str:  # noqa: B006

@@ -5,9 +5,6 @@ from collections.abc import Iterable
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Literal
-
-from pydantic import BaseModel, Field
 
 from recovery.core.errors import DocError, ForgottenError, StoreError, UsageError
 from recovery.core.generated import is_generated
@@ -16,43 +13,12 @@ from recovery.operations.docs import cleanup, markdown_files
 from recovery.operations.docs.as_record import record_of
 from recovery.operations.index.exclusion import is_excluded
 from recovery.store import records, tombstones
-from recovery.store.doc import ArticleType, ContextType
 from recovery.store.record import Record
+from recovery.views.results.docs import DocOutcome, DocsReport, Status
 from recovery.workspace.project import Project, identify
 from recovery.workspace.sources import is_transcript
 
 CHARS_A_TOKEN = 4
-
-Status = Literal["imported", "updated", "unchanged", "remaining", "skipped", "failed"]
-
-
-class DocOutcome(BaseModel):
-    path: str
-    status: Status = "skipped"
-    reason: str = Field(default="", description="Why it was skipped, or failed.")
-    id: str = ""
-    article_type: ArticleType | None = None
-    context_type: ContextType | None = None
-    tokens: int = 0
-    kept_because: str = Field(default="", description="Why the cleanup script leaves the file.")
-
-
-class DocsReport(BaseModel):
-    """The six counts after `found` add up to it."""
-
-    dry_run: bool
-    found: int = 0
-    imported: int = 0
-    updated: int = 0
-    unchanged: int = 0
-    remaining: int = Field(default=0, description="New or changed, but beyond the limit.")
-    skipped: int = 0
-    failed: int = 0
-    tokens_stored: int = 0
-    tokens_saved: int = Field(default=0, description="In the files that the cleanup script removes.")
-    cleanup_script: str | None = None
-    docs: list[DocOutcome] = []
-    notes: list[str] = []
 
 
 def import_docs(paths: Iterable[str | PathLike[str]], *, dry_run: bool = False, limit: int | None = None) -> DocsReport:

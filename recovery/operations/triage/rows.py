@@ -1,8 +1,6 @@
 """One row a session, most at risk first."""
 
-import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from extractors.llm import WINDOW_CHARS
@@ -14,34 +12,11 @@ from extractors.turns import Turn
 from recovery import pipeline
 from recovery.core.options import Options
 from recovery.operations.opening import Opened
-from recovery.operations.triage.timeline import Timeline, trace
+from recovery.operations.triage.timeline import trace
 from recovery.stages.model.stage import ModelStage
-from recovery.store.report import Report
 from recovery.transcripts.discovery.notes import expiry
+from recovery.views.results.triage import Cost, Row
 from recovery.workspace.risk import risk
-
-
-@dataclass(frozen=True, slots=True)
-class Cost:
-    """An estimate, for a reading from scratch."""
-
-    requests: int
-    input_tokens: int
-    output_tokens: int
-    dollars: float | None  # None unless a model with a known price was named
-
-    @property
-    def tokens(self) -> int:
-        return self.input_tokens + self.output_tokens
-
-
-@dataclass(frozen=True, slots=True)
-class Row:
-    report: Report
-    risk: float
-    days_left: float | None  # until the agent deletes the file; None if it is not known to
-    cost: Cost | None  # None for a discard, which calls no model
-    timeline: Timeline | None = None
 
 
 def judge_each(sessions: Iterable[Opened], options: Options, *, timelines: bool = False) -> Iterator[Row]:
@@ -64,18 +39,6 @@ def judge_each(sessions: Iterable[Opened], options: Options, *, timelines: bool 
 def most_at_risk_first(rows: Iterable[Row]) -> list[Row]:
     """A doubt has no weight, yet belongs above every discard."""
     return sorted(rows, key=lambda row: (row.report.verdict == "discard", -row.risk))
-
-
-def total_cost(rows: Iterable[Row]) -> Cost | None:
-    if not (costs := [row.cost for row in rows if row.cost]):
-        return None
-    priced = [cost.dollars for cost in costs if cost.dollars is not None]
-    return Cost(
-        sum(cost.requests for cost in costs),
-        sum(cost.input_tokens for cost in costs),
-        sum(cost.output_tokens for cost in costs),
-        math.fsum(priced) if priced else None,
-    )
 
 
 def _cost(turns: list[Turn], stage: ModelStage | None) -> Cost:

@@ -1,39 +1,14 @@
 """The shape of a session, and where in it each item was said. Small enough to keep for thousands of sessions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from extractors.schema import Evidence, Item
 from extractors.turns import Turn
+from recovery.views.results.triage import Setting, Stretch, Timeline
 
 STRETCHES = 90
 CONTEXT_CHARS = 140
 _REASONING = ("user", "agent", "thinking", "plan")
-
-
-@dataclass(frozen=True, slots=True)
-class Stretch:
-    """Consecutive turns."""
-
-    line: int  # where it starts
-    words: int  # of discussion, thinking and plans
-    failed: int  # tool calls
-    failure: str  # the first of them
-
-
-@dataclass(frozen=True, slots=True)
-class Setting:
-    """Where a quote was said. Unknown for a stored item whose transcript has changed since."""
-
-    stretch: int | None = None
-    before: str = ""
-    after: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Timeline:
-    stretches: list[Stretch]
-    settings: list[list[Setting]]  # for each item, one for each quote
 
 
 def trace(turns: Sequence[Turn], items: Sequence[Item]) -> Timeline:

@@ -12,11 +12,10 @@ from string import Template
 from extractors.schema import Item
 from recovery.core import labels
 from recovery.core.text import clip, one_line, printable, prose
-from recovery.operations.triage.rows import Row
-from recovery.operations.triage.timeline import Setting, Timeline
 from recovery.store.report import Report
 from recovery.views import triage_words as say
 from recovery.views import words
+from recovery.views.results.triage import Row, Setting, Timeline
 
 TITLE_WIDTH = 160
 STATE_WIDTH = 400

@@ -2,8 +2,8 @@
 
 from recovery.core.labels import short
 from recovery.core.text import printable
-from recovery.operations.close import Closed
 from recovery.views.markdown.brief import unsaved_work
+from recovery.views.results.close import Closed
 from recovery.views.terminal.style import Style
 
 

@@ -1,16 +1,11 @@
 """An imported doc, and the report of an import."""
 
-from __future__ import annotations
-
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from recovery.core.labels import short
 from recovery.core.text import one_line, plural, printable
-
-if TYPE_CHECKING:
-    from recovery.operations.docs.importing import DocOutcome, DocsReport
+from recovery.views.results.docs import DocOutcome, DocsReport
 
 
 def render_import(report: DocsReport) -> str:

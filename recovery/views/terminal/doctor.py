@@ -1,7 +1,7 @@
 """The findings of `recover doctor`."""
 
 from recovery.core.text import plural
-from recovery.operations.doctor import Finding
+from recovery.views.results.doctor import Finding
 from recovery.views.terminal.style import Style, Tone
 
 _TONES: dict[str, Tone] = {"ok": "cyan", "note": "yellow", "problem": "red"}

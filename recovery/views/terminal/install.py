@@ -1,7 +1,6 @@
 """What `install` and `uninstall` change, as text and as JSON."""
 
-from recovery.agents.install.edits import Edit
-from recovery.agents.install.settings import backup_of
+from recovery.views.results.install import Edit, backup_of
 
 
 def render_edits(edits: list[Edit]) -> str:

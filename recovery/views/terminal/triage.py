@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from recovery.core.labels import short
 from recovery.core.text import clip, columns, pad, without_emoji
-from recovery.operations.triage.rows import Row
 from recovery.views import triage_words as say
+from recovery.views.results.triage import Row
 from recovery.views.terminal.report import render_verdict
 from recovery.views.terminal.style import Style, Tone
 

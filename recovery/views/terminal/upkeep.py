@@ -2,15 +2,25 @@
 
 from dataclasses import asdict
 from textwrap import shorten
+from typing import Protocol
 
 from recovery.core.text import plural, printable
-from recovery.operations.forget.removal import Removal
-from recovery.operations.transfer import Counts, Exported, Imported
 from recovery.store.log import Entry
 from recovery.store.tombstones import Tombstone
+from recovery.views.results.transfer import Counts, Exported, Imported
 
 
-def render_removal(removal: Removal, *, done: bool) -> str:
+class Removed(Protocol):
+    """What forgetting one thing removes."""
+
+    kind: str
+    label: str
+    tombstone: Tombstone
+    items: list[str]
+    notes: list[str]
+
+
+def render_removal(removal: Removed, *, done: bool) -> str:
     label = removal.label if removal.kind == "project" else shorten(removal.label, 90, placeholder=" …")
     stone = removal.tombstone
     lines = [

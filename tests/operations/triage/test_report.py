@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from extractors.schema import Evidence, Item
 from extractors.turns import ToolCall, Turn
 from recovery.core.text import columns
-from recovery.operations.triage.timeline import STRETCHES, Setting, trace
+from recovery.operations.triage.timeline import STRETCHES, trace
+from recovery.views.results.triage import Setting
 
 MODEL = "anthropic:claude-sonnet-5-5"
 

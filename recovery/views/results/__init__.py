@@ -1,0 +1,1 @@
+"""The values that operations return and views show. They read no store."""
