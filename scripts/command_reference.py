@@ -1,10 +1,12 @@
-"""Write the command reference from the real parsers. Usage: python scripts/command_reference.py FILE."""
+"""Write the command reference from the real commands. Usage: python scripts/command_reference.py FILE."""
 
-import argparse
 import sys
 from pathlib import Path
 
-from recovery.cli import GROUPS, build_parser
+import click
+
+from recovery.cli.catalogue import COMMANDS, EVERYDAY, GROUPS
+from recovery.cli.group import DEFAULT, load
 
 INTRODUCTION = """\
 # Commands
@@ -17,37 +19,28 @@ verdict; 1 failed or incomplete; 2 wrong usage; 3 `check` found a conflict; 75 w
 
 
 def reference() -> str:
-    index = [
-        f"| {title.capitalize()} | {', '.join(f'[{name}](#recover-{name})' for name in group)} |"
-        for title, group in GROUPS.items()
-    ]
-    names = [None, *(name for group in GROUPS.values() for name in group)]
-    sections = [line for name in names for line in _section(build_parser(name))]
+    links = {title: [f"[{name}](#recover-{name})" for name in group] for title, group in GROUPS.items()}
+    links[EVERYDAY].insert(0, "[recover](#recover)")
+    index = [f"| {title} | {', '.join(group)} |" for title, group in links.items()]
+    sections = [line for name in (DEFAULT, *COMMANDS) for line in _section(name)]
     return "\n".join([INTRODUCTION, "| Purpose | Commands |", "|---|---|", *index, *sections, ""])
 
 
-def _section(parser: argparse.ArgumentParser) -> list[str]:
-    """Not `format_help`, whose layout varies with the terminal and with Python's version."""
-    lines = ["", f"## {parser.prog}"]
-    summary, _, details = (parser.description or "").strip().partition("\n\n")
-    lines += ["", summary]
+def _section(name: str) -> list[str]:
+    """Not `get_help`, whose layout varies with the terminal."""
+    command = load(name)
+    summary, _, details = (command.help or "").strip().partition("\n\n")
+    lines = ["", f"## recover {name}".strip(), "", summary]
     if details:
         lines += ["", "```text", details, "```"]
-    if rows := [_row(action) for action in parser._actions if _is_listed(action)]:
+    context = click.Context(command)
+    if rows := [_row(*param.get_help_record(context)) for param in command.params if param.name != "as_json"]:
         lines += ["", "| Argument | Meaning |", "|---|---|", *rows]
     return lines
 
 
-def _is_listed(action: argparse.Action) -> bool:
-    return action.dest not in ("help", "json") and action.help != argparse.SUPPRESS
-
-
-def _row(action: argparse.Action) -> str:
-    value = action.metavar or "|".join(map(str, action.choices or ())) or action.dest.upper()
-    shape = {0: "", "?": "[{}]", "*": "[{} ...]", "+": "{} ..."}.get(action.nargs, "{}")
-    name = f"{', '.join(action.option_strings)} {shape.format(value)}".strip()
-    cells = (f"`{name}`", (action.help or "") % vars(action))
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+def _row(name: str, meaning: str) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in (f"`{name}`", meaning)) + " |"
 
 
 if __name__ == "__main__":

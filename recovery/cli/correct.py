@@ -1,19 +1,17 @@
 """Restate an item, a log entry or a task in your own words. An item keeps its quotes, and is trusted from now on."""
 
-import argparse
+import click
 
 import recovery
 from recovery.cli import review
+from recovery.cli.command import command
 from recovery.memory.logbook import KINDS
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    review.add_id(parser)
-    parser.add_argument("text", metavar="TEXT", help="the point, in one sentence that stands alone")
-    parser.add_argument("--why", metavar="TEXT", help='its reason; "" for none (default: unchanged)')
-    parser.add_argument("--kind", choices=KINDS, help="its kind (default: unchanged)")
-
-
-def run(arguments: argparse.Namespace) -> int:
-    item = recovery.correct(arguments.id, arguments.text, why=arguments.why, kind=arguments.kind)
-    return review.finish(item, "corrected", arguments)
+@command(__doc__)
+@review.id_argument
+@click.argument("text", help="the point, in one sentence that stands alone")
+@click.option("--why", metavar="TEXT", help='its reason; "" for none (default: unchanged)')
+@click.option("--kind", type=click.Choice(KINDS), help="its kind (default: unchanged)")
+def run(id: str, text: str, why: str | None, kind: str | None, as_json: bool) -> int:
+    return review.finish(recovery.correct(id, text, why=why, kind=kind), "corrected", as_json=as_json)

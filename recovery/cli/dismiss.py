@@ -1,14 +1,11 @@
 """Hide an item, a log entry, a task, or the brief's dead session or handoff. `confirm` brings it back."""
 
-import argparse
-
 import recovery
 from recovery.cli import review
+from recovery.cli.command import command
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    review.add_id(parser)
-
-
-def run(arguments: argparse.Namespace) -> int:
-    return review.finish(recovery.dismiss(arguments.id), "dismissed", arguments)
+@command(__doc__)
+@review.id_argument
+def run(id: str, as_json: bool) -> int:
+    return review.finish(recovery.dismiss(id), "dismissed", as_json=as_json)

@@ -23,7 +23,7 @@ _LAST_WORDS_SECONDS = 0.15
 
 
 def main(words: list[str]) -> int:
-    """Not through argparse, which exits 2 on wrong usage: to an agent that means "block the user's prompt"."""
+    """Not through click, which exits 2 on wrong usage: to an agent that means "block the user's prompt"."""
     if "--help" in words or "-h" in words:
         _write(__doc__.strip())
         return 0

@@ -4,32 +4,31 @@ With --out, write daily entries, monthly roll-ups and 30- and 90-day narratives 
 No model is called unless --model is on the command line.
 """
 
-import argparse
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
 
 from recovery.cli import flags
+from recovery.cli.command import command
 from recovery.cli.output import DONE, FAILED, print_json, print_text, warn
-from recovery.continuity.journal.days import Journal, journal
-from recovery.continuity.journal.threads import Thread
+from recovery.continuity.journal.days import journal
 from recovery.continuity.pages.files import write_pages
 from recovery.core.errors import UsageError
 from recovery.core.text import plural, printable
-from recovery.views.markdown.journal import journal_pages, narrative_page, render_journal
+from recovery.views.journal_json import journal_json
+from recovery.views.markdown.journal import journal_pages, render_journal
 
 if TYPE_CHECKING:
     from recovery.stages.model.stage import ModelStage
 
-_LINE_FIELDS = ("id", "time", "kind", "text", "why", "rejected", "tradeoff", "trusted", "pending", "deferred")
 
-
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--days", type=flags.count, default=3, metavar="N", help="how many days to print (default: 3)")
-    parser.add_argument("--out", type=flags.pages_folder, metavar="DIR", help="write the whole journal to DIR/journal")
-    flags.add_model_flags(parser, window=False)
-
-
-def run(arguments: argparse.Namespace) -> int:
-    stage = _stage(arguments)
+@command(__doc__)
+@click.option("--days", type=flags.COUNT, default=3, metavar="N", help="how many days to print (default: 3)")
+@click.option("--out", type=flags.PAGES_FOLDER, metavar="DIR", help="write the whole journal to DIR/journal")
+@flags.model
+def run(days: int, out: Path | None, as_json: bool, **given: Any) -> int:
+    stage = _stage(given, is_shown=bool(out or as_json))
     found = journal()
     problems: list[str] = []
     fields: dict[str, object] = {}
@@ -42,57 +41,30 @@ def run(arguments: argparse.Namespace) -> int:
         try:
             found, problems = retell(found, stage)
         except PendingError as pending:
-            return show_waiting(pending.requests, arguments.model, as_json=arguments.json)
+            return show_waiting(pending.requests, given["model"], as_json=as_json)
         finally:
             meter.tell_spend()
         fields = meter.fields()
-    pages = journal_pages(found) if arguments.out else {}
-    result = write_pages(arguments.out, pages) if pages else None
+    pages = journal_pages(found) if out else {}
+    result = write_pages(out, pages) if out and pages else None
     for message in [*problems, *(result.notices if result else [])]:
         warn(message)
-    if arguments.json:
+    if as_json:
         fields |= {"written": list(map(str, result.written if result else [])), "problems": problems}
-        print_json(_as_json(found, arguments.days) | fields | {"complete": not problems})
-    elif result:
+        print_json(journal_json(found, days) | fields | {"complete": not problems})
+    elif out and result:
         counts = f"{plural(len(result.written), 'page')} written, {len(result.unchanged)} unchanged"
-        print_text(printable(f"{arguments.out / 'journal'}: {counts}."))
+        print_text(printable(f"{out / 'journal'}: {counts}."))
     else:
-        print_text(render_journal(found, arguments.days))
+        print_text(render_journal(found, days))
     return FAILED if problems else DONE
 
 
-def _stage(arguments: argparse.Namespace) -> "ModelStage | None":
-    if arguments.model in (None, "offline"):  # the config file's model is for reading sessions
+def _stage(given: dict[str, Any], *, is_shown: bool) -> "ModelStage | None":
+    if given["model"] in (None, "offline"):  # the config file's model is for reading sessions
         return None
-    if not (arguments.out or arguments.json):
+    if not is_shown:
         raise UsageError("--model rewords the narratives, which are not printed. Add --out DIR or --json.")
     from recovery.stages.model.stage import ModelStage, default_budget
 
-    return ModelStage.open(flags.options(arguments), default_budget(arguments.max_cost, arguments.max_tokens))
-
-
-def _as_json(found: Journal, days: int) -> dict[str, object]:
-    return {
-        "days": [
-            {"date": day, "lines": [{name: getattr(line, name) for name in _LINE_FIELDS} for line in found.days[day]]}
-            for day in sorted(found.days, reverse=True)[:days]
-        ],
-        "open": list(map(_thread, found.open)),
-        "closed": list(map(_thread, found.closed)),
-        "narratives": [
-            {
-                "days": each.days,
-                "start": each.start,
-                "end": each.end,
-                "model": each.model or None,
-                "markdown": narrative_page(each, found.open),
-            }
-            for each in found.narratives
-        ],
-    }
-
-
-def _thread(thread: Thread) -> dict[str, object]:
-    fields = thread._asdict()
-    line = fields.pop("line")
-    return {name: getattr(line, name) for name in _LINE_FIELDS} | fields | {"closed_by": line.ended_by or None}
+    return ModelStage.open(flags.options(given), default_budget(given["max_cost"], given["max_tokens"]))

@@ -6,10 +6,13 @@ recover log watch "If the disk fills, prune the receipts"
 The next session sees them in `recover boot`. `recover check` guards decisions, dead ends and constraints.
 """
 
-import argparse
 import os
 from pathlib import Path
 
+import click
+
+from recovery.cli import flags
+from recovery.cli.command import command
 from recovery.cli.output import DONE, print_json, print_text, style
 from recovery.core.errors import UsageError
 from recovery.memory import logbook
@@ -17,31 +20,44 @@ from recovery.memory.projects.identity import checkout_root, project_key
 from recovery.views.terminal.logged import entry_json, render_added, render_entries
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "kind", nargs="?", metavar="KIND", type=_kind, choices=logbook.KINDS, help=", ".join(logbook.KINDS)
-    )
-    parser.add_argument("text", nargs="*", metavar="TEXT", help="the point, in one sentence that stands alone")
-    parser.add_argument("--why", default="", metavar="TEXT", help="its reason")
-    parser.add_argument("--by", choices=logbook.AUTHORS, help="an agent's decision awaits `confirm` (default: user)")
-    parser.add_argument("--file", action="append", default=[], metavar="PATH", help="a file it concerns; repeatable")
-    parser.add_argument("--replaces", default="", metavar="ID", help="the entry that it reverses, updates or answers")
+def _respell(kind: str) -> str:
+    """The views write "Ruled out" and "ruled-out", so people type those."""
+    return kind.lower().replace("-", "_").replace(" ", "_")
 
 
-def run(arguments: argparse.Namespace) -> int:
+@command(__doc__)
+@click.argument(
+    "kind",
+    required=False,
+    type=flags.LooseChoice(logbook.KINDS, _respell),
+    metavar="[KIND]",
+    help=", ".join(logbook.KINDS),
+)
+@click.argument("text", nargs=-1, help="the point, in one sentence that stands alone")
+@click.option("--why", default="", metavar="TEXT", help="its reason")
+@click.option("--by", type=click.Choice(logbook.AUTHORS), help="an agent's decision awaits `confirm` (default: user)")
+@click.option(
+    "--file", "files", type=flags.PATH_AS_TYPED, multiple=True, metavar="PATH", help="a file it concerns; repeatable"
+)
+@click.option("--replaces", default="", metavar="ID", help="the entry that it reverses, updates or answers")
+def run(
+    kind: str | None,
+    text: tuple[str, ...],
+    why: str,
+    by: str | None,
+    files: tuple[str, ...],
+    replaces: str,
+    as_json: bool,
+) -> int:
     project = project_key(Path.cwd())
-    if not arguments.text:
-        return _list(project, arguments)
+    if not (kind and text):
+        if why or by or files or replaces:
+            raise UsageError('The text is missing. Give it after the kind: recover log decision "TEXT"')
+        return _list(project, kind, as_json=as_json)
     entry = logbook.add(
-        project,
-        arguments.kind,
-        " ".join(arguments.text),
-        why=arguments.why,
-        by=arguments.by or "user",
-        files=map(_from_root, arguments.file),
-        replaces=arguments.replaces,
+        project, kind, " ".join(text), why=why, by=by or "user", files=map(_from_root, files), replaces=replaces
     )
-    if arguments.json:
+    if as_json:
         print_json({"entry": entry_json(entry)})
     else:
         replaced = [old for old in logbook.replay(project).entries if old.id in entry.replaces]
@@ -49,17 +65,9 @@ def run(arguments: argparse.Namespace) -> int:
     return DONE
 
 
-def _kind(word: str) -> str:
-    """The views write "Ruled out" and "ruled-out", so people type those."""
-    spelled = word.lower().replace("-", "_").replace(" ", "_")
-    return spelled if spelled in logbook.KINDS else word
-
-
-def _list(project: str, arguments: argparse.Namespace) -> int:
-    if arguments.why or arguments.by or arguments.file or arguments.replaces:
-        raise UsageError('The text is missing. Give it after the kind: recover log decision "TEXT"')
-    entries = [entry for entry in logbook.replay(project).entries if arguments.kind in (None, entry.kind)]
-    if arguments.json:
+def _list(project: str, kind: str | None, *, as_json: bool) -> int:
+    entries = [entry for entry in logbook.replay(project).entries if kind in (None, entry.kind)]
+    if as_json:
         print_json({"entries": [entry_json(entry) for entry in entries]})
     else:
         print_text(render_entries(entries, style()))

@@ -9,7 +9,7 @@ from recovery.core.text import printable
 if TYPE_CHECKING:
     from recovery.views.terminal.style import Style
 
-DONE, FAILED, WRONG_USAGE = 0, 1, 2
+DONE, FAILED, WRONG_USAGE, CONFLICT, WAITING = 0, 1, 2, 3, 75
 
 
 def style() -> "Style":

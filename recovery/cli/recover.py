@@ -1,13 +1,16 @@
 """Say whether a coding agent's session holds anything that its workspace does not, and keep it."""
 
-import argparse
 from pathlib import Path
+from typing import Any
+
+import click
 
 import recovery
 from extractors.llm import PendingError
 from recovery import pipeline
 from recovery.cli import flags
 from recovery.cli.choice import choose
+from recovery.cli.command import DefaultCommand, command
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style, warn
 from recovery.cli.requests import Meter, show_plan, show_waiting
 from recovery.core.errors import UsageError
@@ -15,50 +18,62 @@ from recovery.stages.model.stage import ModelStage, default_budget
 from recovery.views.terminal.report import render_report
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "transcript",
-        type=Path,
-        nargs="?",
-        metavar="TRANSCRIPT",
-        help="a file, - for stdin, or a session's id (default: this project's session that most likely just died)",
-    )
-    flags.add_triage_flags(parser)
-    flags.add_model_flags(parser)
-    parser.add_argument("--dry-run", action="store_true", help="show what would be sent; send and store nothing")
-    parser.add_argument("--force", action="store_true", help="call the model despite a discard")
-    parser.add_argument("--write-back", metavar="FILE", help="add the points at risk to FILE.md, or as ADRs to FOLDER/")
-    parser.add_argument("--no-index", action="store_true", help="write the record, and leave indexing for later")
-
-
-def run(arguments: argparse.Namespace) -> int:
-    options = flags.options(arguments)
-    stage = ModelStage.open(options, default_budget(arguments.max_cost, arguments.max_tokens))
-    if arguments.dry_run and not stage:
+@command(__doc__, cls=DefaultCommand)
+@click.argument(
+    "transcript",
+    type=flags.PATH,
+    required=False,
+    help="a file, - for stdin, or a session's id (default: this project's session that most likely just died)",
+)
+@flags.verdict
+@flags.model
+@flags.window
+@click.option("--dry-run", is_flag=True, help="show what would be sent; send and store nothing")
+@click.option("--force", is_flag=True, help="call the model despite a discard")
+@click.option(
+    "--write-back",
+    type=flags.PATH_AS_TYPED,
+    metavar="FILE",
+    help="add the points at risk to FILE.md, or as ADRs to FOLDER/",
+)
+@click.option("--no-index", is_flag=True, help="write the record, and leave indexing for later")
+@click.option("--version", is_flag=True, expose_value=False, help="print the version")  # `main` answers it
+def run(
+    transcript: Path | None,
+    max_cost: float | None,
+    max_tokens: int | None,
+    dry_run: bool,
+    no_index: bool,
+    as_json: bool,
+    **given: Any,
+) -> int:
+    options = flags.options(given)
+    stage = ModelStage.open(options, default_budget(max_cost, max_tokens))
+    if dry_run and not stage:
         raise UsageError("--dry-run shows what a model would be sent. Name one with --model.")
-    named = arguments.transcript or options.session
-    session = named or choose(recovery.find_crashed(options, warn), ask=not arguments.json)
-    if arguments.dry_run and stage:
+    named = transcript or options.session
+    session = named or choose(recovery.find_crashed(options, warn), ask=not as_json)
+    if dry_run and stage:
         plan = pipeline.dry_run(recovery.find_session(session, options), options, stage)
-        return show_plan(plan, stage, as_json=arguments.json)
+        return show_plan(plan, stage, as_json=as_json)
     meter = Meter(stage) if stage else None
     try:
         report = recovery.recover(session, options, stage)
     except PendingError as pending:
-        return show_waiting(pending.requests, options.model, as_json=arguments.json)
+        return show_waiting(pending.requests, options.model, as_json=as_json)
     finally:
         if meter:
             meter.tell_spend()
-    if arguments.json:
+    if as_json:
         print_json(report.model_dump(mode="json") | (meter.fields() if meter else {}))
     else:
         print_text(render_report(report, style()))
-    if arguments.json:  # the screen already shows them
+    if as_json:  # the screen already shows them
         for problem in report.problems:
             warn(problem)
         if report.written_back and report.written_back.warning:
             warn(report.written_back.warning)
-    if not arguments.no_index:
+    if not no_index:
         _index(report.session.id)
     return DONE if report.complete else FAILED
 

@@ -7,11 +7,9 @@ from extractors.llm import Request
 from extractors.llm.budget import Spend
 from extractors.llm.exchange import ExchangeModel
 from extractors.llm.rounds import is_second_round
-from recovery.cli.output import DONE, print_json, print_text, warn
+from recovery.cli.output import DONE, WAITING, print_json, print_text, warn
 from recovery.core.text import plural, printable
 from recovery.stages.model.stage import ModelStage, Plan
-
-WAITING = 75
 
 
 class Meter:

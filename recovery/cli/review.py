@@ -1,9 +1,11 @@
-"""What `confirm`, `correct`, `dismiss` and `show` share."""
+"""What `confirm`, `correct` and `dismiss` share."""
 
-import argparse
 from contextlib import suppress
 
+import click
+
 from extractors.schema import Item
+from recovery.cli.flags import Decorator
 from recovery.cli.output import DONE, print_json, print_text, style
 from recovery.core.errors import StoreError
 from recovery.core.labels import short
@@ -14,17 +16,15 @@ from recovery.operations.review import Amended, Notice
 from recovery.views.terminal.items import render_reviewed, review_heading
 from recovery.views.terminal.logged import entry_json, entry_lines, task_lines
 
-
-def add_id(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "id", metavar="ID", help="the id of an item, a log entry, a task or a line of the brief; its start is enough"
-    )
+id_argument: Decorator = click.argument(
+    "id", help="the id of an item, a log entry, a task or a line of the brief; its start is enough"
+)
 
 
-def finish(target: Amended, review: str, arguments: argparse.Namespace) -> int:
+def finish(target: Amended, review: str, *, as_json: bool) -> int:
     if not isinstance(target, Item):
-        show(target, arguments, review_heading(review, target.id, style()))
-    elif arguments.json:
+        _show(target, as_json, review_heading(review, target.id, style()))
+    elif as_json:
         print_json({"item": target.model_dump(mode="json", exclude={"workspace"})})
     else:
         print_text(render_reviewed(target, style()))
@@ -33,7 +33,7 @@ def finish(target: Amended, review: str, arguments: argparse.Namespace) -> int:
     return DONE
 
 
-def show(target: Entry | Task | Notice, arguments: argparse.Namespace, heading: list[str]) -> None:
+def _show(target: Entry | Task | Notice, as_json: bool, heading: list[str]) -> None:
     if isinstance(target, Entry):
         shown, lines = {"entry": entry_json(target)}, entry_lines(target, style())
     elif isinstance(target, Task):
@@ -41,7 +41,7 @@ def show(target: Entry | Task | Notice, arguments: argparse.Namespace, heading: 
     else:
         text = f"{target.text} (in the brief only: nothing is deleted, and items and tasks stay)"
         shown, lines = {"notice": target._asdict()}, style().row("Notice", text, margin=short(target.id))
-    if arguments.json:
+    if as_json:
         print_json(shown)
     else:
         print_text("\n".join(heading + lines))

@@ -1,96 +1,82 @@
 """Say discard or recover for each session, most at risk first. Calls no model and stores nothing."""
 
-import argparse
-import sys
-from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
+
+import click
 
 from recovery.cli import flags
+from recovery.cli.command import command
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style, warn
-from recovery.core.errors import TranscriptError, UsageError
+from recovery.cli.progress import progress_bar
+from recovery.core.errors import UsageError
 from recovery.core.files import write_atomically
 from recovery.core.labels import short
-from recovery.core.text import plural
-from recovery.operations import opening
-from recovery.operations.triage.rows import judge_each, most_at_risk_first
+from recovery.operations.triage.survey import survey
 from recovery.views import triage_export
 from recovery.views.results.triage import Row
 from recovery.views.terminal.triage import render_table
 
 
-def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths",
-        type=Path,
-        nargs="*",
-        metavar="PATH",
-        help="transcripts, folders of them, or projects (default: this project)",
-    )
-    parser.add_argument("--all", action="store_true", help="every agent's sessions, of every project")
-    flags.add_triage_flags(parser)
-    parser.add_argument("--every-session", action="store_true", help="every session in a file, not only the latest")
-    parser.add_argument("--model", metavar="M", help="give the cost of a reading at this model's price; sends nothing")
-    parser.add_argument("--format", choices=("table", "markdown", "csv"), help="what to print (default: table)")
-    parser.add_argument("--html", type=Path, metavar="FILE", help="also write one page with timelines and quotes")
-    parser.set_defaults(base_url=None)
-
-
-def run(arguments: argparse.Namespace) -> int:
-    _check_usage(arguments)
-    problems: list[dict[str, str]] = []
-
-    def note(path: Path, error: TranscriptError) -> None:
-        problems.append({"path": str(path), "reason": str(error)})
-
-    options = flags.options(arguments)
-    if arguments.all:
-        opened = opening.open_everything(note)
-    else:
-        opened = opening.open_paths(arguments.paths, note, options, every_session=arguments.every_session)
-    rows = most_at_risk_first(_with_progress(judge_each(opened, options, timelines=bool(arguments.html))))
-    if not rows and not problems:
-        raise TranscriptError(f"No session here has the id {options.session!r}. Leave out --session to list them.")
-    reasons = [problem["reason"] for problem in problems]
+@command(__doc__, uses_store=False)
+@click.argument(
+    "paths",
+    type=flags.PATH,
+    nargs=-1,
+    metavar="[PATH]...",
+    help="transcripts, folders of them, or projects (default: this project)",
+)
+@click.option("--all", "everywhere", is_flag=True, help="every agent's sessions, of every project")
+@flags.verdict
+@click.option("--every-session", is_flag=True, help="every session in a file, not only the latest")
+@click.option("--model", metavar="M", help="give the cost of a reading at this model's price; sends nothing")
+@click.option(
+    "--format", "form", type=click.Choice(["table", "markdown", "csv"]), help="what to print (default: table)"
+)
+@click.option("--html", "page", type=flags.PATH, metavar="FILE", help="also write one page with timelines and quotes")
+def run(
+    paths: tuple[Path, ...],
+    everywhere: bool,
+    every_session: bool,
+    form: str | None,
+    page: Path | None,
+    as_json: bool,
+    **given: Any,
+) -> int:
+    if everywhere and (paths or given["workspace"]):
+        raise UsageError("--all covers every project, each in its own workspace. Leave out PATH and --workspace.")
+    if as_json and form:
+        raise UsageError("--json and --format both say what to print. Give one of them.")
+    if page:
+        _check_page(page)
+    options = flags.options(given)
+    with progress_bar() as progress:
+        found = survey(
+            None if everywhere else paths, options, every_session=every_session, timelines=bool(page), progress=progress
+        )
+    rows, reasons = found.rows, [problem["reason"] for problem in found.problems]
     # Before printing, which a closed pipe cuts short.
-    if arguments.html and rows:
+    if page and rows:
         from recovery.views.html.triage import render_page
 
-        write_atomically(arguments.html, render_page(rows, reasons, options.model).encode())
-    if arguments.json:
-        print_json(triage_export.as_json(rows) | {"problems": problems})
+        write_atomically(page, render_page(rows, reasons, options.model).encode())
+    if as_json:
+        print_json(triage_export.as_json(rows) | {"problems": found.problems})
     elif rows:
-        _print(rows, arguments.format, options.model)
+        _print(rows, form, options.model)
     for reason in reasons:
         warn(reason)
-    if arguments.html and rows:
-        warn(f"Wrote {arguments.html}. It quotes your transcripts: read it before you share it.")
-    return DONE if not problems and all(row.report.complete for row in rows) else FAILED
+    if page and rows:
+        warn(f"Wrote {page}. It quotes your transcripts: read it before you share it.")
+    return DONE if found.complete else FAILED
 
 
-def _check_usage(arguments: argparse.Namespace) -> None:
-    if arguments.all and (arguments.paths or arguments.workspace):
-        raise UsageError("--all covers every project, each in its own workspace. Leave out PATH and --workspace.")
-    if arguments.json and arguments.format:
-        raise UsageError("--json and --format both say what to print. Give one of them.")
-    if page := arguments.html:
-        # `--html session.jsonl` is an easy slip, and would overwrite the transcript.
-        if page.suffix.lower() not in (".html", ".htm"):
-            raise UsageError(f"--html names the page to write, and {page} is not one. Try --html triage.html.")
-        if not page.parent.is_dir():
-            raise UsageError(f"There is no folder {page.parent} to write the page in. Create it, or name another.")
-
-
-def _with_progress(rows: Iterable[Row]) -> Iterator[Row]:
-    shown = ""
-    try:
-        for count, row in enumerate(rows, 1):
-            if sys.stderr.isatty():
-                shown = f"Judged {plural(count, 'session')}"
-                print(f"\r{shown}", end="", file=sys.stderr, flush=True)
-            yield row
-    finally:
-        if shown:
-            print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr, flush=True)
+def _check_page(page: Path) -> None:
+    # `--html session.jsonl` is an easy slip, and would overwrite the transcript.
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"--html names the page to write, and {page} is not one. Try --html triage.html.")
+    if not page.parent.is_dir():
+        raise UsageError(f"There is no folder {page.parent} to write the page in. Create it, or name another.")
 
 
 def _print(rows: list[Row], form: str | None, model: str) -> None:

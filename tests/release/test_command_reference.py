@@ -1,6 +1,6 @@
 import pytest
 
-from recovery.cli import COMMANDS
+from recovery.cli.catalogue import COMMANDS
 from scripts.command_reference import reference
 
 

@@ -1,7 +1,10 @@
 """How the command behaves in a shell: help, typos, failures, terminals, pipes and locales."""
 
+import io
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -10,7 +13,8 @@ from contextlib import suppress
 
 import pytest
 
-from recovery.cli import COMMANDS, boot
+from recovery.cli import brief
+from recovery.cli.catalogue import COMMANDS
 from recovery.core.text import columns
 
 RECOVER = [sys.executable, "-m", "recovery"]
@@ -38,10 +42,12 @@ def test_version(cli, pytestconfig):
 
 def test_help_lists_every_command_and_explains_one(cli):
     listing = cli("help").out
-    assert all(f"\n  {name} " in listing for name in COMMANDS)
-    assert "after a crash:\n  triage" in listing
+    assert all(f"\n  {name} " in listing.replace("  recover ", "  ") for name in COMMANDS)
+    opening = listing.partition("After a crash:\n  triage")[0]
+    assert re.findall(r"^  recover (\w*)", opening, re.MULTILINE) == ["", "search", "boot", "index", "install"]
+    assert opening.count("\n") < 24
     assert cli("help", "search") == cli("search", "--help")
-    assert cli("help", "search").out.startswith("usage: recover search")
+    assert cli("help", "search").out.startswith("Usage: recover search")
 
 
 @pytest.mark.parametrize(("words", "meant"), [("serach x --all", "search"), ("docter", "doctor"), ("lgo", "log")])
@@ -83,7 +89,7 @@ def test_an_unexpected_failure_is_one_line_unless_debugging(cli, monkeypatch, er
     def fail():
         raise error
 
-    monkeypatch.setattr(boot, "boot", fail)
+    monkeypatch.setattr(brief, "boot", fail)
     outcome = cli("boot", "--json")
     assert outcome.status == 1
     assert outcome.json == {"error": f"{said}. Run it again with RECOVER_DEBUG=1 for the traceback."}
@@ -95,17 +101,56 @@ def test_an_unexpected_failure_is_one_line_unless_debugging(cli, monkeypatch, er
 @posix
 def test_bash_completes_commands_flags_choices_and_folders(cli, repo):
     repo.write("script", cli("completion", "bash").out)
-    repo.write("source/a.py", "")
-    ask = 'source ./script; COMP_WORDS=(recover "$@"); COMP_CWORD=$#; _shtab_recover; echo "${COMPREPLY[*]}"'
+    repo.write("program", f'#!/bin/sh\nexec {shlex.join(RECOVER)} "$@"\n')
+    (repo.root / "program").chmod(0o700)
+    # `compopt` leaves paths to bash itself, and works only at a real prompt.
+    ask = """compopt() { echo "$2"; }; source ./script; COMP_WORDS=(recover "$@"); COMP_CWORD=$#
+        _recover_completion ./program; echo "${COMPREPLY[*]}" """
     expected = {
-        "sea": "search",
-        "--wri": "--write-back",
-        "search --li": "--limit",
-        "task bl": "block",
-        "--workspace s": "source",
+        "sea": ["default", "search"],
+        "./hung": ["default"],
+        "help sea": ["default", "search"],
+        "--wri": ["--write-back"],
+        "a.jsonl --wri": ["--write-back"],
+        "search --li": ["--limit"],
+        "task bl": ["block"],
+        "install cl": ["claude"],
+        "triage s": ["default"],
+        "--workspace s": ["dirnames"],
     }
     for typed, offered in expected.items():
-        assert subprocess.check_output(["bash", "-c", ask, "bash", *typed.split()], text=True).strip() == offered
+        assert subprocess.check_output(["bash", "-c", ask, "bash", *typed.split()], text=True).split() == offered
+
+
+@pytest.mark.parametrize("words", ["boot", "boot --json", "hook session-start"])
+def test_what_an_agent_waits_for_imports_neither_click_nor_rich(words):
+    code = "import sys; from recovery.cli import main; main(); print(*sys.modules, file=sys.stderr)"
+    done = subprocess.run([sys.executable, "-c", code, *words.split()], input="{}", capture_output=True, text=True)
+    assert {"recovery.cli", "click", "rich"} & set(done.stderr.split()) == {"recovery.cli"}
+
+
+def test_a_flag_is_never_taken_for_the_value_of_another(cli):
+    assert cli("log", "note", "Blue", "--why", "--by", "agent").status == 2
+    entry = cli("log", "--json", "--why", "-h is taken", "note", "--", "--by", "-x").json["entry"]
+    assert (entry["text"], entry["why"]) == ("--by -x", "-h is taken")
+
+
+@pytest.mark.parametrize(("stop", "status"), [(EOFError, 1), (KeyboardInterrupt, 130)])
+def test_an_unanswered_question_changes_nothing(cli, monkeypatch, stop, status):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+        def readline(self):
+            raise stop
+
+    cli("log", "note", "The kiosks are blue")
+    monkeypatch.setattr(sys, "stdin", Terminal())
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    outcome = cli("forget", "--project", ".")
+    assert (outcome.status, outcome.out) == (status, "")
+    assert "Forget it? [y/N]" in outcome.err
+    assert cli("log", "--json").json["entries"]
 
 
 def on_terminal(*words, width):

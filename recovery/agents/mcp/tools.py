@@ -137,11 +137,10 @@ def log(
 
 def tasks(include_completed: bool = False, project: Project = "") -> str:
     """List the project's tasks with their ids and next actions, including the todos that dead sessions left open."""
+    from recovery.operations.tasks import list_tasks
     from recovery.views.terminal.logged import render_tasks
 
-    every = recovery.ledger.tasks(project_key(folder_of(project)))
-    shown = [task for task in every if include_completed or not (task.status == "completed" or task.lapsed)]
-    listed = render_tasks(shown, len(every) - len(shown), recovery.ledger.stats(every), STYLE)
+    listed = render_tasks(*list_tasks(project_key(folder_of(project)), {}, everything=include_completed), STYLE)
     return recalled(listed.replace("--all shows", "include_completed shows"))
 
 

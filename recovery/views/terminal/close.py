@@ -1,5 +1,7 @@
 """What `recover close` did."""
 
+from dataclasses import asdict
+
 from recovery.core.labels import short
 from recovery.core.text import printable
 from recovery.views.markdown.brief import unsaved_work
@@ -24,3 +26,17 @@ def render_closed(closed: Closed, style: Style) -> str:
         lines += style.row("" if number else "Git", text)
     saved = f"Handoff: {printable(str(closed.handoff))}" if closed.handoff else "No handoff was saved."
     return "\n".join([*lines, "", saved])  # not wrapped, so that the path can be copied
+
+
+def closed_json(closed: Closed) -> dict[str, object]:
+    checkout = closed.checkout
+    return {
+        "sound": closed.sound,
+        "report": closed.report and closed.report.model_dump(mode="json"),
+        "findings": [asdict(finding) for finding in closed.findings],
+        "problems": closed.problems,
+        "handoff": closed.handoff and str(closed.handoff),
+        "pages": closed.pages and closed.pages.as_json(),
+        "uncommitted": checkout.uncommitted if checkout and checkout.branch else None,
+        "unpushed": checkout.unpushed if checkout and checkout.has_remote else None,
+    }

@@ -75,3 +75,15 @@ def _outcomes(counts: Counts) -> str:
 
 def _entries(number: int) -> str:
     return f"{number} log {'entry' if number == 1 else 'entries'}"
+
+
+def removal_json(removal: Removed, *, done: bool) -> dict[str, object]:
+    stone = removal.tombstone
+    parts = {"sessions": stone.sessions, "items": removal.items, "entries": stone.entries, "notes": removal.notes}
+    return {"forgotten": done, "kind": removal.kind, "id": stone.target, **parts}
+
+
+def tombstones_json(stones: list[tuple[Entry, Tombstone]]) -> dict[str, object]:
+    return {
+        "forgotten": [{"id": stone.target, "time": entry.time, "sessions": stone.sessions} for entry, stone in stones]
+    }

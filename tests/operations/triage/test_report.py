@@ -73,9 +73,10 @@ def test_markdown_keeps_a_title_in_its_cell(cli, chat):
 
 
 def test_progress_shows_only_on_a_terminal(cli, three, monkeypatch):
-    assert "Judged" not in cli("triage", "--all").err
+    assert "Judging" not in cli("triage", "--all").err
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    assert "\rJudged 3 sessions\r" in cli("triage", "--all").err
+    monkeypatch.setenv("TERM", "xterm")
+    assert re.search(r"Judging sessions .*3/\?", cli("triage", "--all").err)
 
 
 def test_a_bad_file_fails_the_run_but_not_the_rest(cli, three, tmp_path):
