@@ -15,7 +15,7 @@ from recovery.core.options import DEFAULT_THRESHOLD, Options
 Decorator = Callable[[Callable[..., int]], Callable[..., int]]
 
 
-class _Number(click.ParamType):
+class _Number(click.ParamType[float]):
     """Not click's ranges, which let "nan" through and crowd the help."""
 
     def __init__(self, kind: type[int] | type[float], name: str, least: int) -> None:
