@@ -49,3 +49,19 @@ def test_the_released_fields_are_there(outputs, form, places):
                 assert any(has_type(value[name], kind) for kind in kinds.split("|")), f"{place}.{name} is not {kinds}"
             else:
                 assert field.endswith("?"), f"{place}.{name} is gone"
+
+
+def test_doctor_keeps_its_topics_and_their_facts(outputs):
+    facts = {finding["topic"]: finding["facts"] for finding in outputs["doctor"][0]["findings"]}
+    for topic, names in {
+        "Claude Code": "path sessions retention_days expiring",
+        "Not found": "agents",
+        "Installed": "agent hooks mcp",
+        "Store": "path",
+        "Records": "readable",
+        "Log": "lines",
+        "Index": "indexed waiting",
+        "Hooks": "failures queued",
+        "Embeddings": "",
+    }.items():
+        assert set(names.split()) <= facts[topic].keys(), topic

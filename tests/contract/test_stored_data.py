@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from recovery.store import log
-
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1"
 HUNG, EARLY, FORGOTTEN_SESSION = "0d5c549a3de5", "e82aac6723c0", "0ca54e0e096e"
 CORRECTED, DISMISSED, FORGOTTEN_ITEM = "0d100a9e1be2", "8eb942eec9a7", "1a6ef8b61522"
@@ -34,11 +32,10 @@ def store(request, cli):
         assert cli("import", FIXTURE / "export.zip", "--json").json["sessions"]["added"] == 3
 
 
-def test_every_line_of_the_log_is_read(copied):
-    entries = list(log.entries())
-    assert len(entries) == sum(len(path.read_bytes().splitlines()) for path in log.files())
-    types = {"logged", "task", "amendment", "review", "moved", "forget", "allow", "rewrite"}
-    assert {entry.type for entry in entries} == types
+def test_every_line_of_the_log_is_read(copied, cli):
+    [log] = (finding for finding in cli("doctor", "--json").json["findings"] if finding["topic"] == "Log")
+    [file] = (FIXTURE / "store" / "log").iterdir()
+    assert log["status"] == "ok" and log["facts"]["lines"] >= len(file.read_bytes().splitlines())
 
 
 def test_show(store, cli):

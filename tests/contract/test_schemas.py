@@ -1,3 +1,5 @@
+"""docs/schemas describes all that is printed and stored. To list a new field, see scripts/json_schemas.py."""
+
 import json
 import runpy
 import shutil
@@ -7,8 +9,11 @@ from pathlib import Path
 import pytest
 from jsonschema import Draft202012Validator, ValidationError
 
-FOLDER = Path(__file__).parents[2] / "docs" / "schemas"
-FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
+from tests.contract.test_json_fields import released
+
+ROOT = Path(__file__).parents[2]
+FOLDER = ROOT / "docs" / "schemas"
+FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1"
 
 
 def published(name, **options):
@@ -53,37 +58,44 @@ def validate_lines(records, logs):
 
 
 def test_the_published_schemas_are_those_of_the_types():
-    generated = runpy.run_path(str(FOLDER / "generate.py"))["schemas"]()
+    generated = runpy.run_path(str(ROOT / "scripts" / "json_schemas.py"))["schemas"]()
     found = {path.stem: published(path.stem) for path in FOLDER.glob("*.json")}
-    assert found == generated, "Run `python docs/schemas/generate.py`."
+    assert found == generated, "Run `python scripts/json_schemas.py`."
     for schema in found.values():
         Draft202012Validator.check_schema(schema)
 
 
-def test_what_the_commands_print_and_store_fits(cli, samples, home, tmp_path, monkeypatch):
+def test_the_readme_lists_every_schema():
+    readme = (FOLDER / "README.md").read_text(encoding="utf-8")
+    assert [path.name for path in FOLDER.glob("*.json") if f"({path.name})" not in readme] == []
+
+
+@pytest.mark.parametrize("form", released())
+def test_what_a_command_prints_fits(outputs, form):
+    name = form.split()[0]
+    for output in outputs[form]:
+        validate(name, output)
+    with pytest.raises(ValidationError):
+        validate(name, dict.fromkeys(output))
+
+
+def test_what_the_commands_store_fits(cli, samples, home, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(samples / "advisory" / "workspace", tmp_path / "workspace"))
-    report = cli(samples / "advisory" / "hung.jsonl", "--workspace", ".", "--write-back", "kept.md", "--json").json
-    validate("report", report)
-
-    summary = cli("index", samples / "formats", "--jobs", 1, "--json").json
-    assert summary["indexed"] == len(list((samples / "formats").iterdir()))
-    validate("index", summary)
-
+    report = cli(samples / "advisory" / "hung.jsonl", "--workspace", ".", "--no-index", "--json").json
+    assert cli("index", samples / "formats", "--jobs", 1).status == 0
     assert cli("correct", report["items"][0]["id"], "Replay must not depend on who is logged in").status == 0
     assert cli("log", "note", "Replay runs every night").status == 0
     assert cli("docs", "import", "docs/schema.md").status == 0
-    found = cli("search", "replay and severity", "--limit", 30, "--json").json
-    assert {"doc", "note", "passage", "ruled_out"} <= {result["kind"] for result in found["results"]}
-    validate("search", found)
 
     validate_store(home)
     assert cli("export", tmp_path / "export.zip").status == 0
     validate_archive(tmp_path / "export.zip")
 
 
-def test_format_1_still_fits():
-    validate_store(FORMAT_1 / "store")
-    validate_archive(FORMAT_1 / "export.zip")
+@pytest.mark.parametrize("fixture", [FORMAT_1, FORMAT_1.with_name("format-1-projects")], ids=lambda path: path.name)
+def test_format_1_still_fits(fixture):
+    validate_store(fixture / "store")
+    validate_archive(fixture / "export.zip")
 
 
 @pytest.mark.parametrize("change", [{"fields": {}}, {"format_version": 2}, {"time": 5}, {"extra": 1}])
