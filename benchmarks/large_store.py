@@ -15,6 +15,7 @@ from unittest.mock import patch
 import numpy as np
 
 from recovery.core.ids import digest
+from recovery.memory import write
 from recovery.search.embedding import Embedder, Vector
 from recovery.search.index.rows import rows_of
 from recovery.search.index.updating import Index
@@ -38,7 +39,7 @@ def fill(source: Path, target: Path, rows: int) -> tuple[int, int]:
     with patch.dict(os.environ, RECOVER_HOME=str(target)), patch.object(Embedder, "embed", embed):
         saved = 0
         for record, size in _copies(originals):
-            records.save(record)
+            write.save(record)
             if (saved := saved + size) >= rows:
                 break
         index = Index()

@@ -8,9 +8,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from recovery import transcripts
+from recovery import project_key, transcripts
 from recovery.agents.hooks import reminders
 from recovery.core.errors import TranscriptError
+from recovery.memory.standing import standing
 
 
 def main(folder: Path, clone: Path) -> None:
@@ -23,10 +24,10 @@ def main(folder: Path, clone: Path) -> None:
         said: set[str] = set()
         for turn in session.turns:
             if turn.role == "user" and turn.via in ("typed", "queued"):
-                event, rules = "prompt", reminders.for_prompt(clone, turn.text)
+                event, rules = "prompt", reminders.for_prompt(standing(project_key(clone)), turn.text)
             elif turn.tool and turn.tool.action == "edit":
                 names = [name.removeprefix(f"{session.cwd}/") for name in turn.tool.files]
-                event, rules = "pre-edit", reminders.for_files(clone, names)
+                event, rules = "pre-edit", reminders.for_files(standing(project_key(clone)), clone, names)
             else:
                 continue
             ids = {rule.id for rule in rules}

@@ -19,7 +19,8 @@ from extractors.schema import Evidence, Item
 from extractors.turns import Turn
 from recovery.core.home import records_folder
 from recovery.core.ids import item_id, session_id
-from recovery.memory import digest, ledger, logbook
+from recovery.memory import ledger, logbook
+from recovery.memory.sync import sync
 from recovery.store.record import Record
 from recovery.store.record_file import encode
 from recovery.store.report import Report, SessionInfo, State
@@ -113,7 +114,7 @@ def _build(scratch: Path) -> Path:
         if number:  # the newest died, and is not stored
             record = _record(native_id, ended, project, died=number % 10 == 0)
             (records_folder() / f"{record.id}.jsonl").write_bytes(encode(record))
-    digest.refresh()
+    sync()
     for kind in logbook.KINDS * 10:
         logbook.add(project.key, kind, _sentence(), why=_sentence())
     logbook.add(project.key, "ruled_out", "Redis for the price cache", files=["module_1.py"])

@@ -4,7 +4,7 @@ python benchmarks/watch_outs.py EVAL_FOLDER WORKSPACES [--store FOLDER]
 
 A question is a label and one file that it bears on, given as with `--file`. It is answered if
 one of the first five results matches the label, by the scorer's rule. The file comes from the label, or from the raw
-transcript, and never from the digest. `--store` starts from a copy of those records, so that there is more to rule out.
+transcript, and never from the database. `--store` starts from a copy of those records, so that there is more to rule out.
 """
 
 import argparse
@@ -21,8 +21,8 @@ from pathlib import Path
 from typing import Any
 
 import recovery
-from recovery.memory import digest
 from recovery.memory.projects.identity import project_key
+from recovery.memory.standing import standing
 from recovery.search.filters import Filters
 from recovery.search.query import search
 from recovery.workspace.folder import Workspace
@@ -61,7 +61,7 @@ def measure(evaluation: Path, workspaces: Path) -> dict[str, Counter[str]]:
         project, edits = project_key(workspace.root), edits_in(transcript, workspace)
         plain = search(QUESTION, Filters(project=workspace.root), limit=FIRST, literally=True).results
         for label in json.loads((case / "labels.json").read_bytes())["items"]:
-            extracted = any(likeness(item, label) >= 1 for item in digest.items(project))
+            extracted = any(likeness(item, label) >= 1 for item in standing(project).every_point())
             for truth, file in files_for(label, edits, workspace):
                 tally = tallies.setdefault(truth, Counter())
                 tally.update(questions=1, extracted=extracted)

@@ -8,6 +8,7 @@ from pathlib import Path
 from extractors.schema import Evidence, Item
 from extractors.turns import Turn
 from recovery.core.ids import item_id, session_id
+from recovery.memory import write
 from recovery.store.records import Record
 from recovery.store.report import Project, Report, SessionInfo, State
 
@@ -53,3 +54,8 @@ def output_of(process):
     output, _ = process.communicate(timeout=300)
     assert process.returncode == 0
     return output.strip()
+
+
+def save(made):
+    """The record as it then stands."""
+    return write.save(made).record

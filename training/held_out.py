@@ -14,9 +14,8 @@ import orjson
 
 from extractors import offline
 from extractors.offline.learned import Weights, shipped
-from recovery.core.options import DEFAULT_THRESHOLD
 from recovery.operations import opening
-from recovery.stages.check import assess
+from recovery.stages.check import check_against
 from recovery.stages.inspect import with_extraction
 from recovery.workspace.folder import Workspace
 from training.corpus import Labelled, load
@@ -50,7 +49,7 @@ def main() -> None:
         weights = Weights.parse(path.read_bytes()) if path else shipped()  # not in the archive, so never seen
         record = opening.open_file(case / source["transcript"], None).record
         record = with_extraction(record, offline.extract(record.turns, weights))
-        report = assess(record, Workspace(arguments.workspaces / case.name), DEFAULT_THRESHOLD).report
+        report = check_against(record, Workspace(arguments.workspaces / case.name)).record.report
         (arguments.out / f"{case.name}.json").write_text(report.model_dump_json(), encoding="utf-8")
 
 

@@ -11,11 +11,11 @@ import jsonlines
 from extractors import offline
 from extractors.offline.learned import Weights
 from recovery.core.errors import TranscriptError
+from recovery.memory import write
 from recovery.operations import opening
 from recovery.search.candidates import Candidate, look_up
 from recovery.search.index.updating import current_index
 from recovery.stages.inspect import with_extraction
-from recovery.store import records
 from training.corpus import LABELS, line_text
 
 QUESTIONS = Path(__file__).with_name("questions.jsonl")
@@ -59,7 +59,7 @@ def _stored(archive: Path, weights: Path, names: list[str]) -> Iterator[tuple[st
             print(f"left out: {error}")
             continue
         extraction = offline.extract(record.turns, unseen[Path(name).parent.name])
-        yield name, records.save(with_extraction(record, extraction)).id
+        yield name, write.save(with_extraction(record, extraction)).record.id
 
 
 def _questions(archive: Path, names: set[str]) -> Iterator[tuple[str, str, dict[str, Any]]]:

@@ -1,6 +1,5 @@
 """Merge archives from `recover export` into the store. What either side has forgotten is forgotten here."""
 
-from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -10,8 +9,6 @@ import recovery
 from recovery.cli import flags
 from recovery.cli.command import command
 from recovery.cli.output import DONE, FAILED, print_json, print_text, warn
-from recovery.core.errors import StoreError
-from recovery.memory import digest
 from recovery.views.terminal.upkeep import render_imported
 
 
@@ -20,8 +17,6 @@ from recovery.views.terminal.upkeep import render_imported
 @click.option("--forget-projects", is_flag=True, help="also forget whole projects that it has forgotten")
 def run(files: tuple[Path, ...], forget_projects: bool, as_json: bool) -> int:
     result = recovery.import_archives(files, forget_projects=forget_projects)
-    with suppress(StoreError):  # the import is done, and this is only a cache
-        digest.refresh()  # hooks never do
     for problem in result.problems:
         warn(problem)
     if as_json:

@@ -74,21 +74,6 @@ def run(
         if report.written_back and report.written_back.warning:
             warn(report.written_back.warning)
     if not no_index:
-        _index(report.session.id)
+        for note in pipeline.index(report.session.id):
+            warn(note)
     return DONE if report.complete else FAILED
-
-
-def _index(session_id: str) -> None:
-    """After the report is out: this loads LanceDB, and downloads the embedding model the first time."""
-    from recovery.memory import digest
-    from recovery.search.index.updating import index_records
-    from recovery.store.records import load
-
-    try:
-        digest.refresh()
-        record = load(session_id)
-        notes = index_records([record] if record else [])
-    except Exception as error:  # the report is out and the record is saved; the next search tries again
-        notes = [f"Not indexed: {error}"]
-    for note in notes:
-        warn(note)

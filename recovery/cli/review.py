@@ -1,15 +1,11 @@
 """What `confirm`, `correct` and `dismiss` share."""
 
-from contextlib import suppress
-
 import click
 
 from extractors.schema import Item
 from recovery.cli.flags import Decorator
 from recovery.cli.output import DONE, print_json, print_text, style
-from recovery.core.errors import StoreError
 from recovery.core.labels import short
-from recovery.memory import digest
 from recovery.memory.ledger import Task
 from recovery.memory.logbook import Entry
 from recovery.operations.review import Amended, Notice
@@ -28,8 +24,6 @@ def finish(target: Amended, review: str, *, as_json: bool) -> int:
         print_json({"item": target.model_dump(mode="json", exclude={"workspace"})})
     else:
         print_text(render_reviewed(target, style()))
-    with suppress(StoreError):  # the next reader tries again
-        digest.refresh()
     return DONE
 
 

@@ -50,7 +50,7 @@ def sync_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def stamp(path: Path) -> str:
+def stamp(path: "Path | os.DirEntry[str]") -> str:
     """Changes whenever the file is rewritten. Empty if there is no such file."""
     try:
         status = path.stat()

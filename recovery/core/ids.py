@@ -19,3 +19,7 @@ def item_id(session: str, file: str | None, line: int, offset: int) -> str:
 
 def passage_id(session: str, file: str | None, line: int, offset: int) -> str:
     return digest("passage", session, file or "", line, offset)
+
+
+def is_id(text: str) -> bool:
+    return len(text) == ID_LENGTH and not text.strip("0123456789abcdef")

@@ -1,18 +1,21 @@
 """Confirm, correct and dismiss. They go into the activity log, and are laid over a record whenever it is used."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal, get_args
 
 from extractors.schema import Item, Kind, WorkspaceCheck
-from recovery.core.errors import AmbiguousIdError, NotFoundError, StoreError, UsageError
+from recovery.core.errors import AmbiguousIdError, GitError, NotFoundError, StoreError, UsageError
 from recovery.core.ids import digest
 from recovery.core.options import DEFAULT_THRESHOLD
 from recovery.core.redaction import redact
-from recovery.stages.check import assess
+from recovery.memory import write
+from recovery.memory.lookup import find_stored
 from recovery.store import records, reviews
 from recovery.store.passages import Passage
 from recovery.store.records import Record
 from recovery.store.reviews import Review
+from recovery.workspace.assessment import check_items
 from recovery.workspace.folder import Workspace
 from recovery.workspace.markers import states
 from recovery.workspace.risk import judge
@@ -42,10 +45,10 @@ def correct(item_id: str, statement: str, *, why: str | None = None, kind: Kind 
 
 
 def corrected(record: Record, workspace: Workspace | None = None, threshold: float = DEFAULT_THRESHOLD) -> Record:
-    """An assessed record as the user has left it, with the verdict that follows. It is for use, never for saving."""
+    """A checked record as the user has left it, with the verdict that follows at a threshold. It is for use, never for saving."""
     problems = []
     try:
-        if record.id not in reviews.by_session():
+        if record.id not in reviews.by_session() and threshold == DEFAULT_THRESHOLD:
             return record
         standing = _standing(record, workspace)
     except StoreError as error:
@@ -61,8 +64,8 @@ def corrected(record: Record, workspace: Workspace | None = None, threshold: flo
 
 
 def find(id_or_prefix: str) -> tuple[Record, Item | Passage | None]:
-    """`records.find`, with corrections applied. It also knows dismissed items, and ids of earlier extractions."""
-    record, found = _find_stored(id_or_prefix)
+    """`find_stored`, with corrections applied. It also knows dismissed items, and ids of earlier extractions."""
+    record, found = _find_reviewed_too(id_or_prefix)
     workspace = Workspace.locate(None, *record.report.folders)
     if isinstance(found, Item):
         found = _current(found, _standing(record, workspace))[0]
@@ -79,7 +82,7 @@ def stamps() -> dict[str, str]:
 
 
 def _review(item_id: str, word: Literal["confirmed", "corrected", "dismissed"], changes: dict[str, str]) -> Item:
-    record, found = _find_stored(item_id)
+    record, found = _find_reviewed_too(item_id)
     if not isinstance(found, Item):
         what = "a passage" if found else "a session"
         raise UsageError(f"{item_id} is {what}, not an item. `recover show {record.id}` lists the items' ids.")
@@ -97,7 +100,8 @@ def _review(item_id: str, word: Literal["confirmed", "corrected", "dismissed"], 
         reworded=bool(changes or (earlier and earlier.reworded)),
         apart_from=[other.statement for other in beside],
     )
-    reviews.add(review, record.report.project.key if record.report.project else "")
+    project = record.report.project.key if record.report.project else ""
+    write.append(reviews.ENTRY_TYPE, project, review.model_dump(mode="json", exclude={"item": {"workspace"}}))
     return item
 
 
@@ -121,10 +125,11 @@ def _standing(record: Record, workspace: Workspace | None) -> list[tuple[Item, R
 
 
 def _check(unchecked: list[tuple[Item, Review]], record: Record, workspace: Workspace) -> None:
-    only_these = replace(record, report=record.report.model_copy(update={"items": [item for item, _ in unchecked]}))
-    checks = {item.id: item.workspace for item in assess(only_these, workspace, DEFAULT_THRESHOLD).report.items}
+    with suppress(GitError):  # they stay unchecked, and so at risk
+        check_items(
+            [item for item, _ in unchecked], record.turns, workspace, by_model=record.report.extractor != "offline"
+        )
     for item, review in unchecked:
-        item.workspace = checks[item.id]
         # A correction may change a single word, and a near match would then be the very text that was wrong.
         if review.reworded and not item.at_risk and not states(item.workspace.passage, item):
             item.workspace = WorkspaceCheck(status="absent")
@@ -138,9 +143,9 @@ def _current(found: Item, standing: list[tuple[Item, Review | None]]) -> tuple[I
     return max(reviewed, key=lambda pair: pair[1].fit(found))
 
 
-def _find_stored(id_or_prefix: str) -> tuple[Record, Item | Passage | None]:
+def _find_reviewed_too(id_or_prefix: str) -> tuple[Record, Item | Passage | None]:
     try:
-        return records.find(id_or_prefix)
+        return find_stored(id_or_prefix)
     except AmbiguousIdError:
         raise
     except NotFoundError:

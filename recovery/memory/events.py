@@ -1,8 +1,6 @@
 """The log's lines that the logbook and the ledger replay. Hooks import this, so it imports next to nothing."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 
 from recovery.core.errors import AmbiguousIdError, NotFoundError
 from recovery.store import log
@@ -10,33 +8,6 @@ from recovery.store import log
 LOGGED = "logged"  # a decision, a note and so on
 TASK = "task"  # a new task, or with a `target`, a change to one
 AMENDMENT = "amendment"  # the user confirmed, corrected or dismissed its `target`
-
-
-def by_project() -> dict[str, list[log.Entry]]:
-    """Oldest first, and read once while no file changes. Callers must not change them."""
-    return _read(log.version())
-
-
-def of(project: str) -> list[log.Entry]:
-    return by_project().get(project, [])
-
-
-@lru_cache(maxsize=1)
-def _read(_version: object) -> dict[str, list[log.Entry]]:
-    found = defaultdict(list)
-    for entry in log.entries(LOGGED, TASK, AMENDMENT, log.MOVED):
-        found[entry.project].append(entry)
-    return dict(found)
-
-
-def former_keys(project: str) -> list[str]:
-    return [key for line in of(project) if line.type == log.MOVED for key in texts(line, "former")]
-
-
-def dismissed(project: str) -> set[str]:
-    """The ids whose last amendment is a dismissal."""
-    last = {text(line, "target"): text(line, "review") for line in of(project) if line.type == AMENDMENT}
-    return {target for target, review in last.items() if review == "dismissed"}
 
 
 def text(line: log.Entry, name: str, default: str = "") -> str:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from recovery.core import ids
 from recovery.core.errors import UsageError
-from recovery.memory import digest, events, logbook
-from recovery.memory.digest_file import SessionFacts
+from recovery.memory import events, logbook, write
+from recovery.memory.points import SessionFacts
+from recovery.memory.standing import Standing, standing
 from recovery.store import log
 
 STATUSES = ("in_progress", "pending", "blocked", "completed")
@@ -46,18 +47,25 @@ class Stats(NamedTuple):
 
 
 def tasks(project: str, *, fresh: bool = True) -> list[Task]:
-    """Oldest first, without the dismissed."""
-    dismissed = events.dismissed(project)
-    return [task for task in every_task(project, fresh=fresh).values() if task.id not in dismissed]
+    """A project's tasks, oldest first, without the dismissed."""
+    return tasks_of(standing(project, fresh=fresh))
+
+
+def tasks_of(memory: Standing) -> list[Task]:
+    dismissed = memory.dismissed()
+    return [task for task in _replay(memory).values() if task.id not in dismissed]
 
 
 def every_task(project: str, *, fresh: bool = True) -> dict[str, Task]:
-    """By id, the dismissed too."""
-    ledger = _Ledger(project)
-    lines = [line for line in events.of(project) if line.type == events.TASK]
+    """A project's tasks by id, the dismissed too."""
+    return _replay(standing(project, fresh=fresh))
+
+
+def _replay(memory: Standing) -> dict[str, Task]:
+    known = memory.lines(events.TASK, events.AMENDMENT, log.MOVED)
+    ledger, lines = _Ledger(memory.project, known), [line for line in known if line.type == events.TASK]
     steps: list[tuple[str, log.Entry | SessionFacts]] = [(line.time, line) for line in lines]
-    sessions = reversed(digest.sessions(project, fresh=fresh))
-    steps += [(_moment(each["ended"]), each) for each in sessions if each["todos"] or each["done"]]
+    steps += [(_moment(each["ended"]), each) for each in reversed(memory.sessions(with_todos=True))]
     for time, step in sorted(steps, key=lambda pair: pair[0]):
         if isinstance(step, log.Entry):
             ledger.take_line(step)
@@ -84,9 +92,9 @@ def in_order(tasks: list[Task]) -> list[Task]:
 
 
 def add(project: str, text: str, **details: str) -> Task:
-    """`details` are among `DETAILS`."""
-    line = log.append(events.TASK, project, _checked({"text": text, **details}))
-    return every_task(project, fresh=False)[line.id]
+    """Add a task to a project. `details` are among `DETAILS`; any other, or an empty text, raises `UsageError`."""
+    line = write.append(events.TASK, project, _checked({"text": text, **details}))
+    return every_task(project)[line.id]
 
 
 def update(project: str, id_or_prefix: str, **details: str) -> Task:
@@ -97,8 +105,8 @@ def update(project: str, id_or_prefix: str, **details: str) -> Task:
     if task.session:
         # Named, so that forgetting the session takes this line too. The rest outlives a resumed session's todos.
         changes = {"session": task.session, "text": task.text, "status": task.status} | changes
-    log.append(events.TASK, project, {"target": task.id, **changes})
-    return every_task(project, fresh=False)[task.id]
+    write.append(events.TASK, project, {"target": task.id, **changes})
+    return every_task(project)[task.id]
 
 
 def _checked(details: dict[str, str]) -> dict[str, str]:
@@ -123,9 +131,9 @@ def _checked(details: dict[str, str]) -> dict[str, str]:
 class _Ledger:
     """Takes the log's lines and the sessions in order of time."""
 
-    def __init__(self, project: str) -> None:
-        self._keys = [*events.former_keys(project), project]
-        self._targets = {events.text(line, "target") for line in events.of(project)}
+    def __init__(self, project: str, lines: list[log.Entry]) -> None:
+        self._keys = [*(key for line in lines for key in events.texts(line, "former")), project]
+        self._targets = {events.text(line, "target") for line in lines}
         self.tasks: dict[str, Task] = {}
         self._named: dict[str, str] = {}  # a task's id for each wording, so that a todo enters once
 

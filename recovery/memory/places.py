@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from recovery.memory.digest_file import Point
+from recovery.memory.points import Point
 
 # How surely each sign ties an item to a place. A file that the item names counts as 1.
 EDITED_NEARBY, IDENTIFIER, BRANCH, SAME_FOLDER, WORD = 0.8, 0.7, 0.4, 0.2, 0.3
 DECISION = 0.8  # against a constraint, dead end or open question
 COMMON_WORD = 25  # items; a word that more of them use names no file
+FURTHER_PLACES = 0.25  # what an item's other places count for, beside its best
 MAIN_BRANCHES = {"", "HEAD", "main", "master", "develop", "trunk"}
 
 _FILE = re.compile(r"(?<![\w./\\-])[\w./\\-]*\w\w\.[A-Za-z]\w{0,5}\b")
@@ -18,15 +19,21 @@ _COMPOUND = re.compile(r"[a-z][A-Z]|[^\W_][_-][^\W_]")
 _TEST_AFFIX = re.compile(r"^test_|_test$")
 
 
-def index_places(items: Iterable[Point]) -> dict[str, dict[str, float]]:
-    """For each place, the standing items that touch it, each weighed by how surely and by its worth."""
-    index: dict[str, dict[str, float]] = defaultdict(dict)
-    for item in items:
-        if not item["superseded_by"]:
-            worth = (1 + item["score"] + item["trusted"]) / 3 * (DECISION if item["kind"] == "decision" else 1)
-            for place, tie in _places_of_item(item):
-                index[place][item["id"]] = max(index[place].get(item["id"], 0.0), tie * worth)
-    return {place: ties for place, ties in index.items() if not place.startswith("word:") or len(ties) <= COMMON_WORD}
+def places_of_point(point: Point) -> dict[str, float]:
+    """The places that a point touches, each weighed by how surely it does and by the point's worth."""
+    worth = (1 + point["score"] + point["trusted"]) / 3 * (DECISION if point["kind"] == "decision" else 1)
+    return {place: round(tie * worth, 3) for place, tie in sorted(_ties(point), key=lambda pair: pair[1])}
+
+
+def weigh(found: Mapping[str, Mapping[int, float]], wanted: Mapping[str, float]) -> dict[int, float]:
+    """How much each point weighs at the `wanted` places, given the points that were `found` at each."""
+    ties = defaultdict(list)
+    for place, points in found.items():
+        if not place.startswith("word:") or len(points) <= COMMON_WORD:
+            for point, weight in points.items():
+                ties[point].append(wanted[place] * weight)
+    best = {point: max(each) for point, each in ties.items()}
+    return {point: min(top + FURTHER_PLACES * min(sum(ties[point]) - top, top), 1.0) for point, top in best.items()}
 
 
 def places_of(files: Iterable[str], folders: Iterable[str], branch: str, *, loosely: bool) -> dict[str, float]:
@@ -44,7 +51,7 @@ def places_of(files: Iterable[str], folders: Iterable[str], branch: str, *, loos
     return dict(sorted(found, key=lambda pair: pair[1]))
 
 
-def _places_of_item(item: Point) -> Iterable[tuple[str, float]]:
+def _ties(item: Point) -> Iterable[tuple[str, float]]:
     text = " ".join([item["statement"], item["why"], item["context"], *(each["option"] for each in item["rejected"])])
     files = {file: closeness * EDITED_NEARBY for file, closeness in item["near"].items()}
     recorded_in = item["workspace"]["where"] if item["workspace"]["status"] == "recorded" else ""

@@ -1,4 +1,4 @@
-"""What a digest keeps of one record."""
+"""What the database keeps of one record."""
 
 from bisect import bisect_left
 from dataclasses import asdict
@@ -6,9 +6,9 @@ from itertools import accumulate
 from typing import cast
 
 from extractors.schema import Item
-from recovery.memory.digest_file import Point, SessionFacts
-from recovery.stages.state import relative
+from recovery.memory.points import Point, SessionFacts
 from recovery.store.record import Record
+from recovery.transcripts.paths import relative
 
 NEAR_FILES = 6
 _EDITS_EACH_WAY = 40

@@ -45,7 +45,7 @@ class Statement(NamedTuple):
 
     @classmethod
     def of(cls, item: Mapping[str, Any]) -> "Statement":
-        """From an item of the digest."""
+        """From a `Point`."""
         rejected = tuple(each["option"] for each in item["rejected"])
         return cls(
             item["id"], item["kind"], item["statement"], item["time"], item["session"], rejected, item["trusted"]

@@ -1,17 +1,18 @@
 """`confirm`, `correct` and `dismiss` for any id: a log entry, a task, a session in the brief, or an extracted item."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, cast
 
 from extractors.schema import Item, Kind
 from recovery.continuity.boot.deaths import unstored_deaths
-from recovery.core.errors import AmbiguousIdError, NotFoundError, StoreError, UsageError
-from recovery.memory import corrections, digest, events, ledger, logbook
+from recovery.core.errors import AmbiguousIdError, NotFoundError, UsageError
+from recovery.memory import corrections, events, ledger, logbook, write
 from recovery.memory.ledger import Task
 from recovery.memory.logbook import Entry
+from recovery.memory.lookup import find_stored, projects_with_entries_or_tasks
 from recovery.memory.projects.identity import project_key
-from recovery.store import handoffs, log, records
+from recovery.memory.standing import standing
+from recovery.store import handoffs
 
 
 class Notice(NamedTuple):
@@ -32,7 +33,7 @@ Amended = Item | Entry | Task | Notice
 def confirm(id_or_prefix: str) -> Amended:
     """Vouch for an item, or ratify an entry. It undoes `dismiss`, and puts a superseded entry back in force."""
     found = find(id_or_prefix) or _notice(id_or_prefix)
-    if found and isinstance(found.target, Notice) and found.target.id not in events.dismissed(found.project):
+    if found and isinstance(found.target, Notice) and found.target.id not in standing(found.project).dismissed():
         raise UsageError(f"{found.target.id} is a session or a handoff, and is not dismissed. Give the id of an item.")
     return _amend(found, "confirmed", {}) if found else corrections.confirm(id_or_prefix)
 
@@ -58,11 +59,9 @@ def find(id_or_prefix: str) -> Found | None:
     """The entry or task, of any project, that has this id. The dismissed count too."""
     if not (prefix := id_or_prefix.strip()):
         return None
-    with suppress(StoreError):  # then the todos are those of the digest as it was left
-        digest.refresh()
     fits = [
         Found(project, target)
-        for project in sorted({*events.by_project(), *digest.read_state()["projects"]})
+        for project in projects_with_entries_or_tasks()
         for key, target in _targets(project).items()
         if key.startswith(prefix)
     ]
@@ -77,7 +76,7 @@ def _targets(project: str) -> dict[str, Entry | Task]:
 
 def _is_recorded(prefix: str) -> bool:
     try:
-        return bool(records.find(prefix))
+        return bool(find_stored(prefix))
     except NotFoundError as error:
         return isinstance(error, AmbiguousIdError)
 
@@ -111,7 +110,7 @@ def _unstored_notice(prefix: str) -> Found | None:
 
 def _amend(found: Found, review: str, changes: dict[str, object]) -> Amended:
     project, target = found
-    log.append(events.AMENDMENT, project, {"target": target.id, "review": review, **changes})
+    write.append(events.AMENDMENT, project, {"target": target.id, "review": review, **changes})
     if isinstance(target, Task) and review == "confirmed":
         return ledger.update(project, target.id)  # it counts as touched, and is stale no longer
     return logbook.every_entry(project)[target.id] if isinstance(target, Entry) else target

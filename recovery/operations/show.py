@@ -1,10 +1,10 @@
 """Open any id: a session, an item, a passage, a doc, a log entry or a task."""
 
-from recovery.memory import corrections, events
+from recovery.memory import corrections
 from recovery.memory.ledger import Task
 from recovery.memory.logbook import Entry
+from recovery.memory.standing import standing, successors
 from recovery.operations import review
-from recovery.search.successors import successors
 from recovery.views.results.show import Doc, Excerpt, Handoff, Logged, Shown, WholeSession
 
 
@@ -14,7 +14,7 @@ def show(id_or_prefix: str, *, session_as_handoff: bool = False) -> Shown:
     Raises NotFoundError if nothing has it, and AmbiguousIdError if several things do.
     """
     if (logged := review.find(id_or_prefix)) and isinstance(logged.target, Entry | Task):
-        return Logged(logged.target, logged.target.id in events.dismissed(logged.project))
+        return Logged(logged.target, logged.target.id in standing(logged.project).dismissed())
     record, part = corrections.find(id_or_prefix)
     if record.report.doc:
         return Doc(record)

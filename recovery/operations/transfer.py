@@ -8,6 +8,7 @@ from pathlib import Path
 
 from recovery.core.errors import ForgottenError, NotFoundError, StoreError
 from recovery.core.redaction import redactor
+from recovery.memory import write
 from recovery.memory.projects.selection import select_project
 from recovery.operations.forget.purge import finish_forgetting, purging, surviving
 from recovery.store import archive, log, records, tombstones
@@ -58,14 +59,14 @@ def import_archives(files: Iterable[str | PathLike[str]], *, forget_projects: bo
     _take_tombstones([entry for entry in entries if entry.type in (FORGET, ALLOW)], result)
     forgotten, redact = tombstones.in_force(), redactor()
     erasers: dict[str, Eraser] = {}
-    for each in archives:
-        for record in each.records():
+    with write.batch():
+        for record in (record for each in archives for record in each.records()):
             record = reworded(record, redact)
             if record.id in forgotten.cuts:
                 erasers[record.id] = Eraser(record, forgotten.cuts[record.id])
             _take_record(record, result)
     kept = [survivor for entry in entries if (survivor := surviving(entry, forgotten, erasers.get))]
-    result.entries.added += log.adopt(kept)
+    result.entries.added += write.adopt(kept)
     result.entries.forgotten = len(entries) - len(kept)
     result.entries.unchanged = len(kept) - result.entries.added
     return result
@@ -77,7 +78,7 @@ def _refuse_to_lose_projects(entries: list[log.Entry]) -> None:
     theirs = tombstones.replay([*ours, *(entry for entry in entries if entry.id not in known)])
     if keys := theirs.projects.keys() - tombstones.in_force().projects.keys():
         held = sum(entry.project in keys for entry in ours)
-        for session in records.session_ids():  # not the digests, which leave out docs
+        for session in records.session_ids():  # docs too
             with suppress(StoreError):
                 report = records.load_report(session)
                 held += bool(report and report.project and report.project.key in keys)
@@ -94,7 +95,7 @@ def _take_tombstones(entries: list[log.Entry], result: Imported) -> None:
     if new := [entry for entry in entries if entry.id not in known]:
         before = records.session_ids()
         with purging():
-            result.entries.added += log.adopt(new)
+            result.entries.added += write.adopt(new)
         result.tombstones = sum(entry.id not in known for entry, _ in tombstones.in_force().stones)
         result.removed = sorted(set(before) - set(records.session_ids()))
 
@@ -108,7 +109,7 @@ def _take_record(record: Record, result: Imported) -> None:
         if stored and stored.report.project:  # where the project is on this machine
             record = replace(record, report=record.report.model_copy(update={"project": stored.report.project}))
         # Ours goes second, to win a tie: it was checked against the workspace here.
-        standing = records.save(records.merge(record, stored) if stored else record)
+        standing = write.save(records.merge(record, stored) if stored else record).record
     except ForgottenError:
         counts.forgotten += 1
     except StoreError as error:

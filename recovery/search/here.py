@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recovery.core.repository import toplevel
-from recovery.memory import digest
-from recovery.memory.digest_file import Point
 from recovery.memory.places import MAIN_BRANCHES, places_of
+from recovery.memory.points import Point
+from recovery.memory.standing import Standing
 
 MAX_FILES = 200
 RECENT_COMMITS = 5
@@ -73,11 +73,11 @@ def locate(folder: Path, named: Sequence[str] = ()) -> Here:
 
 
 def touching(
-    project: str, here: Here, wanted: Callable[[Point], bool], limit: int, *, loosely: bool = True, fresh: bool = True
+    memory: Standing, here: Here, wanted: Callable[[Point], bool], limit: int, *, loosely: bool = True
 ) -> list[tuple[Point, float]]:
     """The standing items that touch a place most, with scores from 0 to 1. Decisions come last."""
     places = places_of(here.files, here.folders, here.branch, loosely=loosely)
-    found = digest.items_at(project, places, wanted, limit, fresh=fresh)
+    found = memory.points_at(places, wanted, limit)
     return sorted(found, key=lambda pair: pair[0]["kind"] == "decision")
 
 

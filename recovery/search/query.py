@@ -3,12 +3,13 @@
 import re
 
 from recovery.core.errors import UsageError
+from recovery.memory.standing import successors
 from recovery.search.answers import answers
 from recovery.search.candidates import Among, look_up
 from recovery.search.embedding import load_embedder
 from recovery.search.filters import Filters
 from recovery.search.here import is_vague
-from recovery.search.index.kept_open import is_empty, kept_successors, open_table
+from recovery.search.index.kept_open import is_empty, open_table
 from recovery.search.index.table import Table
 from recovery.search.ranking import RELEVANT, rank, relevance
 from recovery.search.results import SearchResult, SearchResults
@@ -58,5 +59,5 @@ def _answer(query: str, table: Table, among: Among, limit: int) -> tuple[list[Se
     ranked = rank(candidates, query, wanted)
     if not any(relevance(each, wanted) >= RELEVANT for each in ranked):
         return [], []
-    links = kept_successors(among["project"][0] if "project" in among else None)
+    links = successors(among["project"][0] if "project" in among else None)
     return successors_first(answers(ranked, wanted, limit + (_FOR_SUCCESSORS if links else 0)), links)[:limit], notes

@@ -1,20 +1,8 @@
-"""Shows which items no longer stand. The links come from the digest and the log."""
+"""Marks the results that no longer stand, and puts what replaced them first."""
 
 from collections.abc import Mapping
 
-from recovery.core.errors import StoreError
-from recovery.memory import digest, events, logbook
 from recovery.search.results import SearchResult
-
-
-def successors(project: str | None) -> dict[str, str]:
-    """A digest that cannot be written costs the marks, not the answer."""
-    try:
-        projects = events.by_project() if project is None else [project]
-        logged = (entry for key in projects for entry in logbook.replay(key).entries)
-        return digest.successors(project) | {entry.id: entry.superseded_by for entry in logged if entry.superseded_by}
-    except StoreError:
-        return {}
 
 
 def successors_first(ranked: list[SearchResult], links: Mapping[str, str]) -> list[SearchResult]:

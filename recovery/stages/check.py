@@ -1,68 +1,63 @@
-"""Hold a session against its workspace, and give the verdict."""
+"""Ask of each of a session's items whether the workspace already knows it."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from extractors.schema import WorkspaceCheck
-from extractors.turns import Turn
+from recovery.core.errors import GitError
+from recovery.core.options import DEFAULT_THRESHOLD
 from recovery.core.redaction import redactor
+from recovery.stages.read import Opened
 from recovery.store.records import Record
-from recovery.store.report import Report
-from recovery.workspace.check import NoteIndex, check_item
+from recovery.workspace.assessment import check_items
 from recovery.workspace.claims import unverified_claims
 from recovery.workspace.folder import Workspace
-from recovery.workspace.markers import honour_markers
-from recovery.workspace.model_judgment import cited_file, overruling, standing
-from recovery.workspace.risk import judge
-from recovery.workspace.sources import gather
+from recovery.workspace.risk import NOT_CHECKED, judge
+
+Locate = Callable[..., Workspace | None]  # as `Workspace.locate`
 
 
-def assess(record: Record, workspace: Workspace | None, threshold: float, *, just_judged: bool = False) -> Record:
+@dataclass(frozen=True, slots=True)
+class Checked:
+    """A session as it is stored: held against its workspace, and with nobody's reviews or threshold applied."""
+
+    record: Record
+    workspace: Workspace | None
+
+
+def check(opened: Opened, named: Path | None, locate: Locate = Workspace.locate) -> Checked:
+    """Check a session against the folder that the user `named`, or else against its own."""
+    try:
+        workspace = locate(named, *opened.record.report.folders, opened.folder)
+    except GitError as error:
+        return _unchecked(opened.record, error)
+    return check_against(opened.record, workspace)
+
+
+def check_against(record: Record, workspace: Workspace | None, *, just_judged: bool = False) -> Checked:
     """`just_judged`: a model judged the items against the workspace as it is now."""
     report = record.report.model_copy(deep=True)
-    if workspace is None:
-        for item in report.items:
-            item.workspace = WorkspaceCheck(status="unchecked")
-    else:
-        report.project = workspace.project
-        report.state.uncommitted = workspace.uncommitted
-        if report.items:
-            _check(replace(record, report=report), workspace, just_judged=just_judged)
-            honour_markers(report.items, workspace)
-        _redact_workspace_words(report)
-    report.state.unverified_claims = unverified_claims(record.turns, report.session.cwd, workspace)
-    report.verdict, report.reason = judge(report.items, report.problems + report.doubts, threshold)
-    return replace(record, report=report)
-
-
-def note_index(record: Record, workspace: Workspace | None, cited: Sequence[str] = ()) -> NoteIndex:
-    return NoteIndex(gather(workspace, workspace.resolve([*cited, *_files(record.turns)])) if workspace else [])
-
-
-def _check(record: Record, workspace: Workspace, *, just_judged: bool) -> None:
-    items, redact = record.report.items, redactor()
-    by_model = record.report.extractor != "offline"
-    cited = [file for item in items if by_model and (file := cited_file(item.workspace))]
-    index = note_index(record, workspace, cited)
-    for item in items:
-        lexical = check_item(item, index)
-        if not by_model or item.workspace.status == "unchecked":
-            item.workspace = lexical
-        elif just_judged:
-            item.workspace = overruling(item.workspace, lexical)
+    # A stored record still has the failure of the run that stored it.
+    report.problems = [problem for problem in report.problems if not (workspace and problem.startswith(NOT_CHECKED))]
+    report.complete = not report.problems
+    try:
+        if workspace is None:
+            for item in report.items:
+                item.workspace = WorkspaceCheck(status="unchecked")
         else:
-            item.workspace = standing(item.workspace, lexical, index.notes, workspace, redact)
+            report.project = workspace.project
+            report.state.uncommitted = list(map(redactor(), workspace.uncommitted))
+            by_model = report.extractor != "offline"
+            check_items(report.items, record.turns, workspace, by_model=by_model, just_judged=just_judged)
+        report.state.unverified_claims = unverified_claims(record.turns, report.session.cwd, workspace)
+    except GitError as error:
+        return _unchecked(replace(record, report=report), error)
+    report.verdict, report.reason = judge(report.items, report.problems + report.doubts, DEFAULT_THRESHOLD)
+    return Checked(replace(record, report=report), workspace)
 
 
-def _redact_workspace_words(report: Report) -> None:
-    redact = redactor()
-    report.state.uncommitted = [redact(file) for file in report.state.uncommitted]
-    for check in (item.workspace for item in report.items):
-        check.where, check.passage = redact(check.where), redact(check.passage)
-        check.conflict = check.conflict and redact(check.conflict)
-
-
-def _files(turns: list[Turn]) -> list[str]:
-    """The files that the session edited, then those that it read."""
-    calls = sorted((turn.tool for turn in reversed(turns) if turn.tool), key=lambda call: call.action != "edit")
-    return list(dict.fromkeys(file for call in calls for file in call.files))
+def _unchecked(record: Record, error: GitError) -> Checked:
+    problems = [problem for problem in record.report.problems if not problem.startswith(NOT_CHECKED)]
+    report = record.report.model_copy(update={"problems": [f"{NOT_CHECKED} {error}", *problems]})
+    return check_against(replace(record, report=report), None)

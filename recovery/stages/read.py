@@ -8,6 +8,7 @@ from recovery.core.labels import short
 from recovery.stages.inspect import inspect
 from recovery.stages.pieces import set_apart
 from recovery.store.records import Record
+from recovery.store.report import Report
 from recovery.transcripts.discovery import Found
 from recovery.transcripts.discovery.notes import file_notes
 from recovery.transcripts.discovery.scope import Scope, is_gone
@@ -19,6 +20,9 @@ class Opened:
     record: Record
     notes: list[str] = field(default_factory=list)  # for this run's report, not for the store
     folder: str = ""  # the workspace, if the transcript names none that is still there
+
+    def noted(self, report: Report) -> Report:
+        return report.model_copy(update={"notes": self.notes + report.notes})
 
 
 def open_session(session: Session) -> Opened:

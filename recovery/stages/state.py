@@ -1,10 +1,10 @@
 """Where things stood when a transcript ended."""
 
 import re
-from pathlib import PurePosixPath, PureWindowsPath
 
 from extractors.turns import ToolCall, Turn
 from recovery.store.report import State
+from recovery.transcripts.paths import relative
 from recovery.transcripts.session import Session
 from recovery.workspace.commands import FAILED_SUMMARY, Check, checks_in
 
@@ -127,14 +127,6 @@ def _in_flight(turns: list[Turn], cwd: str) -> str:
         "rejected": "the user stopped it",
     }[call.outcome]
     return f"`{_one_line(step) or call.name}` ({outcome})"
-
-
-def relative(path: str, cwd: str) -> str:
-    # The transcript may come from another operating system than ours.
-    flavour = PureWindowsPath if PureWindowsPath(cwd).drive else PurePosixPath
-    if cwd and path and flavour(path).is_relative_to(cwd):
-        return flavour(path).relative_to(cwd).as_posix()
-    return path
 
 
 def _commits(calls: list[tuple[int, ToolCall]]) -> list[str]:

@@ -120,13 +120,19 @@ def entries(*types: str) -> Iterator[Entry]:
 
     Given `types`, only those, and the other lines are not parsed. Each has the key that its project has now.
     """
-    read = [_read(path, types and (*types, MOVED)) for path in files()]
-    moves = sorted((entry for each in read for entry in each if entry.type == MOVED), key=lambda entry: entry.time)
+    by_file = [read(path, types and (*types, MOVED)) for path in files()]
+    moves = [entry for each in by_file for entry in each if entry.type == MOVED]
     seen: set[str] = set()
-    for entry in heapq.merge(*read, key=lambda entry: entry.time):
+    for entry in under_current_keys(heapq.merge(*by_file, key=lambda entry: entry.time), moves):
         if entry.id not in seen and (not types or entry.type in types):  # file sync leaves "conflicted copies"
             seen.add(entry.id)
-            yield entry if entry.type == MOVED else _after(moves, entry)
+            yield entry
+
+
+def under_current_keys(found: Iterable[Entry], moves: list[Entry]) -> Iterator[Entry]:
+    """Give each entry the key that its project has after all the log's `moves`."""
+    moves = sorted(moves, key=lambda entry: entry.time)
+    return (entry if entry.type == MOVED else _after(moves, entry) for entry in found)
 
 
 def _after(moves: list[Entry], entry: Entry) -> Entry:
@@ -202,7 +208,8 @@ def lines(path: Path) -> list[bytes]:
     return _content(path).split(b"\n")
 
 
-def _read(path: Path, types: tuple[str, ...]) -> list[Entry]:
+def read(path: Path, types: tuple[str, ...] = ()) -> list[Entry]:
+    """One file's entries, under the keys that they were logged with."""
     wanted = lines(path)
     if types:
         wanted = list(filter(re.compile(f'"(?:{"|".join(map(re.escape, types))})"'.encode()).search, wanted))

@@ -1,7 +1,5 @@
 """What `recover` says about one session: the JSON contract."""
 
-from typing import Literal
-
 from pydantic import BaseModel, Field
 
 from extractors.schema import Item
@@ -9,10 +7,9 @@ from recovery.store.doc import DocInfo
 from recovery.transcripts.session import Damage, Ending, Recoverability, Todo
 from recovery.workspace.claims import Claim
 from recovery.workspace.project import Project
+from recovery.workspace.risk import Verdict
 
 FORMAT_VERSION = 1
-
-Verdict = Literal["recover", "discard", "unsure"]
 
 
 class SessionInfo(BaseModel):

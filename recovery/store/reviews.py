@@ -34,10 +34,6 @@ class Review(BaseModel):
         return share and share + (item.id == mine.id) + (item.kind == mine.kind) + (item.statement == mine.statement)
 
 
-def add(review: Review, project: str) -> None:
-    log.append(ENTRY_TYPE, project, review.model_dump(mode="json", exclude={"item": {"workspace"}}))
-
-
 def by_session() -> dict[str, list[Review]]:
     """Every review, oldest first. Callers must not change them."""
     return _replay(log.version())

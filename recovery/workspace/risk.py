@@ -1,10 +1,14 @@
 """Discard or recover: it follows from the items at risk, never from the session's length."""
 
+from typing import Literal
+
 from extractors.schema import Item
 from recovery.core.options import DEFAULT_THRESHOLD
 from recovery.core.text import plural
-from recovery.store.report import Verdict
 
+Verdict = Literal["recover", "discard", "unsure"]
+
+NOT_CHECKED = "The workspace was not checked."  # how the problem starts when git fails
 CLOSE_CALL = 0.8  # of the threshold
 OPEN_SCORE = 0.7
 FAINT_SCORE = 0.15  # every session has candidates like this, so only what a score has above it counts
@@ -15,6 +19,8 @@ def judge(items: list[Item], doubts: list[str], threshold: float) -> tuple[Verdi
     at_risk = [item for item in items if item.at_risk]
     unchecked = sum(item.workspace.status == "unchecked" for item in at_risk)
     gone = f"{plural(unchecked, 'point')} could not be checked: the workspace is gone (name it with --workspace)"
+    if any(doubt.startswith(NOT_CHECKED) for doubt in doubts):
+        gone = f"{plural(unchecked, 'point')} could not be checked: git failed"
     weight = risk(items)
     if at_risk and weight >= threshold:
         return "recover", gone if unchecked == len(at_risk) else _only_here(at_risk, items)

@@ -276,7 +276,7 @@ def test_a_closed_output_is_no_failure(key):
 
 def test_a_locked_or_broken_store_or_config_never_blocks(hook, dead_end, chat, monkeypatch):
     fields = {"transcript_path": chat.agent("It takes 40 ms.").path, "source": "compact", "prompt": RELAPSE}
-    with locked("digest"), locked("indexer"), locked("index"), locked("log"):
+    with locked("indexer"), locked("index"), locked("log"):
         assert "40 ms" in hook("session-start", **fields)
     (home_path() / "config.toml").write_text("redact_patterns = [", encoding="utf-8")
     assert hook("pre-compact", **fields) == hook("session-start", **fields) == ""  # nothing can be redacted

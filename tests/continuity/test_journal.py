@@ -11,10 +11,12 @@ from recovery.continuity.journal.days import Narrative, Sentence
 from recovery.continuity.journal.lines import Line
 from recovery.continuity.journal.retelling import retell
 from recovery.continuity.journal.threads import threads
-from recovery.memory import digest, ledger, logbook
+from recovery.memory import ledger, logbook
+from recovery.memory.standing import standing
 from recovery.stages.model.stage import ModelStage
 from recovery.store import records
 from recovery.views.markdown.journal import narrative_page
+from tests.builders import save
 
 QUESTION = "Where should the audit trail get the user identity from?"
 
@@ -134,7 +136,7 @@ def test_a_guessed_reason_is_not_given(cli, key, history):
     record = records.load(history["session"]["id"])
     for item in record.report.items:
         item.why, item.why_is_guess = "the moon was full", True
-    records.save(record)
-    assert digest.items(key)[0]["why"] == "the moon was full"
+    save(record)
+    assert standing(key).points()[0]["why"] == "the moon was full"
     out = cli("journal").out
     assert "SQLite" in out and "moon" not in out

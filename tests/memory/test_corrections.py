@@ -5,7 +5,7 @@ from extractors.schema import Evidence, Item
 from recovery.core.ids import item_id
 from recovery.memory.corrections import corrected, find
 from recovery.store import records
-from tests.builders import record
+from tests.builders import record, save
 
 TEXT = "Well, we keep the cache in SQLite and not Redis, because kiosks go offline. Logs rotate daily to save disk."
 CACHE = "we keep the cache in SQLite and not Redis"
@@ -21,7 +21,7 @@ def extract(*points, **report):
             place += 1
         evidence = [Evidence(line=1, quote=quote, offset=offset)]
         fresh.report.items.append(Item(id=key, kind="decision", by="agent", statement=statement, evidence=evidence))
-    return [item.id for item in records.save(fresh).report.items]
+    return [item.id for item in save(fresh).report.items]
 
 
 def shown():

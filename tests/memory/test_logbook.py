@@ -147,7 +147,7 @@ def test_damaged_lines_are_reported_and_passed_over(cli, write):
     with Path(write("note", "one")["log_file"]).open("ab") as file:
         file.write(b'{"type":"logged","fie')
     write("note", "two")
-    (project,) = events.by_project()
+    (project,) = {entry.project for entry in log.entries()}
     log.append(events.LOGGED, project, {"kind": ["note"], "text": 3})
     assert [entry["text"] for entry in listed(cli).values()] == ["one", "two"]
     assert "at line 2" in problems(cli, "note")[0]

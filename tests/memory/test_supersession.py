@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recovery.memory.supersession import Statement, pair
-from recovery.store import records
-from tests.builders import record
+from tests.builders import record, save
 
 SQLITE = "Keep the price cache in SQLite instead of Redis, because the kiosks run offline."
 POSTGRES = "Move the price cache from SQLite to Postgres, because two tills now write at once."
@@ -64,7 +63,7 @@ def test_search_and_show_link_to_the_successor_until_it_is_dismissed(cli):
     for day, text in enumerate([SQLITE, POSTGRES], 1):
         made = record(f"day{day}", [text], {1: text}, project="shop")
         made.report.session.ended = f"2026-03-0{day}T10:00:00Z"
-        ids.append(records.save(made).report.items[0].id)
+        ids.append(save(made).report.items[0].id)
     old, new = ids
 
     results = cli("search", "--all", "--json", "price cache SQLite Redis kiosks offline").json["results"]

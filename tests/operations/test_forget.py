@@ -12,7 +12,7 @@ from recovery.core.errors import ForgottenError
 from recovery.store import log, records
 from recovery.store.erasing import Eraser, cuts_for
 from recovery.store.passages import passages
-from tests.builders import record, start_python
+from tests.builders import record, save, start_python
 from tests.chat import DECISION, Chat
 from tests.conftest import Repo
 
@@ -20,7 +20,7 @@ WORDS = "run offline for days"
 
 
 def test_a_session_leaves_every_file_and_stays_out(cli, chat, stored, decision, home, holding):
-    other = records.save(record("other", ["The invoices are numbered by region."]))
+    other = save(record("other", ["The invoices are numbered by region."]))
     cli("confirm", decision.id)
     assert cli("search", "kiosks", "--all", "--json").json["results"]
     for name in (
@@ -47,7 +47,7 @@ def test_a_session_leaves_every_file_and_stays_out(cli, chat, stored, decision, 
     assert cli("search", "invoices", "--all", "--json").json["results"]
     assert not holding("kiosks")
     with pytest.raises(ForgottenError):
-        records.save(stored)
+        save(stored)
     assert "already forgotten" in cli("forget", stored.id).err
     assert [each["id"] for each in cli("forget", "--list", "--json").json["forgotten"]] == [stored.id]
 
@@ -82,7 +82,7 @@ def test_an_item_leaves_the_conversation_its_echoes_and_its_reviews(cli, chat, d
 
 def test_a_passage_goes_and_other_sessions_with_it_are_named(holding):
     texts = ["Nothing of note here at all.", "数据库的密码写在白板上，请不要告诉任何人，这件事情非常重要，千万记住。"]
-    first, twin = records.save(record("a", texts, {2: "On the whiteboard"})), records.save(record("b", texts))
+    first, twin = save(record("a", texts, {2: "On the whiteboard"})), save(record("b", texts))
     removal = recovery.forget(passages(first.id, first.turns)[1].id)
     assert twin.id in removal.notes[0]
     assert [path.stem for path in holding("白板")] == [twin.id]

@@ -5,7 +5,7 @@ import pytest
 
 import recovery
 from recovery.store import log, records
-from tests.builders import record
+from tests.builders import record, save
 
 WORDS = "run offline for days"
 
@@ -43,14 +43,14 @@ def test_a_round_trip_keeps_everything_and_a_second_changes_nothing(cli, stored,
 
 
 def test_a_record_only_gains_and_entries_replay_by_time(cli, export, move_to):
-    records.save(record("grew", ["one", "two"]))
-    records.save(record("short", ["one"]))
-    records.save(record("read", ["one"], {1: "A model's"}, extractor="claude-cli"))
+    save(record("grew", ["one", "two"]))
+    save(record("short", ["one"]))
+    save(record("read", ["one"], {1: "A model's"}, extractor="claude-cli"))
     log.append("note", "", {"text": "first"})
     archive = export("a")
     move_to("b")
     ours = [record("grew", ["one"]), record("short", ["one", "two"]), record("read", ["one", "two"], {1: "Offline"})]
-    ids = [records.save(each).id for each in ours]
+    ids = [save(each).id for each in ours]
     log.append("note", "", {"text": "second"})
     assert outcomes(cli("import", archive, "--json").json["sessions"]) == {"updated": 2, "unchanged": 1}
     assert [len(records.load(key).turns) for key in ids] == [2, 2, 2]
@@ -77,7 +77,7 @@ def test_tombstones_hold_both_ways(cli, stored, decision, export, move_to, holdi
 
 
 def test_one_project_is_exported_alone(stored, repo, export, move_to):
-    records.save(record("other", ["private"], project="p"))
+    save(record("other", ["private"], project="p"))
     log.append("note", "p", {"text": "private"})
     note = log.append("note", stored.report.project.key, {"text": "shared"})
     archive = export("a", repo.root)
@@ -88,7 +88,7 @@ def test_one_project_is_exported_alone(stored, repo, export, move_to):
 
 def test_an_import_is_redacted_by_the_rules_here(export, move_to, holding, tmp_path):
     token = "ghp_" + "aB3dE5fG7h" * 3 + "J9kL1m"
-    records.save(record("a", [f"Use {token} for ACME-1234."], {1: "ACME-1234"}))
+    save(record("a", [f"Use {token} for ACME-1234."], {1: "ACME-1234"}))
     log.append("note", "", {"text": "ACME-1234"})
     archive = export("a")
     move_to("b")
@@ -121,7 +121,7 @@ DAMAGE = {
 
 @pytest.mark.parametrize("damage", [*DAMAGE, "truncated"])
 def test_one_bad_archive_changes_nothing(cli, export, move_to, tmp_path, damage):
-    key = records.save(record("a", ["one"])).id
+    key = save(record("a", ["one"])).id
     good, bad = export("a"), tmp_path / "bad.zip"
     with zipfile.ZipFile(good) as zipped:
         files = {name: zipped.read(name) for name in zipped.namelist()}

@@ -2,9 +2,9 @@ import pytest
 
 from extractors.turns import ToolCall, Turn
 from recovery.memory.projects.identity import project_key
+from recovery.memory.standing import standing
 from recovery.search.here import Here, is_vague, locate, touching
-from recovery.store import records
-from tests.builders import record
+from tests.builders import record, save
 
 ROUNDING = "Totals are rounded once, at the end."
 LOCKING = "The ReceiptPrinter blocks while its cover is open."
@@ -24,7 +24,7 @@ def project(repo, monkeypatch):
         if name == "a":
             made.turns.append(Turn(2, "tool", tool=ToolCall("Edit", "edit", files=["/elsewhere/shop/till/total.py"])))
             made.report.session.branch = "rounding"
-        records.save(made)
+        save(made)
     monkeypatch.chdir(repo.root)
     return key
 
@@ -73,7 +73,9 @@ def test_the_branch_and_the_latest_commits(project, repo, cli):
 
 def test_a_hook_gets_only_trusted_items_of_the_very_file(project):
     def watch_outs(project, files):
-        return [item for item, _ in touching(project, Here(files), lambda item: item["trusted"], 3, loosely=False)]
+        return [
+            item for item, _ in touching(standing(project), Here(files), lambda item: item["trusted"], 3, loosely=False)
+        ]
 
     assert [item["statement"] for item in watch_outs(project, ["till/total.py"])] == [ROUNDING]
     assert watch_outs(project, ["till/other.py", "pay/total.py", "pay/card.py"]) == []

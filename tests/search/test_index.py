@@ -3,11 +3,14 @@ import shutil
 import pytest
 
 from recovery.core.errors import StoreError
-from recovery.search.index.updating import current_index, index_records
-from recovery.store.records import save
-from tests.builders import output_of, record, start_python
+from recovery.search.index.updating import Index, current_index
+from tests.builders import output_of, record, save, start_python
 
 TEXTS = ["Retries are off because they double charges.", "The build takes four minutes."]
+
+
+def index_records(saved):
+    return Index().update({each.id for each in saved})[1]
 
 
 def indexed(stored):

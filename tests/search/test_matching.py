@@ -5,8 +5,7 @@ import pytest
 from recovery import Filters, search
 from recovery.search.index import kept_open, table
 from recovery.search.index.rows import rows_of
-from recovery.store.records import save
-from tests.builders import record
+from tests.builders import record, save
 
 TEXTS = [
     "The call to parseJsonLine drops a torn record.",

@@ -8,8 +8,7 @@ from recovery.search.candidates import Candidate
 from recovery.search.index.rows import Row
 from recovery.search.ranking import rank
 from recovery.search.terms import Wanted
-from recovery.store.records import save
-from tests.builders import record
+from tests.builders import record, save
 
 QUERY = "why does the retry budget reset"
 TEXT = "A reset of the retry budget hides a dead host."

@@ -8,9 +8,8 @@ from recovery.search.index.lance_import import import_lancedb
 from recovery.search.index.location import INDEX_NAME
 from recovery.search.index.table import Table
 from recovery.search.index.updating import Index, current_index
-from recovery.store import records
 from recovery.store.passages import passages
-from tests.builders import output_of, record, start_python
+from tests.builders import output_of, record, save, start_python
 from tests.search.test_table import rows
 
 TOKEN = "zqxjkvwpt"
@@ -39,7 +38,7 @@ def files_of(home):
 @pytest.fixture
 def indexed(home):
     """A session with the token, and one without, both indexed."""
-    both = records.save(record("a", [KEPT, SECRET])), records.save(record("b", ["Invoices must never be renumbered."]))
+    both = save(record("a", [KEPT, SECRET])), save(record("b", ["Invoices must never be renumbered."]))
     current_index()
     assert traces(home) == {"bytes", "rows", "words"}
     return both
@@ -71,7 +70,7 @@ def test_forgetting_leaves_no_trace_and_keeps_the_other_rows(home, indexed, embe
 
 @pytest.mark.parametrize("project", [True, False])
 def test_a_forgotten_log_entry_leaves_the_index(cli, home, repo, key, project):
-    other = records.save(record("b", [KEPT]))
+    other = save(record("b", [KEPT]))
     entry = recovery.logbook.add(key, "decision", SECRET)
     recovery.logbook.add(key, "decision", "Invoices are numbered by region.")
     current_index()

@@ -6,13 +6,13 @@ from hypothesis import strategies as st
 
 from recovery import Filters, search
 from recovery.core.errors import UsageError
+from recovery.memory.lookup import find_stored
 from recovery.search.embedding import load_embedder
 from recovery.search.excerpt import MAX_EXCERPT_CHARS, matching_span
 from recovery.search.index.updating import current_index
 from recovery.search.terms import Wanted
-from recovery.store.records import find, save
 from recovery.workspace.project import identify
-from tests.builders import output_of, record, start_python
+from tests.builders import output_of, record, save, start_python
 
 AUTH = "Login state stays outside the advisory object, because coupling them broke replay."
 HASH = "9f2c1ab0d4e5f60718293a4b5c6d7e8f90123456"
@@ -55,7 +55,7 @@ def test_a_passage_shows_its_matching_sentence(stored, query):
     (evidence,) = result.evidence
     assert result.statement == evidence.quote and evidence.quote.endswith(f"parse_header.py since {HASH}.")
     assert (result.kind, evidence.line) == ("passage", 2) and evidence.offset > 0
-    assert evidence.quote in find(result.id)[1].text
+    assert evidence.quote in find_stored(result.id)[1].text
 
 
 def test_chinese_is_found_by_its_words(stored):

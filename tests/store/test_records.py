@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from extractors.turns import ToolCall, Turn
 from recovery.core.errors import NotFoundError, StoreError
+from recovery.memory.lookup import find_stored
 from recovery.store.passages import passages
-from recovery.store.records import find, load, load_report, merge, save, session_ids, stamps
-from tests.builders import output_of, record, start_python
+from recovery.store.records import load, load_report, merge, session_ids, stamps
+from tests.builders import output_of, record, save, start_python
 
 TEXTS = [f"This is what was said on line {line}." for line in range(1, 9)]
 MODEL = "openai:test"
@@ -138,16 +139,16 @@ def test_find_resolves_every_sort_of_id_with_or_without_the_cache(home):
     stored = save(record("run-1", TEXTS, {2: "two"}))
     item, passage = stored.report.items[0], passages(stored.id, stored.turns)[4]
     for _ in range(2):
-        assert find(stored.id) == find(stored.id[:4]) == find("run-1") == (stored, None)
-        assert find(item.id) == find(item.id[:6]) == (stored, item)
-        assert find(passage.id[:6]) == (stored, passage)
+        assert find_stored(stored.id) == find_stored(stored.id[:4]) == find_stored("run-1") == (stored, None)
+        assert find_stored(item.id) == find_stored(item.id[:6]) == (stored, item)
+        assert find_stored(passage.id[:6]) == (stored, passage)
         shutil.rmtree(home / "cache")
 
 
 def test_find_lists_the_candidates_of_an_ambiguous_prefix():
     first, second = save(record("run-1", TEXTS)), save(record("run-2", TEXTS))
     with pytest.raises(NotFoundError) as error:
-        find("run")
+        find_stored("run")
     assert first.id in str(error.value) and second.id in str(error.value)
 
 
@@ -155,7 +156,7 @@ def test_find_lists_the_candidates_of_an_ambiguous_prefix():
 def test_find_refuses_what_is_no_id(wanted):
     save(record("a", TEXTS))
     with pytest.raises(NotFoundError):
-        find(wanted)
+        find_stored(wanted)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="POSIX permissions")

@@ -1,5 +1,6 @@
 import shutil
 
+from recovery import project_key
 from recovery.workspace.folder import Workspace
 from recovery.workspace.project import identify
 from tests.conftest import Repo
@@ -39,3 +40,15 @@ def test_uncommitted_files_are_relative_to_a_named_subfolder(repo):
     repo.write("app/new file.py", "")
     repo.write("outside.py", "")
     assert Workspace(repo.root / "app").uncommitted == ["new file.py"]
+
+
+def test_the_project_key_follows_the_repository(repo):
+    inner = repo.write("src/a.py", "").parent
+    before = project_key(inner)
+    repo.commit("Start")
+    assert before != project_key(inner) == project_key(repo.root) == identify(repo.root).key
+    first = project_key(inner)
+    shutil.move(repo.root / ".git", repo.root.parent / "old")
+    repo.git("init", "-q")
+    repo.commit("Start again")
+    assert first != project_key(inner) == identify(repo.root).key

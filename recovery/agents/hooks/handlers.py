@@ -2,11 +2,14 @@
 
 import os
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from recovery.agents.hooks.protocol import Agent, Call
 from recovery.core.home import unfinished_forget
 from recovery.operations.index import queue
+
+if TYPE_CHECKING:
+    from recovery.memory.standing import Standing
 
 
 class Hook(NamedTuple):
@@ -49,13 +52,26 @@ def _pre_compact(call: Call, agent: Agent) -> str:
 def _prompt(call: Call, _: Agent) -> str:
     from recovery.agents.hooks import reminders
 
-    return "" if _is_forgetting() else reminders.say_once(call.session, reminders.for_prompt(call.folder, call.prompt))
+    memory = _memory(call)
+    return reminders.say_once(call.session, reminders.for_prompt(memory, call.prompt), memory.behind) if memory else ""
 
 
 def _pre_edit(call: Call, _: Agent) -> str:
     from recovery.agents.hooks import reminders
 
-    return "" if _is_forgetting() else reminders.say_once(call.session, reminders.for_files(call.folder, call.files))
+    memory = _memory(call)
+    return (
+        reminders.say_once(call.session, reminders.for_files(memory, call.folder, call.files), memory.behind)
+        if memory
+        else ""
+    )
+
+
+def _memory(call: Call) -> "Standing | None":
+    from recovery.memory.projects.identity import project_key
+    from recovery.memory.standing import standing
+
+    return None if _is_forgetting() else standing(project_key(call.folder), fresh=False)
 
 
 def _is_forgetting() -> bool:

@@ -11,13 +11,14 @@ from typing import NamedTuple
 from recovery.continuity.boot.checkout import Checkout, ask_git
 from recovery.continuity.boot.deaths import RECENT_DAYS, Death, unstored_deaths
 from recovery.core.errors import UsageError
-from recovery.memory import digest, ledger, logbook
-from recovery.memory.digest_file import Point, SessionFacts
+from recovery.memory import ledger, logbook
+from recovery.memory.points import Point, SessionFacts
 from recovery.memory.projects.identity import checkout_root, project_key
-from recovery.memory.reversals import reversed_across
+from recovery.memory.standing import standing
 from recovery.store import handoffs
 from recovery.transcripts.discovery.agents import calling_sessions
 
+HOT_SESSIONS, HOT_POINTS = 50, 200  # the latest, which the brief chooses from
 MAX_THREADS = 5
 MAX_DEATHS = 3
 MAX_RECALLED = 12
@@ -57,6 +58,7 @@ class Brief(NamedTuple):
     session_count: int
     item_count: int
     ratified: list[Point]  # every standing decision from a session that the user confirmed or corrected
+    behind: str = ""  # why the rest may be out of date
 
 
 def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Collection[str] = ()) -> Brief:
@@ -70,13 +72,10 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
         raise UsageError(f"{folder} is not a folder. Name the folder of a project.")
     git_answer = ask_git(folder)  # git works while the store is read
     now, key, callers = datetime.now(UTC), project_key(folder), {*calling, *calling_sessions()}
-    hot, book = digest.hot(key, fresh=fresh), logbook.replay(key)
-    entries = [entry for entry in reversed(book.entries) if not entry.superseded_by]
-    cleared = book.dismissed | reversed_across(key, entries, hot["items"])
-    entries = [entry for entry in entries if entry.id not in cleared]
-    items = [item for item in hot["items"] if item["id"] not in cleared]
-    tasks = [task for task in ledger.tasks(key, fresh=False) if not task.lapsed]
-    earlier = [session for session in hot["sessions"] if session["native_id"] not in callers]
+    memory = standing(key, fresh=fresh)
+    entries, items, cleared = memory.entries(), memory.points(trusted_only=True, limit=HOT_POINTS), memory.dismissed()
+    tasks = [task for task in ledger.tasks_of(memory) if not task.lapsed]
+    earlier = [session for session in memory.sessions(limit=HOT_SESSIONS) if session["native_id"] not in callers]
     last = next((session for session in earlier if session["goal"] or session["files_touched"]), None)
     saved = handoffs.recent(key)
     handoff = saved.get(last["id"] if last else "")
@@ -107,9 +106,10 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
         facts=logged("fact"),
         standing=logged("constraint", "decision", "open_question", "note"),
         recalled=_recalled(items),
-        session_count=hot["session_count"],
-        item_count=hot["item_count"],
+        session_count=memory.session_count(),
+        item_count=memory.point_count(),
         ratified=[it for it in items if it["kind"] == "decision" and it["review"] in ("confirmed", "corrected")],
+        behind=memory.behind,
     )
 
 

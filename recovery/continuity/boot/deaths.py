@@ -1,18 +1,16 @@
 """A project's recent transcripts that end in mid-turn and are not stored. Each is read once; the answer is cached."""
 
-import json
 import time
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from recovery.core.errors import StoreError
-from recovery.core.files import write_atomically
-from recovery.core.home import cache_folder, records_folder
+from recovery.core.home import records_folder
 from recovery.core.ids import digest
+from recovery.memory import scratch
+from recovery.memory.standing import last_stored_turn
 from recovery.transcripts.discovery.listing import Found, all_transcripts, sessions_in
 from recovery.transcripts.discovery.retention import DAY
 from recovery.transcripts.discovery.scope import Scope
@@ -34,25 +32,22 @@ class Death(NamedTuple):
 
 def unstored_deaths(folder: Path, callers: Collection[str]) -> list[Death]:
     """Newest first. Never one of `callers`, which are native ids, nor a session that is still being written."""
-    scope = Scope(folder)
-    path = cache_folder("endings") / f"{digest(scope.root)}.json"
-    known, causes, deaths = _cached(path), {}, []
+    scope, deaths = Scope(folder), []
     for found in islice(_recent_sessions(scope), NEWEST_SESSIONS):
-        if found.head.native_id in callers or _is_stored(found):
+        if found.head.native_id in callers or _stored_since(found):
             continue
-        version = digest(found.id, found.file.size, found.modified)
-        if (cause := known.get(version)) is None:
-            from recovery.continuity.boot.endings import cause_of_death  # this loads the readers
+        name = f"ending {digest(found.id, found.file.size, found.modified)}"
+        if (ending := scratch.get(name)) is None:
+            from recovery.continuity.boot.endings import read_ending  # this loads the readers
 
-            cause = cause_of_death(found, scope.root)
-        if cause is not None:
-            causes[version] = cause
-        if cause:
+            if (ending := read_ending(found, scope.root)) is None:
+                continue
+            scratch.put(name, ending, RECENT_DAYS * DAY)
+        cause, last_turn = ending
+        # A session can be resumed after it was stored, and then die. An agent's bookkeeping also moves the file's time.
+        if cause and last_turn != last_stored_turn(found.id):
             ended = datetime.fromtimestamp(found.modified, UTC).isoformat(timespec="seconds")
             deaths.append(Death(found.id, found.file.location.agent, ended, cause, transcript=found.file.name))
-    if causes != known:
-        with suppress(StoreError):  # the next look is slower, not wrong
-            write_atomically(path, json.dumps(causes).encode(), sync=False)
     return deaths
 
 
@@ -67,16 +62,9 @@ def _recent_sessions(scope: Scope) -> Iterator[Found]:
                 yield found
 
 
-def _is_stored(found: Found) -> bool:
-    """As it now stands: a session can be resumed after it was stored, and then die."""
+def _stored_since(found: Found) -> bool:
+    """Whether its record was written after its transcript was, which spares reading that."""
     try:
         return (records_folder() / f"{found.id}.jsonl").stat().st_mtime >= found.modified
     except OSError:
         return False
-
-
-def _cached(path: Path) -> dict[str, str]:
-    try:
-        return {version: str(cause) for version, cause in json.loads(path.read_bytes()).items()}
-    except (OSError, ValueError, AttributeError):
-        return {}

@@ -11,6 +11,7 @@ from recovery.store import log
 from recovery.transcripts.discovery.crashed import is_calling_recover, is_running
 from recovery.transcripts.discovery.listing import Found
 from recovery.transcripts.ending import judge_ending
+from recovery.transcripts.fingerprint import last_turn
 from recovery.transcripts.redaction import redact_session
 from recovery.transcripts.session import Session
 
@@ -19,22 +20,25 @@ WHOLE_BYTES = 4 << 20  # the most that is read of a format that cannot be cut in
 _CLOSING_TURNS = 30
 
 
-def cause_of_death(found: Found, project: Path) -> str | None:
-    """Empty if the session did not die, or cannot be judged. None while it may still be running."""
+def read_ending(found: Found, project: Path) -> tuple[str, str] | None:
+    """The cause of a session's death, and the fingerprint of its last turn.
+
+    Both are empty if it did not die, or cannot be judged. None while it may still be running.
+    """
     if is_running(found.modified):
         return None
     try:
         session = read_end(found.file.path)
     except (TranscriptError, OSError):
-        return ""  # `recover index` names it
+        return "", ""  # `recover index` names it
     if not session or not session.spoken:
-        return ""
+        return "", ""
     if judge_ending(session)[0] != "interrupted" or is_calling_recover(session) or _is_forgotten(found, project):
-        return ""
+        return "", ""
     # Before the cause is worded, since clipping a command could cut a secret in two.
     session.turns = session.turns[-_CLOSING_TURNS:]
     redact_session(session)
-    return judge_ending(session)[1]
+    return judge_ending(session)[1], last_turn(session.turns)
 
 
 def read_end(path: Path, end_bytes: int = END_BYTES) -> Session | None:

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from recovery.continuity.guard.wording import claim_of, keywords, sides
-from recovery.memory import digest
-from recovery.memory.digest_file import Point
-from recovery.memory.logbook import RULES, Entry, replay
-from recovery.memory.reversals import reversed_across
+from recovery.memory.logbook import RULES, Entry
+from recovery.memory.points import Point
+from recovery.memory.standing import standing
 
 QUOTED = re.compile(r"(?<!\w)(?:\"([^\"]{2,60})\"|“([^”]{2,60})”|`([^`]{2,60})`|['‘]([^'’]{2,60})['’](?!\w))")
 _ABOUT_WORDING = re.compile(
@@ -50,14 +49,11 @@ class Stance(NamedTuple):
     identifiers: list[str]  # banned everywhere
 
 
-def standing_rules(project: str, *, fresh: bool = True) -> list[Rule]:
-    """What the user logged or ratified, then the trusted items. With `fresh=False` it never waits for the store."""
-    entries = [entry for entry in replay(project).entries if not entry.superseded_by]
-    trusted = digest.items(project, fresh=fresh, trusted_only=True)
-    items = [item for item in trusted if not item["superseded_by"] and item["review"] != "dismissed"]
-    undone = reversed_across(project, entries[::-1], items)
-    rules = [*(rule_of_entry(entry) for entry in entries if not entry.pending), *map(rule_of_item, items)]
-    return [rule for rule in rules if rule.kind in RULES and rule.id not in undone]
+def standing_rules(project: str) -> list[Rule]:
+    """What the user logged or ratified, then the trusted items."""
+    memory = standing(project)
+    logged = [rule_of_entry(entry) for entry in reversed(memory.entries()) if not entry.pending]
+    return [rule for rule in (*logged, *map(rule_of_item, memory.points(trusted_only=True))) if rule.kind in RULES]
 
 
 def rule_of_entry(entry: Entry) -> Rule:

@@ -5,10 +5,9 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from recovery.continuity.boot.brief import narrates
-from recovery.memory import digest, ledger, logbook
-from recovery.memory.digest_file import Point
-from recovery.memory.reversals import reversed_across
-from recovery.memory.supersession import Statement, pair
+from recovery.memory import ledger, logbook
+from recovery.memory.points import Point
+from recovery.memory.standing import Standing, standing
 
 # An offline score is from 0 to 1, so these come before any item that nobody vouched for.
 _VOUCHED = 2.0
@@ -29,7 +28,10 @@ class Line(NamedTuple):
     weight: float = _VOUCHED
     touched: str = ""  # when a task last changed
     ended_by: str = ""  # the id of what answered, finished or replaced it
-    replaced: bool = False
+
+    @property
+    def replaced(self) -> bool:
+        return bool(self.ended_by)
 
     @property
     def day(self) -> str:
@@ -43,28 +45,14 @@ class Line(NamedTuple):
 
 def gather(project: str) -> list[Line]:
     """Oldest first, without what was dismissed or has no date."""
-    book = logbook.replay(project)
-    items = [item for item in digest.items(project) if item["id"] not in book.dismissed]
-    standing = [entry for entry in reversed(book.entries) if not entry.superseded_by]  # as boot has them: one cache
-    undone = reversed_across(project, standing, [item for item in items if item["trusted"]])
-    lines = [*map(_of_item, items), *map(_of_entry, book.entries), *_tasks(project), *_sessions(project)]
-    lines = sorted((line for line in lines if line.time and line.text), key=lambda line: (line.time, line.id))
-    answers = _answers_across(lines, {entry.id for entry in book.entries})
-    lines = [line._replace(ended_by=line.ended_by or answers.get(line.id, "")) for line in lines]
-    return [line._replace(replaced=bool(line.ended_by) or line.id in undone) for line in lines]
-
-
-def _answers_across(lines: list[Line], logged: set[str]) -> dict[str, str]:
-    """The sessions' questions that the log answers, and the other way round."""
-    questions = {line.id for line in lines if line.kind == "open_question"}
-    if not logged or not questions:
-        return {}
-    links = pair(
-        Statement(line.id, line.kind, line.text, line.time, "log" if line.id in logged else "sessions")
-        for line in lines
-        if line.id in questions or (line.kind == "decision" and line.trusted and not line.pending)
-    )
-    return {old: new for old, new in links.items() if old in questions}
+    memory = standing(project)
+    lines = [
+        *map(_of_item, memory.every_point()),
+        *map(_of_entry, memory.every_entry()),
+        *_tasks(memory),
+        *_sessions(memory),
+    ]
+    return sorted((line for line in lines if line.time and line.text), key=lambda line: (line.time, line.id))
 
 
 def _of_item(item: Point) -> Line:
@@ -91,8 +79,8 @@ def _of_entry(entry: logbook.Entry) -> Line:
     return line._replace(pending=entry.pending, ended_by=entry.superseded_by or "")
 
 
-def _tasks(project: str) -> Iterator[Line]:
-    for task in ledger.tasks(project, fresh=False):
+def _tasks(memory: Standing) -> Iterator[Line]:
+    for task in ledger.tasks_of(memory):
         touched, done = _in_utc(task.touched), task.status == "completed"
         line = Line(task.id, _in_utc(task.created), "task", task.text, trusted=not task.session, touched=touched)
         yield line._replace(ended_by=task.id if done else "")
@@ -100,8 +88,8 @@ def _tasks(project: str) -> Iterator[Line]:
             yield Line(task.id, touched, "done", task.text)
 
 
-def _sessions(project: str) -> Iterator[Line]:
-    for session in digest.sessions(project, fresh=False):
+def _sessions(memory: Standing) -> Iterator[Line]:
+    for session in memory.sessions():
         yield Line(session["id"], _in_utc(session["started"]), "session", session["goal"] or session["title"])
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from recovery.continuity.boot.brief import Brief, narrates
 from recovery.core.repository import toplevel
-from recovery.memory import digest, ledger, logbook
-from recovery.memory.digest_file import Point, SessionFacts
-from recovery.memory.reversals import reversed_across
+from recovery.memory import ledger, logbook
+from recovery.memory.points import Point, SessionFacts
+from recovery.memory.standing import standing
 from recovery.workspace.folder import Workspace
 
 NOW_LINES = 10  # in each list; the rest go to the inbox
@@ -58,19 +58,14 @@ class Memory(NamedTuple):
 
 
 def gather(brief: Brief, folder: Path) -> Memory:
-    workspace, book = Workspace(toplevel(folder) or folder), logbook.replay(brief.key)
-    items = [item for item in digest.items(brief.key) if item["id"] not in book.dismissed]
-    stored = len(items) + len(book.entries)
-    entries = [entry for entry in reversed(book.entries) if not entry.superseded_by]
-    items = [item for item in items if not item["superseded_by"]]
-    undone = reversed_across(brief.key, entries, [item for item in items if item["trusted"]])
-    entries = [entry for entry in entries if entry.id not in undone]
-    items = [item for item in items if item["id"] not in undone]
+    workspace, memory = Workspace(toplevel(folder) or folder), standing(brief.key)
+    entries, items, dismissed = memory.entries(), memory.points(), memory.dismissed()
+    stored = memory.point_count() + len(memory.every_entry())
     known = [_logged(entry, workspace) for entry in entries]
     known += [_recalled(item, workspace) for item in items if _is_listed(item)]
-    tasks = ledger.tasks(brief.key)
+    tasks = ledger.tasks_of(memory)
     # Not the brief's last session, which is the one before the session that is closing.
-    sessions = [each for each in digest.sessions(brief.key) if each["id"] not in book.dismissed]
+    sessions = [each for each in memory.sessions() if each["id"] not in dismissed]
     last = next((each for each in sessions if each["goal"] or each["files_touched"]), None)
     return Memory(
         known=_once(known),

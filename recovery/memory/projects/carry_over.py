@@ -30,7 +30,7 @@ def carry_over(project: Project) -> None:
     sessions = _move_records(project)
     for key in former:
         handoffs.move(key, project.key)
-    if sessions or interim or not project.head or events.of(by_path):
+    if sessions or interim or not project.head or any(line.project == by_path for line in log.entries()):
         log.append(log.MOVED, project.key, {"former": former, "interim": not project.head})
 
 

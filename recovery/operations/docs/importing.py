@@ -8,6 +8,7 @@ from pathlib import Path
 
 from recovery.core.errors import DocError, ForgottenError, StoreError, UsageError
 from recovery.core.generated import is_generated
+from recovery.memory import write
 from recovery.memory.projects.identity import checkout_root, project_key
 from recovery.operations.docs import cleanup, markdown_files
 from recovery.operations.docs.as_record import record_of
@@ -26,8 +27,9 @@ def import_docs(paths: Iterable[str | PathLike[str]], *, dry_run: bool = False, 
     if limit is not None and limit < 1:
         raise UsageError(f"The limit is {limit}. Give one of 1 or more.")
     run = _Run(DocsReport(dry_run=dry_run), limit)
-    for path in markdown_files.find(map(Path, paths)):
-        run.take(path)
+    with write.batch(link=not dry_run):
+        for path in markdown_files.find(map(Path, paths)):
+            run.take(path)
     if run.originals and not dry_run:
         from recovery.search.index.updating import Index
 
@@ -90,7 +92,7 @@ class _Run:
             if stored and (old := stored.report.doc) and (new := record.report.doc):
                 new.time = max(new.time, old.time)  # another machine's clock may be ahead
                 cleanup.withdraw_scripts()
-            records.save(record)
+            write.save(record)
         return "updated" if stored else "imported"
 
     def _identify(self, root: Path) -> Project:

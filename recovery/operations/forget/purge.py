@@ -9,7 +9,7 @@ from recovery.core.errors import StoreError
 from recovery.core.files import delete, write_atomically
 from recovery.core.home import cache_folder, unfinished_forget
 from recovery.core.locks import locked
-from recovery.memory import digest
+from recovery.memory import database, write
 from recovery.stages.model.answers import JOURNAL, forget_answers
 from recovery.store import handoffs, log, records, reviews, tombstones
 from recovery.store.erasing import Eraser
@@ -24,8 +24,6 @@ def purging() -> Iterator[None]:
         yield
         _purge(tombstones.in_force())
         delete(unfinished_forget())
-    with suppress(StoreError):  # the forgetting is done, and this is only a cache
-        digest.refresh()  # it went with the other caches, and hooks never rebuild it
 
 
 def finish_forgetting() -> None:
@@ -90,13 +88,13 @@ def _sessions_of_projects(forgotten: Forgotten) -> set[str]:
 
 
 def _drop_caches() -> None:
-    """All but the answers that were paid for, and the search index, which is scrubbed."""
+    """All but the answers that were paid for, and the database and search index, which are scrubbed."""
     forget_answers(JOURNAL)  # a narrative may retell what is being forgotten
     answers = cache_folder("answers")
-    with locked("digest", timeout=600):
-        for cache in list(answers.parent.iterdir()):
-            if cache != answers and "index-" not in cache.name:
-                delete(cache)
+    for cache in list(answers.parent.iterdir()):
+        if cache != answers and "index-" not in cache.name and not cache.name.startswith(database.path().name):
+            delete(cache)
+    write.clear_traces()
 
 
 def _scrub_index(sessions: set[str]) -> None:

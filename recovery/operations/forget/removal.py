@@ -8,13 +8,13 @@ from pathlib import Path
 
 from extractors.schema import Evidence, Item
 from recovery.core.errors import AmbiguousIdError, NotFoundError, StoreError, UsageError
-from recovery.core.files import delete
-from recovery.core.home import cache_folder, records_folder
+from recovery.core.home import records_folder
 from recovery.core.ids import digest
 from recovery.core.locks import locked
-from recovery.memory import corrections
+from recovery.memory import corrections, write
 from recovery.memory.projects.selection import select_project
 from recovery.operations.forget.purge import purging, surviving
+from recovery.operations.index import seen_files
 from recovery.store import log, records, tombstones
 from recovery.store.erasing import Eraser, cuts_for
 from recovery.store.passages import Passage
@@ -37,7 +37,7 @@ class Removal:
 
     def carry_out(self) -> "Removal":
         with purging():
-            log.append(FORGET, self.project, self.tombstone.model_dump(exclude_defaults=True))
+            write.append(FORGET, self.project, self.tombstone.model_dump(exclude_defaults=True))
         return self
 
 
@@ -102,9 +102,9 @@ def allow_again(id_or_prefix: str | None = None, *, project: str | PathLike[str]
     if not fits:
         raise NotFoundError(f"{project or id_or_prefix} is not forgotten. `recover forget --list` shows what is.")
     with locked("indexer", timeout=600):
-        delete(cache_folder("indexer"))  # it remembers which transcripts it has passed over
+        seen_files.clear()  # it remembers which transcripts were passed over
         for entry, _ in fits:
-            log.append(ALLOW, entry.project, Allowance(tombstones=[entry.id]).model_dump())
+            write.append(ALLOW, entry.project, Allowance(tombstones=[entry.id]).model_dump())
     return list(dict.fromkeys(stone.target for _, stone in fits))
 
 

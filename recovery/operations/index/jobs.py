@@ -1,20 +1,20 @@
 """What a worker can be asked to do."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
-from recovery import transcripts
-from recovery.core.errors import ForgottenError, TranscriptError
+from recovery import pipeline, transcripts
+from recovery.core.errors import TranscriptError
 from recovery.core.locks import locked
 from recovery.core.options import Options
+from recovery.memory import write
 from recovery.operations.index.exclusion import is_excluded
 from recovery.operations.index.sources import Source
 from recovery.operations.index.summary import Outcome
 from recovery.search.index.session_rows import SessionRows, prepare
-from recovery.stages.check import assess
 from recovery.stages.pieces import set_apart
-from recovery.stages.read import open_found, open_session
+from recovery.stages.read import Opened, open_found, open_session
 from recovery.store import records
 from recovery.transcripts.discovery import Found
 from recovery.transcripts.discovery.listing import sessions_in
@@ -66,17 +66,16 @@ def store_file(task: tuple[Source, Options]) -> Stored:
     return result
 
 
-def recheck(task: tuple[str, float]) -> bool:
+def recheck(task: tuple[str, Options]) -> bool:
     """Check a stored session against its project as it is now. False if that cannot or need not be done."""
-    session, threshold = task
+    session, options = task
     record = records.load(session)
     if not record or not (project := record.report.project) or is_excluded(*record.report.folders):
         return False
     workspace = _workspace(None, project.root)
-    if not workspace or workspace.project.key != project.key:
-        return False
-    records.save(assess(record, workspace, threshold))
-    return True
+    return bool(
+        workspace and workspace.project.key == project.key and _run(Opened(record), replace(options, workspace=None))
+    )
 
 
 def make_rows(session: str) -> SessionRows:
@@ -89,31 +88,38 @@ def _store(session: Session, found: Found | None, source: Source, options: Optio
         result.excluded = True
         return "its project is excluded"
     opened = open_found(found, session, source.project) if found else open_session(session)
-    stored = records.load(session.id)
-    record = records.merge(stored, opened.record)
-    if stored and _is_copy(opened.record, stored, record) and not options.workspace:
+    if not options.workspace and (original := _original_of(opened.record)):
         result.sessions.append(session.id)
-        return f"a copy of {stored.report.session.transcript}"
-    workspace = _workspace(options.workspace, *record.report.folders, opened.folder)
-    try:
-        standing = records.save(assess(record, workspace, options.threshold))
-    except ForgottenError:
+        return f"a copy of {original}"
+    if not (saved := _run(opened, options)):
         return "it was forgotten"
     result.sessions.append(session.id)
-    if standing != stored:
+    if saved.changed:
         result.changed.append(session.id)
     # For a session that is indexed already, the parent has the vectors of all but the new text.
-    if not stored and len(result.prepared) < _PREPARED_A_FILE:
+    if not saved.before and len(result.prepared) < _PREPARED_A_FILE:
         result.prepared.append(prepare(session.id))
     return ""
 
 
-def _is_copy(fresh: records.Record, stored: records.Record, merged: records.Record) -> bool:
-    """Another file that adds nothing. If the first is gone, the session has moved, and its record follows."""
-    original = stored.report.session.transcript
-    if original == fresh.report.session.transcript or merged.turns != stored.turns:
-        return False
-    return merged.turns is not fresh.turns or Path(original).exists()
+def _run(opened: Opened, options: Options) -> records.Saved | None:
+    """None if the session was forgotten."""
+    with write.batch(link=False):
+        recorded = pipeline.run(opened, replace(options, write_back=None), locate=_workspace)
+    if recorded.failure:
+        raise recorded.failure
+    return recorded.saved
+
+
+def _original_of(fresh: records.Record) -> str:
+    """The other file of this session, if this one adds nothing to it. If that is gone, the session has moved."""
+    report = records.load_report(fresh.id)
+    if not report or (original := report.session.transcript) == fresh.report.session.transcript:
+        return ""
+    stored = records.load(fresh.id)
+    merged = records.merge(stored, fresh)
+    adds_nothing = stored and merged.turns == stored.turns
+    return original if adds_nothing and (merged.turns is not fresh.turns or Path(original).exists()) else ""
 
 
 def _is_empty(path: Path) -> bool:

@@ -14,10 +14,10 @@ from recovery.core.home import home, records_folder
 from recovery.core.ids import digest
 from recovery.core.locks import BusyError, locked
 from recovery.core.options import Options
-from recovery.memory import digest as digests
-from recovery.operations.index import rechecks, sources
+from recovery.memory import scratch, sync, write
+from recovery.operations.index import rechecks, seen_files, sources
 from recovery.operations.index.pool import Failure, Pool
-from recovery.operations.index.seen import Memory, SeenFile
+from recovery.operations.index.seen_files import SeenFile
 from recovery.operations.index.sources import Source
 from recovery.operations.index.summary import Progress, Summary
 from recovery.search.index import location
@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from recovery.stages.model.stage import ModelStage
 
 _WAIT_FOR_OTHER_RUN_SECONDS = 3600
-_SAVE_EVERY_SECONDS = 10
+_LEVEL = "index level"  # how the store looked when the index was last found sound and current
+_LEVEL_SECONDS = 30 * 86400
 
 
 def index(
@@ -43,7 +44,7 @@ def index(
     """Store and index the sessions at these paths, or with none, every agent's. One bad file does not stop it.
 
     `rebuild` makes the index anew from the records, and reads no transcript but those at `paths`.
-    `stage`, from `closer_reading.open_stage`, is for caps other than the default.
+    `stage`, from `model_reading.open_stage`, is for caps other than the default.
     """
     options, named = options or Options(), [Path(path) for path in paths]
     if options.workspace and not options.workspace.is_dir():
@@ -56,7 +57,7 @@ def index(
         stage = open_stage(options)
     with locked("indexer", timeout=_WAIT_FOR_OTHER_RUN_SECONDS), closing(Pool(jobs)) as pool:
         run = _Run(options, pool, progress)
-        try:
+        with write.batch():
             if named or not rebuild:
                 run.store_all(named)
                 run.recheck()
@@ -64,9 +65,7 @@ def index(
                 from recovery.operations.index.model_reading import read_best
 
                 read_best(run.transcripts(), options, stage, run.summary)
-            run.bring_index_level(rebuild=rebuild)
-        finally:
-            run.memory.save()
+        run.bring_index_level(rebuild=rebuild)
     return run.summary
 
 
@@ -78,17 +77,15 @@ def index_within(paths: Iterable[str | os.PathLike[str]], seconds: float) -> tup
     deadline = time.monotonic() + seconds
     wanted = {os.path.abspath(path): os.fspath(path) for path in paths}  # noqa: PTH100
     try:
-        with locked("indexer", timeout=0), closing(Pool(1, deadline)) as pool:
+        with locked("indexer", timeout=0), closing(Pool(1, deadline)) as pool, write.batch():
             run = _Run(Options(), pool, lambda *_: None)
             run.store(map(Source, wanted))
-            run.memory.save()
     except BusyError:
         return Summary(), list(wanted.values())
     if run.changed and time.monotonic() < deadline:  # else the next search takes them up
         from recovery.search.index.updating import Index
 
         try:
-            digests.refresh()
             run.summary.notes += Index().update(run.changed)[1]
         except StoreError as error:
             run.summary.problem(home(), error)
@@ -98,7 +95,7 @@ def index_within(paths: Iterable[str | os.PathLike[str]], seconds: float) -> tup
 class _Run:
     def __init__(self, options: Options, pool: Pool, progress: Progress) -> None:
         self.options, self.pool, self.progress = options, pool, progress
-        self.summary, self.memory = Summary(), Memory()
+        self.summary, self._seen = Summary(), seen_files.load()
         self.settled: set[str] = set()  # the files that need no other try
         self.changed: set[str] = set()
         self._met: set[str] = set()
@@ -116,13 +113,10 @@ class _Run:
             return
         # aider and SpecStory write inside projects, some of which only the first pass brings to light.
         for _ in range(2):
-            rechecks.refresh(self.memory)
-            projects = {Path(seen.root) for seen in self.memory.records.values() if seen.root}
-            self.store(sources.on_this_machine(projects | set(Scope(Path.cwd()).folders)))
+            self.store(sources.on_this_machine(rechecks.project_folders() | set(Scope(Path.cwd()).folders)))
             if not self.changed:
                 break
-        files = self.memory.files
-        self.memory.files = {path: files[path] for path in files if path in self._met or os.access(path, os.F_OK)}
+        seen_files.drop(path for path in self._seen.keys() - self._met if not os.access(path, os.F_OK))
 
     def store(self, found: Iterable[Source]) -> None:
         stored = {path.stem for path in records_folder().glob("*.jsonl")}
@@ -137,35 +131,32 @@ class _Run:
             self._index_while_reading(self._read(due))
 
     def recheck(self) -> None:
-        rechecks.refresh(self.memory)
-        heads = rechecks.overtaken(self.memory)
-        tasks = [(session, self.options.threshold) for session in heads]
+        heads = rechecks.overtaken()
+        tasks = [(session, self.options) for session in heads]
         for done, ((session, _), answer) in enumerate(self.pool.run("recheck", tasks), 1):
             self.progress("Checking again", done, len(tasks))
             if isinstance(answer, Failure):
                 self.summary.problem(records_folder() / f"{session}.jsonl", answer.reason)
             else:
                 self.summary.rechecked += answer
-                self.memory.records[session] = self.memory.records[session]._replace(head=heads[session])
+                rechecks.note_checked(session, heads[session])
 
     def transcripts(self) -> dict[str, str]:
         """The file of each session that this run met."""
-        seen = {path: self.memory.files[path] for path in sorted(self._met & self.memory.files.keys())}
+        seen = {path: self._seen[path] for path in sorted(self._met & self._seen.keys())}
         originals_last = sorted(seen, key=lambda path: seen[path].outcome != "skipped")
         return {session: path for path in originals_last for session in seen[path].sessions}
 
     def bring_index_level(self, *, rebuild: bool) -> None:
-        truth = location.sources_stamp()
-        if not rebuild and self.memory.level == truth + location.index_stamp():
+        truth = sync.version()
+        if not rebuild and scratch.get(_LEVEL) == truth + location.index_stamp():
             return
-        rechecks.refresh(self.memory)
         from recovery.operations.index.upkeep import bring_level
         from recovery.search.index.updating import LEFT_OUT
 
-        self.memory.level = ""
+        scratch.put(_LEVEL, "", 0)
         try:
             lacks = bring_level(self.pool, self.summary, self.progress, rebuild=rebuild)
-            digests.refresh()
         except StoreError as error:
             self.summary.problem(home(), error)
             return
@@ -175,7 +166,7 @@ class _Run:
             else:
                 self.summary.notes.append(lack)
         if not lacks:
-            self.memory.level = truth + location.index_stamp()
+            scratch.put(_LEVEL, truth + location.index_stamp(), _LEVEL_SECONDS)
 
     def _index_while_reading(self, prepared: Iterator["SessionRows"]) -> None:
         if first := next(prepared, None):
@@ -187,7 +178,7 @@ class _Run:
             pass
 
     def _count_if_known(self, source: Source, stamp: str, stored: set[str]) -> bool:
-        seen = self.memory.files.get(source.path)
+        seen = self._seen.get(source.path)
         if not seen or seen.stamp != stamp or not stored.issuperset(seen.sessions):
             return False
         if self._workspace not in ("", seen.workspace) or seen.exclusions not in ("", self._exclusions):
@@ -206,7 +197,6 @@ class _Run:
     def _read(self, due: dict[Source, tuple[str, int]]) -> Iterator["SessionRows"]:
         # The largest first, so that no core is left with one at the end.
         tasks = [(source, self.options) for source in sorted(due, key=lambda source: -due[source][1])]
-        saved = time.monotonic()
         self.progress("Reading transcripts", 0, len(tasks))
         for done, ((source, _), answer) in enumerate(self.pool.run("store_file", tasks), 1):
             self.progress("Reading transcripts", done, len(tasks))
@@ -218,12 +208,10 @@ class _Run:
             self.summary.sessions = len(self.changed)
             self.settled.add(source.path)
             exclusions = self._exclusions if answer.excluded else ""
-            self.memory.files[source.path] = SeenFile(
+            self._seen[source.path] = SeenFile(
                 due[source][0], self._workspace, exclusions, answer.outcome, answer.reason, answer.sessions
             )
-            if time.monotonic() - saved > _SAVE_EVERY_SECONDS:
-                self.memory.save()
-                saved = time.monotonic()
+            seen_files.note(source.path, self._seen[source.path])
             yield from answer.prepared
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recovery.core.ids import digest
+from recovery.stages.reader_version import reader_version
 from recovery.transcripts.discovery import TranscriptFile, all_transcripts
 from recovery.transcripts.discovery.folder import TRANSCRIPT_SUFFIXES, files_under, sessions_run_in
 
@@ -20,7 +21,7 @@ class Source(NamedTuple):
     doubtful: bool = False  # it may well be no transcript at all
 
     def stamp(self) -> tuple[str, int]:
-        """A value that changes when the file or one that is read with it does, and the file's size."""
+        """A value that changes when the file, one that is read with it, or the reader does; and the file's size."""
         names = [self.path]
         stem, suffix = os.path.splitext(self.path)  # noqa: PTH122
         if suffix in (".db", ".vscdb"):
@@ -35,7 +36,7 @@ class Source(NamedTuple):
                 # Merely opening a database can make or touch an empty log.
                 if status.st_size or name == self.path:
                     seen.append((status.st_size, status.st_mtime_ns, status.st_mode))
-        return digest(*seen, *self.only), seen[0][0] if seen else 0
+        return digest(reader_version(), *seen, *self.only), seen[0][0] if seen else 0
 
 
 def on_this_machine(projects: Iterable[Path]) -> Iterator[Source]:

@@ -7,10 +7,10 @@ from pathlib import Path
 from recovery import transcripts
 from recovery.core.errors import AmbiguousIdError, NotFoundError, StoreError, TranscriptError
 from recovery.core.text import listing
+from recovery.memory.lookup import find_stored
 from recovery.operations.opening.without_transcript import from_store, stored_reports, what_git_tells
 from recovery.stages.pieces import set_apart
 from recovery.stages.read import Opened, open_file, open_found, open_session
-from recovery.store import records
 from recovery.store.records import Record
 from recovery.transcripts.discovery import Found, all_sessions, project_sessions
 from recovery.transcripts.discovery.agents import PROJECT
@@ -48,7 +48,7 @@ def _open_id(wanted: str, project: Path) -> Opened:
         found for found in on_disk if found.head.native_id.startswith(wanted) or found.id.startswith(wanted)
     ]
     try:
-        stored = records.find(wanted)[0]
+        stored = find_stored(wanted)[0]
     except (NotFoundError, StoreError) as error:
         if fits:
             stored = None

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from recovery.core.files import stamp
-from recovery.core.home import cache_folder, log_folder, records_folder
+from recovery.core.home import cache_folder
 from recovery.core.ids import digest
 from recovery.store.passages import PASSAGES_VERSION
 
@@ -16,10 +16,6 @@ INDEX_NAME = f"index-{INDEX_VERSION}.{PASSAGES_VERSION}"
 def other_indexes() -> list[Path]:
     """The folders of other versions' indexes, and what an interrupted rebuild left."""
     return [folder for folder in cache_folder(INDEX_NAME).parent.glob("*index-*") if folder.name != INDEX_NAME]
-
-
-def sources_stamp() -> str:
-    return digest(_tree_stamp(records_folder()), _tree_stamp(log_folder()))
 
 
 def index_stamp() -> str:

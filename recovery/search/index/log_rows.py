@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -19,9 +20,12 @@ _ID = re.compile(rb'"id": ?"(\w+)"')
 
 def stamps() -> dict[str, str]:
     """For each project with entries, a value that changes when they do."""
+    by_project = defaultdict(list)
+    for line in log.entries(events.LOGGED, events.AMENDMENT):
+        by_project[line.project].append(line)
     return {
-        PREFIX + project: digest(*(f"{line.id} {line.file}" for line in lines if line.type != events.TASK))
-        for project, lines in events.by_project().items()
+        PREFIX + project: digest(*(f"{line.id} {line.file}" for line in lines))
+        for project, lines in by_project.items()
         if any(line.type == events.LOGGED for line in lines)
     }
 

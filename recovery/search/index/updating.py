@@ -20,7 +20,6 @@ from recovery.search.index.location import INDEX_NAME, other_indexes
 from recovery.search.index.rows import Row
 from recovery.search.index.session_rows import SessionRows, prepare
 from recovery.search.index.table import Table
-from recovery.store.records import Record
 
 SESSIONS_A_COMMIT = 40
 LEFT_OUT = "Left out of search"
@@ -39,11 +38,6 @@ class _Manifest(BaseModel):
     """What the table holds. A session is marked unknown before its rows change, so a crash only repeats work."""
 
     sessions: dict[str, _Held]
-
-
-def index_records(records: Iterable[Record]) -> list[str]:
-    """Index the stored version of these saved records. Returns notes for the user."""
-    return Index().update({record.id for record in records})[1]
 
 
 def current_index() -> tuple[Table, list[str]]:

@@ -16,10 +16,10 @@ from recovery.core.config import load_config
 from recovery.core.errors import StoreError, UsageError
 from recovery.core.options import Options
 from recovery.core.redaction import redactor
-from recovery.stages.check import note_index
 from recovery.stages.inspect import with_extraction
 from recovery.stages.model.answers import Answers
 from recovery.store.records import Record
+from recovery.workspace.assessment import note_index
 from recovery.workspace.folder import Workspace
 
 PASSAGES_AN_ITEM = 5
@@ -138,7 +138,7 @@ def default_budget(max_cost: float | None = None, max_tokens: int | None = None)
 
 
 def _retriever(record: Record, workspace: Workspace | None) -> Retrieve:
-    index, redact = note_index(record, workspace), redactor()
+    index, redact = note_index(record.turns, workspace), redactor()
 
     def retrieve(item: Item) -> list[llm.Passage]:
         return [llm.Passage(redact(note.where), redact(note.text)) for note in index.nearest(item, PASSAGES_AN_ITEM)]

@@ -5,7 +5,6 @@ import os
 import re
 import stat
 import unicodedata
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +12,9 @@ from extractors.schema import Item
 from recovery.core.errors import StoreError, UsageError
 from recovery.core.files import write_atomically
 from recovery.core.locks import locked
+from recovery.stages.check import Checked, check_against
+from recovery.stages.record import record
+from recovery.stages.verdict import verdict
 from recovery.stages.write_back.entries import LOG_TITLE, render_adr, render_entry, title
 from recovery.store.report import Report, SessionInfo, WriteBack
 from recovery.workspace.folder import Workspace
@@ -41,10 +43,9 @@ class Target:
         return cls(path, is_folder)
 
 
-def write_back(
-    report: Report, target: Target, workspace: Workspace | None, recheck: Callable[[], list[Item]]
-) -> Report:
-    """The report, saying what was written. `recheck` gives the items as the workspace then holds them."""
+def write_back(report: Report, checked: Checked, target: Target, threshold: float) -> Report:
+    """Write the items at risk, and give the report that says so. Its verdict is the one from before."""
+    workspace = checked.workspace
     done = WriteBack(target=str(target.path))
     report = report.model_copy(update={"written_back": done})
     try:
@@ -53,7 +54,7 @@ def write_back(
             # New text shifts the weights of the lexical check, so a narrow match elsewhere can fail afterwards.
             while due := _missing([item for item in items if item.at_risk and item.id not in done.items], target):
                 (_write_adrs if target.is_folder else _extend_log)(due, report.session, target.path, done)
-                items = recheck()
+                items = _rechecked(checked, threshold)
     except (OSError, StoreError) as error:
         cause = f"{target.path}: {error.strerror}. Name another place." if isinstance(error, OSError) else error
         report.problems, report.complete = [*report.problems, f"Not written back: {cause}"], False
@@ -61,6 +62,12 @@ def write_back(
     if any(item.at_risk for item in report.items):
         done.warning = _warning(target, [*map(Path, done.files)] or _files(target), workspace)
     return report
+
+
+def _rechecked(checked: Checked, threshold: float) -> list[Item]:
+    """Bring the stored record level with a workspace that was just written to."""
+    workspace = checked.workspace and Workspace(checked.workspace.root)
+    return record(verdict(check_against(checked.record, workspace), threshold)).report.items
 
 
 def _files(target: Target) -> list[Path]:

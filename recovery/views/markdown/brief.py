@@ -7,8 +7,8 @@ from recovery.continuity.boot.checkout import COUNTED_COMMITS, Checkout
 from recovery.core.labels import short
 from recovery.core.text import clip, listing, plural, prose, without_emoji
 from recovery.memory import ledger
-from recovery.memory.digest_file import Point
 from recovery.memory.logbook import Entry
+from recovery.memory.points import Point
 from recovery.store import handoffs
 from recovery.views.markdown.fitting import Fitted, Line, Worth, fit
 from recovery.views.markdown.handoff import defused
@@ -60,6 +60,8 @@ def _commits(count: int) -> str:
 
 def _since(brief: Brief) -> Iterator[Line]:
     title = "Since last time"
+    if brief.behind:
+        yield Line(title, Worth.KEPT, f"- {brief.behind}")
     if changes := brief.changes:
         parts = [
             changes.commits and _commits(changes.commits),

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from recovery.continuity.pages.contents import NOW_LINES, Known, Memory
 from recovery.core.labels import short
 from recovery.core.text import clip, one_line, plural, prose
-from recovery.memory.digest_file import SessionFacts
 from recovery.memory.ledger import Task
+from recovery.memory.points import SessionFacts
 from recovery.views.markdown.templates import blocks, item_line, page, section
 
 SUBJECT_WIDTH = 160

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from recovery.store import records
-from tests.builders import record
+from tests.builders import record, save
 
 RUN = ("--no-index", "--json")
 
@@ -145,5 +145,5 @@ def test_an_id_that_fits_two_stored_sessions_is_not_called_missing(cli):
     for ending in ("0", "1"):
         stored = record(ending, ["A line of talk."])
         stored.report.session.id = "abcd".ljust(len(stored.id), ending)
-        records.save(stored)
+        save(stored)
     assert cli("abcd").err.strip().endswith("Give more of the one that you mean.")

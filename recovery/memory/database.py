@@ -1,0 +1,76 @@
+"""Opens cache/state.db, the one database of everything derived. Hooks import this, so it imports next to nothing."""
+
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from recovery.core.errors import StoreError
+from recovery.core.files import delete
+from recovery.core.home import cache_folder, home_path
+from recovery.memory.schema import SCHEMA, VERSION
+
+PATIENT_SECONDS, HURRIED_SECONDS = 120, 0.25  # the longest waits for another process's write
+
+# No write-ahead log, which is unsafe in a synced folder. Deleted rows are overwritten, for `forget`.
+_SETTINGS = "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL;"
+
+
+class DamagedError(StoreError):
+    """The database could not be read and has been deleted. The next use makes it anew."""
+
+
+def path() -> Path:
+    return home_path() / "cache" / "state.db"
+
+
+@contextmanager
+def reading(*, hurried: bool = False) -> Iterator[sqlite3.Connection]:
+    """Connect to the database, making it if need be. A connection is never kept, so a replaced file is noticed.
+
+    A `hurried` caller, such as a hook, gets `StoreError` rather than a long wait.
+    """
+    try:
+        if not path().exists():
+            cache_folder("")
+            os.close(os.open(path(), os.O_CREAT, 0o600))
+        wait = HURRIED_SECONDS if hurried else PATIENT_SECONDS
+        with closing(sqlite3.connect(path(), timeout=wait, isolation_level=None)) as database:
+            if _version(database) != VERSION:
+                _lay_out(database)
+            database.executescript(_SETTINGS)
+            yield database
+    except (sqlite3.DatabaseError, OSError) as error:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            delete(path())
+            raise DamagedError(f"{path()} was damaged, and will be made anew. Run the command again.") from error
+        raise StoreError(
+            f"Cannot use {path()} ({error}). Check the disk's space and permissions; deleting the file loses nothing."
+        ) from error
+
+
+@contextmanager
+def writing(*, hurried: bool = False) -> Iterator[sqlite3.Connection]:
+    """As `reading`, in one transaction that no other writer can come between."""
+    with reading(hurried=hurried) as database, database:
+        database.execute("BEGIN IMMEDIATE")
+        yield database
+
+
+def _version(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _lay_out(database: sqlite3.Connection) -> None:
+    database.execute("PRAGMA secure_delete = ON")
+    with database:
+        database.execute("BEGIN IMMEDIATE")
+        if _version(database) == VERSION:  # another process came first
+            return
+        for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+            database.execute(f'DROP TABLE "{name}"')
+        for statement in re.split(r";\n", SCHEMA):  # `executescript` would end the transaction
+            database.execute(statement)
+        database.execute(f"PRAGMA user_version = {VERSION}")

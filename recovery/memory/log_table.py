@@ -1,0 +1,64 @@
+"""Keeps the database's copy of the log level with the files, and reads lines from it."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from typing import Any
+
+from recovery.core.files import stamp
+from recovery.core.home import home_path
+from recovery.store import log
+
+_COLUMNS = "id, time, machine, type, project, fields, file"
+
+
+def changed_files(rows: sqlite3.Connection) -> dict[str, str]:
+    """The stamp of each file that is not as the table has it. That of a file that is gone is empty."""
+    known = dict(rows.execute("SELECT name, stamp FROM stamps WHERE name GLOB '*.jsonl'"))
+    now = dict.fromkeys(known, "") | {path.name: stamp(path) for path in log.files()}
+    return {name: value for name, value in now.items() if known.get(name) != value}
+
+
+def take_in(rows: sqlite3.Connection) -> None:
+    """Read the files that changed, and mark the projects and sessions that their new or lost lines concern."""
+    changed, folder = changed_files(rows), home_path() / "log"
+    moves = lines(rows, None, log.MOVED)
+    read = {name: log.read(folder / name) if value else [] for name, value in changed.items()}
+    moves_now = [move for move in moves if move.file.name not in read]
+    moves_now += [entry for entries in read.values() for entry in entries if entry.type == log.MOVED]
+    if {move.id for move in moves} != {move.id for move in moves_now}:  # any line may now be another project's
+        read |= {path.name: log.read(path) for path in log.files() if path.name not in read}
+    for name, entries in read.items():
+        _replace(rows, name, log.under_current_keys(entries, moves_now))
+    rows.executemany("REPLACE INTO stamps VALUES (?, ?)", changed.items())
+    rows.execute("DELETE FROM stamps WHERE stamp = ''")
+
+
+def lines(rows: sqlite3.Connection, project: str | None, *types: str) -> list[log.Entry]:
+    """The lines of these types, of one project or of all, as `log.entries` gives them."""
+    scope = "" if project is None else "project = :project AND"
+    query = f"""SELECT {_COLUMNS} FROM log WHERE {scope} type IN (SELECT value FROM json_each(:types))
+                ORDER BY turn, file, line"""
+    folder, found = home_path() / "log", dict[str, log.Entry]()
+    paths = {name: folder / name for (name,) in rows.execute("SELECT name FROM stamps")}
+    for key, time, machine, kind, owner, fields, file in rows.execute(
+        query, {"project": project, "types": json.dumps(types)}
+    ):
+        # File sync leaves "conflicted copies".
+        found.setdefault(key, log.Entry(key, time, machine, kind, owner, json.loads(fields), paths[file]))
+    return list(found.values())
+
+
+def _replace(rows: sqlite3.Connection, name: str, entries: Iterable[log.Entry]) -> None:
+    new: set[tuple[Any, ...]] = set()
+    turn = ""
+    for number, entry in enumerate(entries):
+        turn = max(turn, entry.time)
+        words = (word.encode(errors="replace").decode() for word in (turn, *entry[:5]))
+        new.add((name, number, *words, json.dumps(entry.fields)))
+    old = set(rows.execute("SELECT * FROM log WHERE file = ?", (name,)))
+    rows.executemany("DELETE FROM log WHERE file = ? AND line = ?", (row[:2] for row in old - new))
+    rows.executemany("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", new - old)
+    rows.executemany("INSERT OR IGNORE INTO unlinked VALUES (?, 0)", {(row[-2],) for row in old ^ new})
+    named = {json.dumps(json.loads(row[-1]).get("session")) for row in old ^ new}
+    rows.executemany("UPDATE sessions SET stamp = '' WHERE id = json_extract(?, '$')", ((each,) for each in named))

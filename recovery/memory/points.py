@@ -1,0 +1,51 @@
+"""A session and its items as the database holds them: plain values, which a hook can read without pydantic."""
+
+from typing import Any, TypedDict
+
+
+class SessionFacts(TypedDict):
+    id: str
+    native_id: str
+    agent: str
+    transcript: str
+    title: str
+    goal: str
+    branch: str
+    started: str
+    ended: str
+    ending: str
+    ending_detail: str
+    verdict: str
+    at_risk: int
+    todos: list[dict[str, Any]]  # those still open: text, status, line
+    done: list[str]  # finished todos and commits made
+    last_request: str
+    files_touched: list[str]
+
+
+class Point(TypedDict):
+    """The fields of an `Item`, with its first quote only, and where it stands in the project."""
+
+    id: str
+    kind: str
+    by: str
+    statement: str
+    why: str
+    why_is_guess: bool
+    context: str
+    rejected: list[dict[str, str]]
+    tradeoff: str
+    files: list[str]
+    deferred: bool
+    trusted: bool
+    review: str | None
+    score: float
+    date: str
+    evidence: list[dict[str, Any]]
+    workspace: dict[str, Any]  # status, where, conflict
+    session: str
+    transcript: str
+    branch: str
+    time: str  # when it was said
+    near: dict[str, float]  # the files edited around it, each with a closeness from 0 to 1
+    superseded_by: str | None

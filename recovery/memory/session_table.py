@@ -1,0 +1,76 @@
+"""Turns a record into its rows. The work is for that session alone."""
+
+import json
+import sqlite3
+from typing import NamedTuple
+
+from recovery.core.errors import StoreError
+from recovery.memory.corrections import corrected
+from recovery.memory.links import forbidden_terms
+from recovery.memory.places import places_of_point
+from recovery.memory.points import Point
+from recovery.memory.summary import summarise
+from recovery.store import records
+from recovery.store.passages import passages
+from recovery.store.record import Record
+from recovery.transcripts.fingerprint import last_turn
+
+
+class Rows(NamedTuple):
+    """What the database holds of one record."""
+
+    id: str
+    columns: dict[str, object]
+    items: str = ""
+    passages: str = ""
+    points: tuple[Point, ...] = ()
+
+
+def read(session: str) -> Rows:
+    """The rows of a stored record. One that cannot be read has only its problem, which `doctor` and search name."""
+    try:
+        record = records.load(session)
+    except StoreError as error:
+        return Rows(session, {"problem": str(error)})
+    return rows_of(record)._replace(id=session) if record else Rows(session, {})
+
+
+def rows_of(record: Record) -> Rows:
+    report, project = record.report, record.report.project
+    columns: dict[str, object] = {"native_id": report.session.native_id, "project": project.key if project else ""}
+    columns |= {"root": project.root, "head": project.head} if project else {}
+    items = "".join(f" {item.id}" for item in report.items)
+    prose = "".join(f" {passage.id}" for passage in passages(record.id, record.turns))
+    if report.doc:
+        return Rows(record.id, columns, items, prose)
+    facts, points = summarise(corrected(record))
+    columns |= {
+        "ended": facts["ended"],
+        "at_risk": any(item.at_risk for item in report.items),
+        "has_todos": bool(facts["todos"] or facts["done"]),
+        "last_turn": last_turn(record.turns),
+        "facts": json.dumps(facts),
+    }
+    return Rows(record.id, columns, items, prose, tuple(points))
+
+
+def insert(database: sqlite3.Connection, rows: Rows, stamp: str) -> None:
+    """Add the rows of a session that the database does not hold."""
+    columns = {name: _storable(value) for name, value in rows.columns.items()} | {"id": rows.id, "stamp": stamp}
+    database.execute(f"INSERT INTO sessions ({', '.join(columns)}) VALUES (:{', :'.join(columns)})", columns)
+    database.execute("INSERT INTO ids VALUES (?, ?, ?)", (rows.id, rows.items, rows.passages))
+    project = columns.get("project")
+    for point in rows.points:
+        rejected = [each["option"] for each in point["rejected"]]
+        forbids = forbidden_terms(point["kind"], point["statement"], rejected) if point["trusted"] else ""
+        row = point["id"], rows.id, project, columns["ended"], point["trusted"], forbids, json.dumps(point)
+        number = database.execute("INSERT INTO points VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        places = ((number, project, _storable(place), weight) for place, weight in places_of_point(point).items())
+        database.executemany("INSERT OR IGNORE INTO places VALUES (?, ?, ?, ?)", places)
+    if rows.points:
+        database.execute("INSERT OR IGNORE INTO unlinked VALUES (?, 1)", (project,))
+
+
+def _storable(value: object) -> object:
+    # Half of a surrogate pair, which a cut-off emoji leaves behind, has no UTF-8 form.
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value

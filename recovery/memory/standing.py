@@ -1,0 +1,158 @@
+"""What stands for a project, from its points, reviews and links. Search, show, boot, hooks, check and pages all ask here."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Set
+from contextlib import suppress
+from functools import cache
+from heapq import nlargest
+from typing import Any, cast
+
+from recovery.core.home import home_path
+from recovery.memory import database, events, log_table
+from recovery.memory.entries import Entry
+from recovery.memory.places import weigh
+from recovery.memory.points import Point, SessionFacts
+from recovery.memory.sync import sync
+from recovery.store import log
+
+BEHIND = "recover has not caught up with its store, so this may be incomplete or out of date. `recover index` does it."
+
+_POINTS = "points LEFT JOIN links ON links.project = points.project AND old = id"
+_ENTRIES = "entries LEFT JOIN links ON links.project = entries.project AND old = id"
+_NEWEST_FIRST = "ended DESC, session DESC, number"
+
+
+def standing(project: str, *, fresh: bool = True) -> "Standing":
+    """What stands for the project with this key, as of now.
+
+    With `fresh=False`, as in a hook, it waits for no other process and no rebuild: `behind` says if that left anything out.
+    """
+    level = sync(project, hurried=not fresh)
+    return Standing(project, "" if level else BEHIND, hurried=not fresh)
+
+
+def successors(project: str | None) -> dict[str, str]:
+    """For each point or entry that no longer stands, the id of what replaced or answered it. None is every project."""
+    sync(project)
+    with database.reading() as rows:
+        return dict(rows.execute("SELECT old, new FROM links WHERE ?1 IS NULL OR project = ?1", (project,)))
+
+
+def last_stored_turn(session: str) -> str | None:
+    """The fingerprint of the turn that a session's record ends with, if it has a record."""
+    with database.reading(hurried=True) as rows:
+        return cast(
+            str | None, rows.execute("SELECT max(last_turn) FROM sessions WHERE id = ?", (session,)).fetchone()[0]
+        )
+
+
+class Standing:
+    """Answers for one project. What was dismissed or replaced is left out, unless a method's name says `every`."""
+
+    def __init__(self, project: str, behind: str, *, hurried: bool) -> None:
+        self.project, self.behind, self._hurried = project, behind, hurried
+
+    def entries(self) -> list[Entry]:
+        """The logged entries, newest first. Those that are `pending` are not yet in force."""
+        return [entry for entry in reversed(self.every_entry()) if not entry.superseded_by]
+
+    def every_entry(self, *, dismissed: bool = False) -> list[Entry]:
+        """The logged entries, oldest first, with those that were replaced, and if asked those that were `dismissed`."""
+        entries = self._entries("1")
+        return entries if dismissed else [entry for entry in entries if entry.review != "dismissed"]
+
+    def points(self, *, trusted_only: bool = False, limit: int = -1) -> list[Point]:
+        """The sessions' items, the latest session's first."""
+        return self._points("new IS NULL" + (" AND trusted = 1" if trusted_only else ""), limit=limit)
+
+    def every_point(self) -> list[Point]:
+        """The sessions' items, with those that were replaced."""
+        return self._points("1")
+
+    def points_at(
+        self, places: Mapping[str, float], wanted: Callable[[Point], bool], limit: int
+    ) -> list[tuple[Point, float]]:
+        """The items that weigh most at these weighted places, heaviest first."""
+        query = f"""SELECT place, number, weight FROM places CROSS JOIN {_POINTS}
+                    WHERE places.project = ? AND place IN (SELECT value FROM json_each(?)) AND number = point
+                    AND new IS NULL ORDER BY {_NEWEST_FIRST}"""
+        found: dict[str, dict[int, float]] = defaultdict(dict)
+        order: dict[int, int] = {}
+        for place, number, weight in self._ask(query, json.dumps(list(places))):
+            if place in places:
+                found[place][number] = weight
+                order.setdefault(number, len(order))
+        weights = weigh(found, places)
+        best: list[tuple[Point, float]] = []
+        for number in sorted(weights, key=lambda number: (-weights[number], order[number])):
+            best += [(point, weights[number]) for point in self._points("number = ?", number) if wanted(point)]
+            if len(best) >= limit:
+                break
+        return best
+
+    def forbidding(self, asked: Set[str], limit: int) -> tuple[list[Entry], list[Point]]:
+        """Of what rules something out, the entries and the trusted items that share most with these terms."""
+        query = f"""SELECT id, forbids FROM {_ENTRIES} WHERE entries.project = ?1 AND forbids != '' AND new IS NULL UNION ALL
+                    SELECT id, forbids FROM {_POINTS} WHERE points.project = ?1 AND trusted = 1 AND forbids != '' AND new IS NULL"""
+        shares = (
+            (shared / len(own) ** 0.5, key)
+            for key, terms in self._ask(query)
+            if (shared := len(asked & (own := set(terms.split()))))
+        )
+        ranks = {key: rank for rank, (_, key) in enumerate(nlargest(limit, shares))}
+        if not ranks:
+            return [], []
+        among, chosen = "id IN (SELECT value FROM json_each(?))", json.dumps(list(ranks))
+        entries, points = self._entries(among, chosen), self._points(f"trusted = 1 AND {among}", chosen)
+        return sorted(entries, key=lambda entry: ranks[entry.id]), sorted(points, key=lambda point: ranks[point["id"]])
+
+    def sessions(self, *, limit: int = -1, with_todos: bool = False) -> list[SessionFacts]:
+        """The stored sessions, newest first. Dismissing one clears its notice from the brief, and no more."""
+        query = """SELECT facts FROM sessions WHERE project = ? AND facts IS NOT NULL AND has_todos >= ?
+                   ORDER BY ended DESC, id DESC LIMIT ?"""
+        return [json.loads(facts) for (facts,) in self._ask(query, with_todos, limit)]
+
+    def session_count(self) -> int:
+        return int(self._ask("SELECT count(*) FROM sessions WHERE project = ? AND ended IS NOT NULL")[0][0])
+
+    def point_count(self) -> int:
+        """Of every point, those that were replaced too."""
+        return int(self._ask("SELECT count(*) FROM points WHERE project = ?")[0][0])
+
+    def dismissed(self) -> set[str]:
+        """The ids of the entries, tasks, sessions and handoffs whose last amendment is a dismissal."""
+        last = {events.text(line, "target"): events.text(line, "review") for line in self.lines(events.AMENDMENT)}
+        return {target for target, review in last.items() if review == "dismissed"}
+
+    def lines(self, *types: str) -> list[log.Entry]:
+        """The project's lines of the log that are of these types, oldest first."""
+        return self._read(lambda rows: log_table.lines(rows, self.project, *types))
+
+    def _points(self, condition: str, *values: object, limit: int = -1) -> list[Point]:
+        query = (
+            f"SELECT body, new FROM {_POINTS} WHERE points.project = ? AND {condition} ORDER BY {_NEWEST_FIRST} LIMIT ?"
+        )
+        return [json.loads(body) | {"superseded_by": new} for body, new in self._ask(query, *values, limit)]
+
+    def _entries(self, condition: str, *values: object) -> list[Entry]:
+        query = f"SELECT body, new FROM {_ENTRIES} WHERE entries.project = ? AND {condition} ORDER BY position"
+        in_log = cache((home_path() / "log").joinpath)
+        entries = []
+        for body, new in self._ask(query, *values):
+            *fields, file = (tuple(each) if type(each) is list else each for each in json.loads(body))
+            entry = Entry._make([*fields, in_log(file)])
+            entries.append(entry._replace(superseded_by=new) if new else entry)
+        return entries
+
+    def _ask(self, query: str, *values: object) -> list[Any]:
+        """The query's first parameter is the project."""
+        return self._read(lambda rows: rows.execute(query, (self.project, *values)).fetchall())
+
+    def _read(self, ask: Callable[[sqlite3.Connection], list[Any]]) -> list[Any]:
+        with suppress(database.DamagedError), database.reading(hurried=self._hurried) as rows:
+            return ask(rows)
+        self.behind = "" if sync(self.project, hurried=self._hurried) else BEHIND
+        with database.reading(hurried=self._hurried) as rows:
+            return ask(rows)

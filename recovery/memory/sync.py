@@ -1,0 +1,157 @@
+"""Brings the database level with the records and the log. It is the one test of whether the store has changed.
+
+`write` calls it for what was just written. Readers call it for what came from outside: file sync, an older release, a
+deleted cache, or a crash between writing the truth and writing its rows.
+"""
+
+import math
+import os
+import sqlite3
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from recovery.core.errors import StoreError
+from recovery.core.files import stamp
+from recovery.core.home import records_folder
+from recovery.core.ids import digest, is_id
+from recovery.memory import database, log_table
+from recovery.store import log
+
+if TYPE_CHECKING:
+    from recovery.memory.session_table import Rows
+    from recovery.store.record import Record
+
+HURRIED_SECONDS = 0.4  # that a hook spends on records that it finds changed
+_SESSIONS_A_COMMIT = 25
+_CLOCK_STEP = 2  # a folder's time can be this coarse, in seconds: a second write within it might not show
+_FOLDER = "records folder"
+
+
+def sync(project: str | None = None, *, hurried: bool = False) -> bool:
+    """Take in every change, and make the links of one project, or of all. Returns whether all of it was done.
+
+    A `hurried` caller waits for no other process, and reads records for a moment only. Each call gets further.
+    """
+    try:
+        with suppress(database.DamagedError):
+            return _sync(project, hurried)
+        return _sync(project, hurried)
+    except StoreError:
+        if hurried:
+            return False
+        raise
+
+
+def version() -> str:
+    """Bring the database level, and give a value that changes whenever a record or the log does."""
+    sync()
+    with database.reading() as rows:
+        logged = rows.execute("SELECT * FROM stamps WHERE name GLOB '*.jsonl' ORDER BY name").fetchall()
+        return digest(*logged, *rows.execute("SELECT stamp FROM sessions ORDER BY stamp"))
+
+
+def take_in_record(record: "Record", written: str) -> None:
+    """Put in the rows of a record that was just saved, and whose file then had the stamp `written`."""
+    from recovery.memory.session_table import rows_of
+
+    _take_in_log(hurried=False)
+    logged = log.version()
+    rows = rows_of(record)
+    with database.writing() as connection:
+        _put(connection, rows, written, logged)
+
+
+def take_in_writes(project: str) -> None:
+    """Follow up what this process wrote for a project, without looking for changes from outside."""
+    _take_in_log(hurried=False)
+    with database.reading() as rows:
+        reviewed = [session for (session,) in rows.execute("SELECT id FROM sessions WHERE stamp = ''")]
+    _take_in_records(reviewed, hurried=False)
+    _relink(project, hurried=False)
+
+
+def _sync(project: str | None, hurried: bool) -> bool:
+    _take_in_log(hurried=hurried)
+    folder = records_folder()
+    looked, settled = stamp(folder), time.time() - folder.stat().st_mtime > _CLOCK_STEP
+    with database.reading(hurried=hurried) as rows:
+        unmoved = rows.execute("SELECT 1 FROM stamps WHERE name = ? AND stamp = ?", (_FOLDER, looked)).fetchone()
+        # A record is replaced by a rename, which changes its folder's stamp. Only an edit in place does not.
+        scan = not (hurried and unmoved)
+        known = dict(rows.execute("SELECT id, stamp FROM sessions" + ("" if scan else " WHERE stamp = ''")))
+    now = _record_stamps() if scan else {}
+    due = [session for session in now.keys() | known.keys() if now.get(session) != known.get(session)]
+    done = _take_in_records(sorted(due, key=lambda session: _age(now.get(session))), hurried=hurried)
+    if done and settled and not unmoved:
+        with suppress(StoreError), database.writing(hurried=True) as rows:  # it only saves a hook the scan
+            rows.execute("REPLACE INTO stamps VALUES (?, ?)", (_FOLDER, looked))
+    _relink(project, hurried=hurried)
+    return done
+
+
+def _take_in_log(*, hurried: bool) -> None:
+    with database.reading(hurried=hurried) as rows:
+        changed = log_table.changed_files(rows)
+    if changed:
+        with database.writing(hurried=hurried) as rows:
+            log_table.take_in(rows)
+
+
+def _take_in_records(sessions: list[str], *, hurried: bool) -> bool:
+    if not sessions:
+        return True
+    from recovery.memory import session_table  # this loads pydantic
+
+    deadline = time.monotonic() + HURRIED_SECONDS if hurried else math.inf
+    waiting = sessions[::-1]
+    while waiting and time.monotonic() < deadline:
+        logged = log.version()
+        batch: list[tuple[str, Rows]] = []
+        while waiting and len(batch) < _SESSIONS_A_COMMIT and time.monotonic() < deadline:
+            session = waiting.pop()
+            batch.append((_record_stamp(session), session_table.read(session)))
+        with database.writing(hurried=hurried) as connection:
+            for written, rows in batch:
+                _put(connection, rows, written, logged)
+    return not waiting
+
+
+def _put(connection: sqlite3.Connection, rows: "Rows", written: str, logged: object) -> None:
+    """`written` and `logged` are the stamps of the record and the log from before the rows were made."""
+    from recovery.memory.session_table import insert
+
+    session = rows.id
+    if written != _record_stamp(session):  # whoever changed it since has the last word
+        return
+    connection.execute("INSERT OR IGNORE INTO unlinked SELECT project, 1 FROM points WHERE session = ?", (session,))
+    connection.execute("DELETE FROM sessions WHERE id = ?", (session,))
+    if written:
+        insert(connection, rows, written if logged == log.version() else "")
+
+
+def _relink(project: str | None, *, hurried: bool) -> None:
+    with database.reading(hurried=hurried) as rows:
+        due = rows.execute(
+            "SELECT DISTINCT project FROM unlinked WHERE ?1 IS NULL OR project = ?1", (project,)
+        ).fetchall()
+    for (key,) in due:
+        from recovery.memory.links import relink
+
+        with database.writing(hurried=hurried) as rows:
+            relink(rows, key)
+
+
+def _record_stamp(session: str) -> str:
+    return stamp(records_folder() / f"{session}.jsonl")
+
+
+def _record_stamps() -> dict[str, str]:
+    with os.scandir(records_folder()) as entries:
+        found = {entry.name[:-6]: entry for entry in entries if entry.name.endswith(".jsonl")}
+        return {session: stamp(entry) for session, entry in found.items() if is_id(session)}
+
+
+def _age(written: str | None) -> float:
+    """What is gone comes first, and then the latest, since a hook may not get through them all."""
+    return -int(written.rpartition("-")[2]) if written else -math.inf

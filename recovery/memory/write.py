@@ -1,0 +1,75 @@
+"""The one way to write to the store: first the truth, then its rows in the database. No caller refreshes anything.
+
+A write stands once the truth is on disk. If its rows cannot be made, the next reader makes them, or says that it cannot.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+from recovery.core.errors import StoreError
+from recovery.memory import database, sync
+from recovery.store import log
+
+if TYPE_CHECKING:
+    from recovery.store.records import Record, Saved
+
+_in_batch = ContextVar("in_batch", default=False)
+
+
+def save(record: "Record") -> "Saved":
+    """Merge a session's record into the store. Raises `ForgottenError` if it may not be stored."""
+    from recovery.store import records  # this loads pydantic, which logging does without
+
+    saved = records.save(record)
+    project = saved.record.report.project
+    with suppress(StoreError):
+        if saved.changed:
+            sync.take_in_record(saved.record, saved.stamp)
+        if not _in_batch.get():
+            sync.take_in_writes(project.key if project else "")
+    return saved
+
+
+def append(entry_type: str, project: str, fields: Mapping[str, object]) -> log.Entry:
+    """Add an entry to the log, redacted."""
+    entry = log.append(entry_type, project, fields)
+    with suppress(StoreError):
+        sync.take_in_writes(project)
+    return entry
+
+
+def adopt(foreign: Iterable[log.Entry]) -> int:
+    """Add another store's log entries. Returns how many were new."""
+    with batch():
+        return log.adopt(foreign)
+
+
+@contextmanager
+def batch(*, link: bool = True) -> Iterator[None]:
+    """Save many records inside this, and each project's links are made once, at the end.
+
+    A worker process, whose parent has the batch open, does not `link`.
+    """
+    outer = _in_batch.get()
+    token = _in_batch.set(True)
+    try:
+        yield
+    finally:
+        _in_batch.reset(token)
+    if link and not outer:
+        with suppress(StoreError):
+            sync.sync()
+
+
+def clear_traces() -> None:
+    """Leave nothing in the database of what was erased from the records and the log. Raises `StoreError` if it may have."""
+    sync.sync()
+    with database.reading() as rows:
+        rows.executescript("""
+            DELETE FROM scratch;
+            DELETE FROM transcripts WHERE EXISTS
+                (SELECT 1 FROM json_each(seen, '$[#-1]') WHERE value NOT IN (SELECT id FROM sessions));
+            VACUUM;
+        """)
