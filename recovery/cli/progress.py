@@ -14,11 +14,13 @@ def progress_bar() -> Iterator[Callable[[str, int, int | None], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
+    console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     # No thread and no stand-in streams, since the indexer starts processes meanwhile.
     bar = Progress(
         *columns,
-        console=Console(stderr=True),
+        console=console,
+        disable=not console.is_interactive,
         transient=True,
         auto_refresh=False,
         redirect_stdout=False,

@@ -10,6 +10,7 @@ from extractors.llm.rounds import is_second_round
 from recovery.cli.output import DONE, WAITING, print_json, print_text, warn
 from recovery.core.text import plural, printable
 from recovery.stages.model.stage import ModelStage, Plan
+from recovery.views.terminal.spending import render_estimate, render_spend, spend_json
 
 
 class Meter:
@@ -22,14 +23,14 @@ class Meter:
     def _announce(self, plan: Plan) -> None:
         self.estimate += plan.estimate
         if plan.requests and not isinstance(self.stage.model, ExchangeModel):
-            warn(_estimate(plan, self.stage))
+            warn(render_estimate(plan, self.stage))
 
     def tell_spend(self) -> None:
         if (spent := self.stage.budget.spent).requests:
-            warn(f"{self.stage.model.spec}: spent {_amount(spent)}.")
+            warn(f"{self.stage.model.spec}: spent {render_spend(spent)}.")
 
     def fields(self) -> dict[str, object]:
-        return {"estimate": _fields(self.estimate), "spend": _fields(self.stage.budget.spent)}
+        return {"estimate": spend_json(self.estimate), "spend": spend_json(self.stage.budget.spent)}
 
 
 def show_plan(plan: Plan | None, stage: ModelStage, *, as_json: bool) -> int:
@@ -39,12 +40,12 @@ def show_plan(plan: Plan | None, stage: ModelStage, *, as_json: bool) -> int:
     elif not plan.requests:
         message = "Nothing would be sent: every request already has its answer."
     else:
-        message = f"Nothing was sent. {_estimate(plan, stage)}"
+        message = f"Nothing was sent. {render_estimate(plan, stage)}"
         if not all(map(is_second_round, plan.requests)):
             message += " The second round depends on these answers: it holds their items and nearby workspace passages."
     if as_json:
         requests = [{"name": request.name, **asdict(request)} for request in plan.requests]
-        print_json({"dry_run": True, "requests": requests, "estimate": _fields(plan.estimate), "note": message})
+        print_json({"dry_run": True, "requests": requests, "estimate": spend_json(plan.estimate), "note": message})
     else:
         for number, request in enumerate(plan.requests, 1):
             for part, text in (asdict(request) | {"schema": json.dumps(request.schema)}).items():
@@ -68,23 +69,3 @@ def show_waiting(requests: list[Request], spec: str, *, as_json: bool) -> int:
     else:
         print_text("\n".join([message, *(f"  {asked}" for asked, _ in paths)]))
     return WAITING
-
-
-def _estimate(plan: Plan, stage: ModelStage) -> str:
-    text = f"{stage.model.spec}: expect about {_amount(plan.estimate)}."
-    if isinstance(stage.model, ExchangeModel):
-        return text
-    if stage.price:
-        return f"{text} The cap is ${stage.budget.max_cost:g}."
-    return f"{text} Its price is not known, so the cap is {stage.budget.max_tokens:,} tokens."
-
-
-def _amount(spend: Spend) -> str:
-    tokens = f"{spend.input_tokens:,} tokens in and {spend.output_tokens:,} out"
-    requests = plural(spend.requests, "request")
-    return f"{tokens}, in {requests}" if spend.unpriced_tokens else f"${spend.cost:.3f} ({tokens}, in {requests})"
-
-
-def _fields(spend: Spend) -> dict[str, object]:
-    fields = asdict(spend)
-    return fields | {"cost": None if fields.pop("unpriced_tokens") else round(spend.cost, 6)}

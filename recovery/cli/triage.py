@@ -13,9 +13,9 @@ from recovery.core.errors import UsageError
 from recovery.core.files import write_atomically
 from recovery.core.labels import short
 from recovery.operations.triage.survey import survey
-from recovery.views import triage_export
 from recovery.views.results.triage import Row
 from recovery.views.terminal.triage import render_table
+from recovery.views.triage import export
 
 
 @command(__doc__, uses_store=False)
@@ -61,7 +61,7 @@ def run(
 
         write_atomically(page, render_page(rows, reasons, options.model).encode())
     if as_json:
-        print_json(triage_export.as_json(rows) | {"problems": found.problems})
+        print_json(export.as_json(rows) | {"problems": found.problems})
     elif rows:
         _print(rows, form, options.model)
     for reason in reasons:
@@ -81,9 +81,9 @@ def _check_page(page: Path) -> None:
 
 def _print(rows: list[Row], form: str | None, model: str) -> None:
     if form == "csv":
-        print_text(triage_export.as_csv(rows))
+        print_text(export.as_csv(rows))
     elif form == "markdown":
-        print_text(triage_export.as_markdown(rows, model))
+        print_text(export.as_markdown(rows, model))
     else:
         print_text(render_table(rows, style(), model))
     ids_by_note: dict[str, list[str]] = {}

@@ -13,9 +13,9 @@ from extractors.schema import Item
 from recovery.core import labels
 from recovery.core.text import clip, one_line, printable, prose
 from recovery.store.report import Report
-from recovery.views import triage_words as say
 from recovery.views import words
 from recovery.views.results.triage import Row, Setting, Timeline
+from recovery.views.triage import phrases
 
 TITLE_WIDTH = 160
 STATE_WIDTH = 400
@@ -25,8 +25,8 @@ def render_page(rows: Sequence[Row], problems: Sequence[str], model: str) -> str
     """The rows need their timelines."""
     overview = {
         "made": f"{datetime.now():%Y-%m-%d %H:%M}",
-        "urgency": say.urgency(rows),
-        "bill": say.bill(rows, model),
+        "urgency": phrases.urgency(rows),
+        "bill": phrases.bill(rows, model),
         "problems": list(map(one_line, problems)),
         "sessions": [_summary(row) for row in rows],
     }
@@ -48,17 +48,17 @@ def _summary(row: Row) -> dict[str, object]:
         "id": labels.short(session.id),
         "verdict": report.verdict,
         "risk": round(row.risk, 3),
-        "title": clip(say.title(report), TITLE_WIDTH),
-        "reason": say.reason(report),
-        "project": say.project(report),
+        "title": clip(phrases.title(report), TITLE_WIDTH),
+        "reason": phrases.reason(report),
+        "project": phrases.project(report),
         "agent": one_line(session.agent),
-        "ending": say.ENDINGS[session.ending],
+        "ending": phrases.ENDINGS[session.ending],
         "ended": one_line(session.ended),
         "days": row.days_left,
-        "deleted": say.deleted_in(row),
-        "urgent": say.is_urgent(row),
+        "deleted": phrases.deleted_in(row),
+        "urgent": phrases.is_urgent(row),
         "tokens": row.cost and row.cost.tokens,
-        "cost": say.price(row.cost),
+        "cost": phrases.price(row.cost),
     }
 
 

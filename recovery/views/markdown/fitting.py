@@ -30,7 +30,9 @@ class Worth(IntEnum):
     KEPT = 16  # never dropped
 
 
-class Line(NamedTuple):
+class RankedLine(NamedTuple):
+    """A line of text, and how much it is worth keeping."""
+
     section: str  # its heading; empty for none
     worth: Worth
     text: str
@@ -46,7 +48,7 @@ class Fitted(NamedTuple):
     over_budget: bool
 
 
-def fit(opening: str, lines: list[Line], budget: int) -> Fitted:
+def fit(opening: str, lines: list[RankedLine], budget: int) -> Fitted:
     """Among lines of one worth the last goes first. Kept lines shrink before watches or ratifications go."""
     shown, left_out, shortened = dict(enumerate(lines)), Counter[str](), 0
     order = sorted(shown, key=lambda number: (lines[number].worth, -number))
@@ -82,7 +84,7 @@ def _note(left_out: Counter[str], shortened: int) -> str:
     return " ".join(filter(None, parts))
 
 
-def _assembled(opening: str, shown: dict[int, Line], note: str) -> str:
+def _assembled(opening: str, shown: dict[int, RankedLine], note: str) -> str:
     parts, section = [f"<{TAG}>", opening], None
     for line in shown.values():
         if line.section != section:

@@ -2,7 +2,7 @@
 
 from recovery.continuity.boot.brief import Brief
 from recovery.views.markdown.brief import DEFAULT_BUDGET, brief_lines, opening_line, safe
-from recovery.views.markdown.fitting import CHARS_PER_TOKEN, Line, Worth, fit
+from recovery.views.markdown.fitting import CHARS_PER_TOKEN, RankedLine, Worth, fit
 from recovery.views.markdown.handoff import TAG
 
 _LOGGING = (
@@ -13,7 +13,7 @@ _RESTORED = "The conversation was just compacted. The lines under each Kept head
 _CUT = "Cut to fit: {} more lines. `recover boot`, `recover log` and `recover task list` have the rest."
 
 
-def render_start(brief: Brief, kept: list[Line], max_bytes: int) -> str:
+def render_start(brief: Brief, kept: list[RankedLine], max_bytes: int) -> str:
     """With a keep-list, the rest of the brief gets only the room that is left."""
     opening, lines, budget = [opening_line(brief), _LOGGING], brief_lines(brief), DEFAULT_BUDGET
     if kept:
@@ -29,7 +29,7 @@ def render_start(brief: Brief, kept: list[Line], max_bytes: int) -> str:
     return _cut(text, max_bytes)
 
 
-def _name(line: Line) -> str:
+def _name(line: RankedLine) -> str:
     return line.text.partition("]")[0] if line.text.startswith("- [") else ""
 
 

@@ -57,6 +57,13 @@ def test_the_table_fits_and_keeps_every_fact(cli, three, kept, monkeypatch, widt
         assert fact in " ".join(out.split())
 
 
+@pytest.mark.parametrize("width", [80, 120])
+def test_the_table_takes_no_title_for_markup(cli, three, kept, monkeypatch, width):
+    kept(4).user("fix [/b] and [red]x :smile: now").agent("Fixed.")
+    monkeypatch.setenv("COLUMNS", str(width))
+    assert "fix [/b] and [red]x :smile: now" in cli("triage", "--all").out
+
+
 @pytest.mark.parametrize("title", ["=SUM(A1)", "+1", "-1", "@A1", "＝1", "\u200b\t=1", 'a;=1,"b"\n=2'])
 def test_no_csv_cell_is_a_formula(cli, chat, title):
     out = cli("triage", chat.user(f"{title} is wrong").agent("Yes.").path, "--format", "csv").out

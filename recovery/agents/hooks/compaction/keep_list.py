@@ -9,12 +9,12 @@ from recovery.continuity.boot.brief import Brief
 from recovery.core.labels import short
 from recovery.core.text import listing, one_line
 from recovery.views.markdown.brief import unsaved_work
-from recovery.views.markdown.fitting import Line, Worth
+from recovery.views.markdown.fitting import RankedLine, Worth
 
 _FILES_WIDTH = 1500
 
 
-def keep_list(brief: Brief, call: Call) -> list[Line]:
+def keep_list(brief: Brief, call: Call) -> list[RankedLine]:
     """Ratified decisions come last, since only they can be had again from `recover log` if they do not all fit."""
     said = defaultdict(list, put_aside.take(call))
     sections: dict[str, Iterable[str | tuple[str, str]]] = {
@@ -26,7 +26,7 @@ def keep_list(brief: Brief, call: Call) -> list[Line]:
         "ratified decisions, and logged constraints and facts": _ratified(brief),
     }
     return [
-        Line(f"Kept: {title}", Worth.KEPT, one_line(text), one_line(shorter))
+        RankedLine(f"Kept: {title}", Worth.KEPT, one_line(text), one_line(shorter))
         for title, found in sections.items()
         for text, shorter in ((each, "") if isinstance(each, str) else each for each in found)
     ]

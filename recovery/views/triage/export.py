@@ -9,9 +9,9 @@ from dataclasses import asdict
 from recovery.core import markdown
 from recovery.core.labels import short
 from recovery.core.text import clip, one_line
-from recovery.views import triage_words as say
 from recovery.views.markdown import templates
 from recovery.views.results.triage import Row, total_cost
+from recovery.views.triage import phrases
 
 TITLE_WIDTH = 80
 # Also after a semicolon, where spreadsheets in much of Europe start a new cell.
@@ -40,12 +40,12 @@ def as_markdown(rows: Sequence[Row], model: str) -> str:
     for row in rows:
         report = row.report
         cells = (
-            *(report.verdict, short(report.session.id), f"{row.risk:.1f}", clip(say.title(report), TITLE_WIDTH)),
-            *(say.project(report), say.reason(report), say.ENDINGS[report.session.ending]),
-            *(say.deleted_in(row), say.price(row.cost)),
+            *(report.verdict, short(report.session.id), f"{row.risk:.1f}", clip(phrases.title(report), TITLE_WIDTH)),
+            *(phrases.project(report), phrases.reason(report), phrases.ENDINGS[report.session.ending]),
+            *(phrases.deleted_in(row), phrases.price(row.cost)),
         )
         table.append("| " + " | ".join(markdown.inline(cell).replace("|", r"\|") for cell in cells) + " |")
-    summary = map(markdown.paragraph, (say.tally(rows), say.urgency(rows), say.bill(rows, model)))
+    summary = map(markdown.paragraph, (phrases.tally(rows), phrases.urgency(rows), phrases.bill(rows, model)))
     return templates.blocks(["# Triage", *summary, "\n".join(table)])
 
 
@@ -65,7 +65,7 @@ def _record(row: Row) -> dict[str, object]:
         "id": session.id,
         "verdict": report.verdict,
         "risk": round(row.risk, 3),
-        "reason": say.reason(report),
+        "reason": phrases.reason(report),
         "at_risk": sum(item.at_risk for item in report.items),
         "items": len(report.items),
         "ending": session.ending,
@@ -76,8 +76,8 @@ def _record(row: Row) -> dict[str, object]:
         "output_tokens": row.cost and row.cost.output_tokens,
         "dollars": row.cost and _rounded(row.cost.dollars, 4),
         "agent": session.agent,
-        "project": say.project(report),
-        "title": say.title(report),
+        "project": phrases.project(report),
+        "title": phrases.title(report),
         "transcript": session.transcript,
     }
 
