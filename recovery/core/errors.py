@@ -13,6 +13,10 @@ class TranscriptError(RecoverError):
     """A transcript is missing, empty, unrecognised or past a limit."""
 
 
+class UnreadableError(TranscriptError):
+    """The system would not read a transcript. The same file may be readable later."""
+
+
 class StoreError(RecoverError):
     """The store cannot be read or written."""
 

@@ -9,12 +9,11 @@ from recovery.continuity.boot.checkout import ask_git
 from recovery.core.errors import RecoverError, StoreError
 from recovery.core.home import home, records_folder
 from recovery.core.text import plural
-from recovery.operations.index import queue
 from recovery.search import embedding
 from recovery.search.index import log_rows
 from recovery.search.index.location import INDEX_NAME
 from recovery.search.index.table import Table
-from recovery.store import hook_failures, log, log_marks, records
+from recovery.store import hook_failures, log, log_marks, queue, records
 from recovery.transcripts.discovery import heads
 from recovery.transcripts.discovery.agents import LOCATIONS, Location
 from recovery.transcripts.discovery.listing import files_in, sessions_in
@@ -168,7 +167,9 @@ def _hooks() -> Iterator[Finding]:
     if failures:
         last = failures[-1]
         detail = f"{plural(len(failures), 'failure')} logged, the latest in {last.event} at {last.time}: {last.problem}"
-        yield Finding("Hooks", "note", detail + queued, f"Read them in {hook_failures.path()}, then delete it.", facts)
+        yield Finding(
+            "Hooks", "note", detail + queued, f"Read them in {hook_failures.folder()}, then delete it.", facts
+        )
     else:
         yield Finding("Hooks", "ok", f"No failure is logged.{queued}", facts=facts)
 

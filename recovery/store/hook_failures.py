@@ -1,6 +1,7 @@
 """The latest failures of the hooks and their queue. A hook must not disturb the agent, so `doctor` shows them."""
 
 import json
+import os
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -30,18 +31,27 @@ def record(event: str, problem: str) -> None:
     except RecoverError as error:  # without the user's patterns, only this much is safe to keep
         problem = str(error)
     failure = Failure(time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), event, clip(problem, _WIDTH))
-    with suppress(RecoverError):
-        cache_folder(path().parent.name)
-        write_atomically(path(), json.dumps([*latest(), failure][-KEPT:], indent=1).encode(), sync=False)
+    # A file each, so that hooks which fail at once need no lock.
+    name = f"failures_{time.time_ns():020}_{os.urandom(4).hex()}.json"
+    with suppress(RecoverError, OSError):
+        write_atomically(cache_folder(folder().name) / name, json.dumps([failure], indent=1).encode(), sync=False)
+        for old in _files()[:-KEPT]:
+            old.unlink(missing_ok=True)
 
 
 def latest() -> list[Failure]:
     """Oldest first."""
-    try:
-        return [Failure(*map(str, each)) for each in json.loads(path().read_bytes())]
-    except (OSError, ValueError, TypeError):
-        return []
+    failures: list[Failure] = []
+    for file in _files():
+        with suppress(OSError, ValueError, TypeError):
+            failures += [Failure(*map(str, each)) for each in json.loads(file.read_bytes())]
+    return failures[-KEPT:]
 
 
-def path() -> Path:
-    return home_path() / "cache" / "hooks" / "failures.json"
+def folder() -> Path:
+    return home_path() / "cache" / "hooks"
+
+
+def _files() -> list[Path]:
+    """Oldest first. Earlier versions kept them all in failures.json, which sorts before the rest."""
+    return sorted(folder().glob("failures*.json"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from recovery.core.errors import TranscriptError
+from recovery.core.errors import TranscriptError, UnreadableError
 from recovery.core.ids import digest
 from recovery.transcripts.decoding.limits import LINE_TOO_LONG, MAX_LISTED_DAMAGE, TOO_DEEP
 
@@ -54,7 +54,7 @@ def read_all(path: Path) -> Iterator[Session]:
     except FileNotFoundError:
         raise TranscriptError(f"{path} does not exist. Check the path and try again.") from None
     except OSError as error:
-        raise TranscriptError(
+        raise UnreadableError(
             f"{path} cannot be read ({error.strerror}). Check the path and its permissions."
         ) from None
 

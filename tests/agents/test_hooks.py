@@ -16,8 +16,8 @@ from recovery.core.home import home_path, unfinished_forget
 from recovery.core.locks import locked
 from recovery.memory import ledger, logbook
 from recovery.memory.projects.identity import project_key
-from recovery.operations.index import queue
-from recovery.store import hook_failures, records
+from recovery.operations.index.queue import drain
+from recovery.store import hook_failures, queue, records
 from tests.chat import DECISION, Chat
 
 COMMAND = [sys.executable, "-m", "recovery", "hook"]
@@ -172,7 +172,7 @@ def test_the_queue_outlives_a_forget_and_does_not_undo_it(hook, chat, cli, repo,
     for each in (chat.user("And more."), other):
         hook("session-end", transcript_path=each.path)
     assert cli("forget", forgotten).status == 0
-    assert (queue.drain(60), queue.waiting()) == (1, [])
+    assert (drain(60), queue.waiting()) == (1, [])
     assert [records.load(each).report.session.native_id for each in records.session_ids()] == ["other"]
 
 
@@ -204,8 +204,8 @@ def test_a_bad_file_does_not_starve_the_queue_and_is_not_retried(chat, tmp_path,
     for path in (tmp_path / "bad.jsonl", tmp_path / "gone.jsonl", chat.decide().path):
         queue.add(str(path))
     with locked("indexer"):
-        assert (queue.drain(60), len(queue.waiting())) == (0, 2)
-    assert (queue.drain(60), queue.waiting()) == (1, [])
+        assert (drain(60), len(queue.waiting())) == (0, 2)
+    assert (drain(60), queue.waiting()) == (1, [])
     assert "bad.jsonl" in "".join(cli("doctor").out.split())
 
 
@@ -301,8 +301,9 @@ def test_the_failure_log_stays_small_and_holds_no_secret(cli):
     for number in range(hook_failures.KEPT + 10):
         hook_failures.record("prompt", f"{number} {TOKEN} " + "long " * 2000)
     assert len(hook_failures.latest()) == hook_failures.KEPT
-    assert hook_failures.path().stat().st_size < 30_000
-    assert TOKEN not in hook_failures.path().read_text(encoding="utf-8")
+    kept = "".join(file.read_text(encoding="utf-8") for file in hook_failures.folder().iterdir())
+    assert len(kept) < 30_000
+    assert TOKEN not in kept
     assert "50 failures" in cli("doctor").out
 
 

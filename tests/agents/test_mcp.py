@@ -19,9 +19,8 @@ from recovery.agents.mcp import results
 from recovery.agents.mcp import tools as mcp_tools
 from recovery.core.locks import locked
 from recovery.memory import logbook
-from recovery.operations.index import queue
 from recovery.search.filters import KINDS
-from recovery.store import records
+from recovery.store import queue, records
 from recovery.transcripts.injected import without_recalled
 from tests.chat import DECISION, Chat
 from tests.extractors.llm.mock_server import answer, finding, point, review

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from recovery.agents.hooks.protocol import Agent, Call
 from recovery.core.home import unfinished_forget
-from recovery.operations.index import queue
+from recovery.store import queue
 
 if TYPE_CHECKING:
     from recovery.memory.standing import Standing

@@ -11,7 +11,8 @@ from recovery.agents.mcp.results import unframed
 from recovery.core.errors import UsageError
 from recovery.core.text import plural
 from recovery.memory.projects.identity import project_key
-from recovery.operations.index import queue
+from recovery.operations.index.queue import drain
+from recovery.store import queue
 from recovery.views.markdown.brief import DEFAULT_BUDGET
 from recovery.views.terminal.style import Style
 
@@ -184,6 +185,6 @@ def _compact(view: str) -> str:
 
 def _catch_up() -> list[str]:
     """Take in the sessions that the hooks queued. Returns notes on what is missing."""
-    queue.drain()
+    drain()
     left = len(queue.waiting())
     return [f"Not searched yet: {plural(left, 'queued session')}. `recover index` takes them in."] if left else []

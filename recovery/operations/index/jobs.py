@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from recovery import pipeline, transcripts
-from recovery.core.errors import TranscriptError
+from recovery.core.errors import TranscriptError, UnreadableError
 from recovery.core.locks import locked
 from recovery.core.options import Options
 from recovery.memory import write
@@ -55,6 +55,8 @@ def store_file(task: tuple[Source, Options]) -> Stored:
                 lack = lack or (session.missing if session.id in result.changed else "")
     except TranscriptError as error:
         harmless = not result.sessions and (source.doubtful or _is_empty(Path(source.path)))
+        if isinstance(error, UnreadableError) and not harmless:
+            raise  # not the file's fault, so it is tried again
         result.outcome, result.reason = "skipped" if harmless else "failed", str(error)
         return result
     if result.changed:
