@@ -4,10 +4,11 @@ import codecs
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from recovery.core.errors import UsageError
+from recovery.core.errors import RecoverError, UsageError
 from recovery.core.repository import toplevel
 
 MAX_FILE_BYTES = 1_000_000
@@ -23,7 +24,8 @@ _NOT_WRITTEN = re.compile(
 )
 _OUR_PAGE = re.compile(r"<recover-memory>|<!-- recover:(?!item )")
 _OUR_ENTRY = re.compile(r"^#+ .*\n+<!-- recover:item .*\n(?:(?!#+ ).*\n)*", re.MULTILINE)
-_HUNK = re.compile(r"@@ -\S+ \+(\d+)")
+# It is ambiguous when a path holds " b/", which unidiff then rejects. The ---/+++ lines are enough.
+_GIT_HEADER = re.compile(r"^diff --git .*\n(?:(?!diff --git |--- ).*\n)*", re.MULTILINE)
 _COMMENT = re.compile(r"(?:^|\s)(?:#+|//+|/\*+|<!--)\s(.*)|^\s*(?:\*|--|\"\"\")\s?(.*)")
 _STRING = re.compile(r"(?:\"((?:[^\"\\]|\\.)*)\"|(?<!\w)'((?:[^'\\]|\\.)*)'|`([^`]*)`)(\s*[:\]])?")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}")
@@ -64,22 +66,20 @@ def added_lines(folder: Path, *, staged: bool) -> list[Line]:
 
 def lines_of(patch: str) -> list[Line]:
     """The added lines of a patch made with `PATCH`. One that only moved is not new."""
+    from unidiff import PatchSet, UnidiffParseError
+
+    try:
+        files = PatchSet(_GIT_HEADER.sub("", patch))
+    except UnidiffParseError as error:
+        raise RecoverError("git gave a diff that cannot be read. Run `git diff` to see what is odd in it.") from error
     added: dict[str, list[tuple[int, str]]] = {}
     removed: Counter[str] = Counter()
-    file, number = "", 0
-    for row in patch.split("\n"):
-        if row.startswith("diff --git "):
-            number = -1
-        elif hunk := _HUNK.match(row):
-            number = int(hunk[1])
-        elif number < 0:
-            file = _path(row[4:]) if row.startswith("+++ ") else file
-        elif row.startswith("-"):
-            removed[row[1:].strip()] += 1
-        elif row.startswith(("+", " ")):
-            if row[0] == "+":
-                added.setdefault(file, []).append((number, row[1:]))
-            number += 1
+    for file in files:
+        for row in chain.from_iterable(file):
+            if row.is_removed:
+                removed[row.value.strip()] += 1
+            elif row.is_added and row.target_line_no:
+                added.setdefault(_path(file.target_file), []).append((row.target_line_no, row.value.rstrip("\n")))
     lines = []
     for line in (line for file, rows in added.items() for line in _read(file, rows)):
         removed[line.text.strip()] -= 1
@@ -88,8 +88,7 @@ def lines_of(patch: str) -> list[Line]:
     return lines
 
 
-def _path(header: str) -> str:
-    name = header.removesuffix("\t")
+def _path(name: str) -> str:
     if name.startswith('"'):
         name = codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1").decode(errors="replace")
     return name.removeprefix("b/")
