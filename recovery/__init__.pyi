@@ -28,7 +28,6 @@ from .operations.forget.removal import allow_again as allow_again
 from .operations.forget.removal import forget as forget
 from .operations.forget.removal import forget_project as forget_project
 from .operations.index.run import index as index
-from .operations.index.summary import Summary as Summary
 from .operations.review import confirm as confirm
 from .operations.review import correct as correct
 from .operations.review import dismiss as dismiss
@@ -47,5 +46,6 @@ from .transcripts.source import Source as Source
 from .views.markdown.brief import render_brief as render_brief
 from .views.markdown.handoff import render_handoff as render_handoff
 from .views.results.close import Closed as Closed
+from .views.results.index import Summary as Summary
 from .views.results.transfer import Exported as Exported
 from .views.results.transfer import Imported as Imported

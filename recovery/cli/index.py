@@ -1,7 +1,7 @@
 """Store and index every agent's sessions, or those at the given paths. Only what is new is read."""
 
 import sys
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from recovery.cli.output import DONE, FAILED, WAITING, print_json, print_text, w
 from recovery.cli.progress import progress_bar
 from recovery.core.text import plural
 from recovery.operations.index import queue
-from recovery.operations.index.summary import Summary
+from recovery.views.terminal.index import render_summary, summary_json
 
 
 @command(__doc__)
@@ -70,9 +70,9 @@ def run(
             meter.tell_spend()
     if as_json:
         spend = {"spend": meter.fields()["spend"]} if meter else {}
-        print_json(_fields(summary) | spend)
+        print_json(summary_json(summary) | spend)
     elif sys.stdout.isatty() or summary.problems:
-        print_text(_describe(summary))
+        print_text(render_summary(summary))
     if summary.waiting:
         warn(
             f"Waiting for {plural(len(summary.waiting), 'answer')} in {options.model.partition(':')[2]}. "
@@ -80,24 +80,3 @@ def run(
         )
         return WAITING
     return FAILED if summary.problems else DONE
-
-
-def _fields(summary: Summary) -> dict[str, object]:
-    values = {field.name: getattr(summary, field.name) for field in fields(summary)}
-    return {"found": summary.found} | values | {"waiting": [request.name for request in summary.waiting]}
-
-
-def _describe(summary: Summary) -> str:
-    lines = []
-    if summary.found:
-        lines.append(
-            f"{plural(summary.found, 'transcript')}: {summary.indexed} indexed, {summary.unchanged} unchanged, "
-            f"{summary.skipped} skipped{' (--json says why)' if summary.skipped else ''}, {summary.failed} failed."
-        )
-    if summary.rechecked:
-        lines.append(f"{plural(summary.rechecked, 'session')} checked again after new commits.")
-    if summary.read_by_model:
-        lines.append(f"{plural(summary.read_by_model, 'session')} read by the model.")
-    if summary.rebuilt:
-        lines.append("The search index was rebuilt.")
-    return "\n".join(lines) or "No transcript was found. `recover doctor` shows where recover looks."

@@ -11,7 +11,6 @@ from recovery.core.options import Options
 from recovery.memory import write
 from recovery.operations.index.exclusion import is_excluded
 from recovery.operations.index.sources import Source
-from recovery.operations.index.summary import Outcome
 from recovery.search.index.session_rows import SessionRows, prepare
 from recovery.stages.pieces import set_apart
 from recovery.stages.read import Opened, open_found, open_session
@@ -19,6 +18,7 @@ from recovery.store import records
 from recovery.transcripts.discovery import Found
 from recovery.transcripts.discovery.listing import sessions_in
 from recovery.transcripts.session import Session
+from recovery.views.results.index import Outcome
 from recovery.workspace.folder import Workspace
 
 # A database may hold thousands of sessions. The rows of the rest are asked for one session at a time.

@@ -13,12 +13,12 @@ from recovery.core.options import Options
 from recovery.core.text import plural
 from recovery.memory.corrections import corrected
 from recovery.operations.index.exclusion import is_excluded
-from recovery.operations.index.summary import Summary
 from recovery.stages.model.stage import ModelStage, default_budget
 from recovery.stages.pieces import set_apart
 from recovery.stages.read import Opened, open_session
 from recovery.store import records
 from recovery.transcripts import read_all
+from recovery.views.results.index import Summary
 from recovery.workspace.risk import risk
 
 

@@ -19,9 +19,9 @@ from recovery.operations.index import rechecks, seen_files, sources
 from recovery.operations.index.pool import Failure, Pool
 from recovery.operations.index.seen_files import SeenFile
 from recovery.operations.index.sources import Source
-from recovery.operations.index.summary import Progress, Summary
 from recovery.search.index import location
 from recovery.transcripts.discovery.scope import Scope
+from recovery.views.results.index import Progress, Summary
 
 if TYPE_CHECKING:
     from recovery.search.index.session_rows import SessionRows

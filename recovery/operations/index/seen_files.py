@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from recovery.core.errors import StoreError
 from recovery.memory import database
-from recovery.operations.index.summary import Outcome
+from recovery.views.results.index import Outcome
 
 
 class SeenFile(NamedTuple):

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from recovery.core.errors import StoreError
 from recovery.core.locks import BusyError
 from recovery.operations.index.pool import Failure, Pool
-from recovery.operations.index.summary import Progress, Summary
 from recovery.search.index.location import INDEX_NAME, other_indexes
 from recovery.search.index.session_rows import SessionRows
 from recovery.search.index.updating import Index
+from recovery.views.results.index import Progress, Summary
 
 
 def bring_level(pool: Pool, summary: Summary, progress: Progress, *, rebuild: bool) -> list[str]:
