@@ -61,7 +61,7 @@ def _commits(count: int) -> str:
 def _since(brief: Brief) -> Iterator[RankedLine]:
     title = "Since last time"
     if brief.behind:
-        yield Line(title, Worth.KEPT, f"- {brief.behind}")
+        yield RankedLine(title, Worth.KEPT, f"- {brief.behind}")
     if changes := brief.changes:
         parts = [
             changes.commits and _commits(changes.commits),
