@@ -12,6 +12,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from recovery.core.encoding import decode
 from recovery.core.errors import RecoverError
 
 
@@ -106,7 +107,7 @@ def load_config() -> Config:
     """The settings as the file has them now, or the defaults if there is no file."""
     path = config_path()
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = decode(path.read_bytes(), strict=True)
     except (FileNotFoundError, NotADirectoryError):
         if os.environ.get("RECOVER_CONFIG"):
             raise ConfigError(f"{path} does not exist. Create it, or unset RECOVER_CONFIG.") from None

@@ -1,30 +1,63 @@
-"""Writes that survive a crash. Hooks import this, so it imports next to nothing."""
+"""Reads that cannot hang, and writes that survive a crash. Hooks import this, so it imports next to nothing."""
 
 import os
-from contextlib import suppress
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import BufferedWriter
 from pathlib import Path
 
+from recovery.core.encoding import decode
 from recovery.core.errors import StoreError
 
+_BINARY_WITHIN = 8000  # as in git: a NUL this early means that a file is not text
 
-def write_atomically(path: Path, content: bytes, *, sync: bool = True, mode: int = 0o600) -> None:
-    """Readers see the old content or the new. With `sync`, the new is on disk before this returns."""
+
+def read_text(path: Path, *, max_bytes: int = -1, follow_links: bool = False) -> str:
+    """The text of someone else's file, up to `max_bytes` of it, with LF for CRLF.
+
+    Empty for what is missing, unreadable or binary, for a pipe, which would never end, and for a link, which may
+    lead out of a workspace.
+    """
+    try:
+        if not stat.S_ISREG(path.stat(follow_symlinks=follow_links).st_mode):
+            return ""
+        with path.open("rb") as file:
+            text = decode(file.read(max_bytes))
+    except OSError:
+        return ""
+    return "" if "\0" in text[:_BINARY_WITHIN] else text.replace("\r\n", "\n")
+
+
+@contextmanager
+def replacing(path: Path, *, sync: bool = True, mode: int = 0o600) -> Iterator[BufferedWriter]:
+    """A file to write that takes the place of `path` when the block ends well. Raises OSError.
+
+    Readers see the old content or the new. With `sync`, the new is on disk by the end of the block.
+    """
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
         draft.touch(mode=mode, exist_ok=False)
         with draft.open("wb") as file:
-            file.write(content)
+            yield file
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
         draft.replace(path)
         if sync:
             sync_folder(path.parent)
-    except OSError as error:
-        raise StoreError(f"Cannot write {path} ({error.strerror}). Check the disk's space and permissions.") from error
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def write_atomically(path: Path, content: bytes, *, sync: bool = True, mode: int = 0o600) -> None:
+    """Write a whole file by `replacing` it. Raises StoreError."""
+    try:
+        with replacing(path, sync=sync, mode=mode) as file:
+            file.write(content)
+    except OSError as error:
+        raise StoreError(f"Cannot write {path} ({error.strerror}). Check the disk's space and permissions.") from error
 
 
 def delete(path: Path) -> None:

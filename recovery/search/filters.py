@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 from typing import get_args
 
+from recovery.core.encoding import encodable
 from recovery.core.errors import UsageError
 from recovery.memory.projects.identity import project_key
 from recovery.search.results import ResultKind
@@ -48,7 +49,7 @@ class Filters:
             "since": self.since and _day(self.since),
             "until": self.until and _day(self.until),
         }
-        among = {name: [str(value).encode(errors="replace").decode()] for name, value in given.items() if value}
+        among = {name: [encodable(str(value))] for name, value in given.items() if value}
         for tag in filter(None, (self.article_type, self.context_type)):
             among.setdefault("tags", []).append(tag)
         return among

@@ -2,6 +2,7 @@
 
 import re
 
+from recovery.core.encoding import encodable
 from recovery.core.errors import UsageError
 from recovery.memory.standing import successors
 from recovery.search.answers import answers
@@ -27,7 +28,7 @@ def search(query: str, filters: Filters | None = None, *, limit: int = 10, liter
 
     An empty or vague query is answered from the working tree, unless it is to be taken `literally`.
     """
-    query = query.encode(errors="replace").decode().strip()
+    query = encodable(query).strip()
     among = (filters or Filters()).among()
     if not 1 <= limit <= _MAX_LIMIT:
         raise UsageError(f"The limit is {limit}. Give one from 1 to {_MAX_LIMIT}.")

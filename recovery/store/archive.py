@@ -12,6 +12,7 @@ from typing import cast
 from pydantic import BaseModel
 
 from recovery.core.errors import ArchiveError, StoreError
+from recovery.core.files import replacing
 from recovery.core.ids import ID_LENGTH
 from recovery.store import log, record_file
 from recovery.store.record import Record
@@ -39,25 +40,16 @@ def write(path: Path, records: Iterable[Record], entries: list[log.Entry]) -> in
     """Returns the number of records. The file appears whole or not at all."""
     if os.path.lexists(path) and not _is_ours(path):
         raise ArchiveError(f"{path} exists, and is not an archive of recover's. Name another file.")
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     manifest = _Manifest(format_version=ARCHIVE_VERSION, sessions=[], entries=len(entries))
     try:
-        draft.touch(mode=0o600, exist_ok=False)
-        with draft.open("wb") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as zipped:
-                for record in records:
-                    zipped.writestr(_member(record.id), record_file.encode(record))
-                    manifest.sessions.append(record.id)
-                zipped.writestr(_LOG, b"".join(map(log.encode, entries)))
-                zipped.writestr(_MANIFEST, manifest.model_dump_json())
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as zipped:
+            for record in records:
+                zipped.writestr(_member(record.id), record_file.encode(record))
+                manifest.sessions.append(record.id)
+            zipped.writestr(_LOG, b"".join(map(log.encode, entries)))
+            zipped.writestr(_MANIFEST, manifest.model_dump_json())
     except OSError as error:
         raise ArchiveError(f"Cannot write {path} ({error.strerror}). Check the folder and the disk's space.") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
     return len(manifest.sessions)
 
 

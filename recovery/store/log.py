@@ -13,6 +13,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from recovery.core.encoding import encodable
 from recovery.core.errors import StoreError
 from recovery.core.files import delete, stamp, sync_folder, write_atomically
 from recovery.core.home import home_path, log_folder
@@ -169,7 +170,7 @@ def _machine() -> str:
 def _redacted(value: Any, redact: Callable[[str], str]) -> Any:
     if isinstance(value, str):
         # Our ids tie entries together, and a user's pattern for hexadecimal keys may well fit them.
-        return value if _ID.fullmatch(value) else redact(value.encode(errors="replace").decode())
+        return value if _ID.fullmatch(value) else redact(encodable(value))
     if isinstance(value, dict):
         return {name: _redacted(each, redact) for name, each in value.items()}
     if isinstance(value, list | tuple):
@@ -226,7 +227,7 @@ def _content(path: Path) -> bytes:
 def decode(line: bytes, path: Path) -> Entry | None:
     """None for a damaged line, and for one in a later format."""
     try:
-        content = json.loads(line.decode().removeprefix("\ufeff"))
+        content = json.loads(line)
         values = _VALUES(content)
         if tuple(map(type, values)) == _TYPES and content["format_version"] <= LOG_VERSION:
             return Entry._make((*values, path))

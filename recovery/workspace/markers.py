@@ -1,11 +1,11 @@
 """Find the entries that `--write-back` wrote, wherever in the workspace they now are."""
 
 import re
-import stat
 from collections.abc import Iterable
 from pathlib import Path
 
 from extractors.schema import Item, WorkspaceCheck
+from recovery.core.files import read_text
 from recovery.core.text import printable
 from recovery.workspace.folder import Workspace
 from recovery.workspace.sources import is_transcript
@@ -52,11 +52,5 @@ def _letters(text: str) -> str:
 
 
 def _marked_text(path: Path) -> str:
-    try:
-        # A link may lead out of the workspace, and a pipe would never end.
-        content = path.read_bytes() if stat.S_ISREG(path.lstat().st_mode) else b""
-    except OSError:
-        return ""
-    if _OPENING.encode() not in content:
-        return ""
-    return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n") + "\n"
+    text = read_text(path)
+    return f"{text}\n" if _OPENING in text else ""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from recovery.core import git
+from recovery.core.files import read_text
 from recovery.core.generated import is_generated
 from recovery.workspace.folder import Workspace
 from recovery.workspace.notes import Note, commit_notes, file_notes, is_doc
@@ -53,23 +54,10 @@ def _read(workspace: Workspace, files: list[str], budget: int, *, recent: bool) 
     for file in files[:MAX_FILES]:
         if budget <= 0:
             return
-        if not _TRANSCRIPT_PATH.search(file) and (text := _text(workspace, file)):
+        if not _TRANSCRIPT_PATH.search(file) and (text := read_text(workspace.root / file, max_bytes=MAX_FILE_BYTES)):
             budget -= len(text)
             if not (is_doc(file) and (is_transcript(file, text) or is_generated(text))):
                 yield from file_notes(file, text, recent)
-
-
-def _text(workspace: Workspace, file: str) -> str:
-    path = workspace.root / file
-    try:
-        # A link may lead out of the workspace, and a pipe would never end.
-        if path.is_symlink() or not path.is_file():
-            return ""
-        with path.open("rb") as stream:
-            data = stream.read(MAX_FILE_BYTES)
-    except OSError:
-        return ""
-    return "" if b"\0" in data[:1000] else data.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
 
 def is_transcript(file: str, text: str) -> bool:

@@ -37,7 +37,7 @@ def test_a_file_in_the_current_folder_is_not_read(config, tmp_path, monkeypatch)
     ("content", "message"),
     [
         (b"redact_patterns = [", "not valid TOML"),
-        (b"\xff\xfe", "not UTF-8"),
+        (b"# caf\xe9\n", "not UTF-8"),
         (b"redact = []", "unknown setting 'redact'. Use one of: redact_patterns"),
         (b"redact_patterns = 'a'", "must be a list of strings"),
         (b"redact_patterns = ['a', 'swordfish(']", "entry 2 is not a regular expression"),

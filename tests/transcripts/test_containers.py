@@ -41,6 +41,10 @@ def codex(samples):
 def test_any_encoding_or_compression_gives_the_same_turns(load, sample):
     clean = read(sample)
     for name, save in SAVED_AS.items():
+        if name == "utf-16 with no mark" and not sample.read_bytes()[:1].isascii():
+            with pytest.raises(TranscriptError, match="not a transcript"):  # only an ASCII opening shows the encoding
+                load(save(sample.read_text(encoding="utf-8")))
+            continue
         session = load(save(sample.read_text(encoding="utf-8")))
         assert (session.turns, session.damage, session.missing) == (clean.turns, clean.damage, clean.missing), name
 

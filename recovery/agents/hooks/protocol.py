@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from recovery.core.encoding import decode
 from recovery.core.errors import UsageError
 
 MAX_INPUT_BYTES = 32 << 20
@@ -72,7 +73,7 @@ def _read_object(descriptor: int) -> dict[str, Any]:
         received += chunk
         if chunk.rstrip().endswith(b"}"):
             try:
-                return dict(json.loads(received.decode("utf-8-sig", errors="replace")))
+                return dict(json.loads(decode(bytes(received))))
             except ValueError:
                 continue
     if received.strip():

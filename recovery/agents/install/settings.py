@@ -11,18 +11,18 @@ from recovery.agents.install.json_text import Place
 from recovery.core.errors import SettingsError
 from recovery.core.files import write_atomically
 
-_BOM = "\ufeff"
-
 
 class Settings:
     def __init__(self, path: Path, content: bytes | None, *, comments: bool = True) -> None:
         self.path, self.content = path, content
         self._syntax = toml_text if path.suffix == ".toml" else json_text
+        self._encoding = json.detect_encoding(content or b"")  # a byte order mark is written back
+        if not self._encoding.startswith("utf-8"):
+            raise self._refusal("is not UTF-8, so the agent cannot read it either")
         try:
-            text = (content or b"").decode("utf-8")
-            self._bom = _BOM if text.startswith(_BOM) else ""
+            text = (content or b"").decode(self._encoding)
             self._newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
-            self._text: str = text.removeprefix(_BOM).replace(self._newline, "\n")
+            self._text: str = text.replace(self._newline, "\n")
             self._data = self._syntax.parse(self._text)
             if self._syntax is json_text and not comments and self._text.strip():
                 json.loads(self._text)
@@ -56,7 +56,7 @@ class Settings:
         self._take(self._syntax.drop(self._text, place))
 
     def encoded(self) -> bytes:
-        return (self._bom + self._text.replace("\n", self._newline)).encode("utf-8")
+        return self._text.replace("\n", self._newline).encode(self._encoding)
 
     def is_blank(self) -> bool:
         return "".join(self._text.split()) in ("", "{}")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from recovery.agents.schedule.job import MARK, NAME, Job, cron_line, launchd_plist, schtasks_line, systemd_units
+from recovery.core.encoding import decode
 from recovery.core.errors import ScheduleError
 from recovery.core.files import delete, write_atomically
 
@@ -160,5 +161,5 @@ def _run(*command: str, given: bytes = b"", check: bool = True) -> subprocess.Co
 
 
 def _failed(done: subprocess.CompletedProcess[bytes]) -> ScheduleError:
-    said = " ".join(done.stderr.decode(errors="replace").split()) or f"status {done.returncode}"
+    said = " ".join(decode(done.stderr).split()) or f"status {done.returncode}"
     return ScheduleError(f"`{' '.join(done.args)}` failed ({said}). Fix that, or pick another scheduler with --with.")

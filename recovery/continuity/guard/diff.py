@@ -8,7 +8,9 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from recovery.core.encoding import decode
 from recovery.core.errors import RecoverError, UsageError
+from recovery.core.files import read_text
 from recovery.core.repository import toplevel
 
 MAX_FILE_BYTES = 1_000_000
@@ -90,18 +92,15 @@ def lines_of(patch: str) -> list[Line]:
 
 def _path(name: str) -> str:
     if name.startswith('"'):
-        name = codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1").decode(errors="replace")
+        name = decode(codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1"))
     return name.removeprefix("b/")
 
 
 def _text_of(path: Path) -> str:
     try:
-        if path.is_symlink() or not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
-            return ""
-        data = path.read_bytes()
+        return read_text(path) if path.lstat().st_size <= MAX_FILE_BYTES else ""
     except OSError:
         return ""
-    return "" if b"\0" in data else data.decode("utf-8-sig", errors="replace")
 
 
 def _read(file: str, rows: list[tuple[int, str]]) -> Iterator[Line]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recovery.core.errors import StoreError
-from recovery.core.files import write_atomically
+from recovery.core.files import read_text, write_atomically
 from recovery.core.generated import header
 from recovery.core.locks import locked
 
@@ -69,8 +69,6 @@ def _place(wanted: Path) -> tuple[Path, str]:
 
 
 def _untouched(path: Path) -> str:
-    if path.is_symlink() or not path.is_file():
-        return ""
-    text = path.read_text(encoding="utf-8-sig", errors="replace")  # with any line ending read as \n
+    text = read_text(path)
     first, _, body = text.partition("\n")
     return text if first == header(body) else ""

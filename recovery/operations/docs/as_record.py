@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from extractors.turns import Turn
+from recovery.core.encoding import encodable
 from recovery.core.ids import digest, session_id
 from recovery.core.redaction import redact
 from recovery.operations.docs.classify import classify, headings_of
@@ -47,4 +48,4 @@ def _id(project: Project, place: str) -> str:
 
 
 def _storable(name: str) -> str:
-    return redact(name.encode(errors="replace").decode())
+    return redact(encodable(name))

@@ -6,6 +6,7 @@ from functools import cache
 from os import PathLike
 from pathlib import Path
 
+from recovery.core.encoding import encodable
 from recovery.core.errors import DocError, ForgottenError, StoreError, UsageError
 from recovery.core.generated import is_generated
 from recovery.memory import write
@@ -46,7 +47,7 @@ class _Run:
         self._project_at = cache(self._identify)
 
     def take(self, path: Path) -> None:
-        outcome = DocOutcome(path=str(path).encode(errors="replace").decode())
+        outcome = DocOutcome(path=encodable(str(path)))
         try:
             self._take(path, outcome)
         except ForgottenError:
@@ -59,7 +60,7 @@ class _Run:
 
     def _take(self, path: Path, outcome: DocOutcome) -> None:
         content = markdown_files.read(path)
-        text = markdown_files.decode(content)
+        text = markdown_files.text_of(content)
         if reason := _reason_to_skip(path, text):
             outcome.reason = reason
             return

@@ -1,6 +1,5 @@
 """Find the Markdown under some paths, and read it."""
 
-import codecs
 import errno
 import os
 import stat
@@ -8,6 +7,7 @@ import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from recovery.core.encoding import decode
 from recovery.core.errors import DocError
 from recovery.core.home import home_path
 
@@ -63,10 +63,11 @@ def _read_once(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def decode(content: bytes) -> str:
-    """Never with a guess or a replacement, since the store may become the only copy."""
+def text_of(content: bytes) -> str:
+    """Decode a doc, never with a guess or a replacement, since the store may become the only copy."""
     try:
-        text = content.decode("utf-16" if content[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
+        # With no byte order mark, a NUL this early would be taken for UTF-16, which nearly any bytes can pass for.
+        text = None if b"\0" in content[:2] else decode(content, strict=True)
     except UnicodeError:
         text = None
     if text is None or "\0" in text:

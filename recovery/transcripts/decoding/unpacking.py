@@ -3,17 +3,21 @@
 import codecs
 import gzip
 import io
+import json
+import re
 import zlib
 from collections.abc import Generator, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from recovery.core.encoding import decode
 from recovery.core.errors import TranscriptError
 from recovery.transcripts.decoding.limits import MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO
 
 _CHUNK_BYTES = 1 << 16
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+_SEPARATOR, _FEWEST_SEPARATORS = re.compile(r'[ \n":]'), 4
 
 
 class _BrokenArchiveError(Exception):
@@ -86,26 +90,14 @@ def _intact_chunks(path: Path) -> Iterator[bytes]:
 
 def _as_utf8(chunks: Iterator[bytes]) -> Generator[bytes, None, None]:
     first = next(chunks, b"")
-    if encoding := _wide_encoding(first):
-        decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
-        yield from (decoder.decode(chunk).encode() for chunk in chain([first], chunks))
-    else:
+    encoding = json.detect_encoding(first)
+    # Damage at the start of UTF-8 can look like a wider encoding, but read in that, it has no spaces or line ends.
+    if encoding.startswith("utf-8") or len(_SEPARATOR.findall(decode(first))) < _FEWEST_SEPARATORS:
         yield first.removeprefix(codecs.BOM_UTF8)
         yield from chunks
-
-
-def _wide_encoding(opening: bytes) -> str:
-    if opening.count(b'":', 0, 4096) > 2:
-        return ""  # narrow JSON, even if damage at its start looks like a mark
-    if opening.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if opening.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # With no mark, ASCII text shows as a NUL in every other byte.
-    even, odd = opening[0:1024:2].count(0), opening[1:1024:2].count(0)
-    if max(even, odd) > len(opening[:1024]) / 4 and max(even, odd) > 2 * min(even, odd):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return ""
+    else:
+        decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
+        yield from (decoder.decode(chunk).encode() for chunk in chain([first], chunks))
 
 
 class _ChunkStream(io.RawIOBase):

@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
+from recovery.core.encoding import decode
+from recovery.core.files import read_text
 from recovery.transcripts.decoding.values import as_object, as_objects, as_text
 from recovery.transcripts.discovery.peek import document, field, opening, opening_with, parse, rows
 
@@ -40,7 +42,7 @@ def codex(path: Path) -> Iterator[Head]:
 
 def gemini(path: Path) -> Iterator[Head]:
     data = opening(path)
-    cwd = opening(path.parent.parent / ".project_root").decode(errors="replace").strip()
+    cwd = read_text(path.parent.parent / ".project_root", follow_links=True).strip()
     yield Head(field(data, "sessionId"), cwd, field(data, "projectHash"))
 
 
@@ -101,7 +103,7 @@ def aider(path: Path) -> Iterator[Head]:
 
 
 def specstory(path: Path) -> Iterator[Head]:
-    header = re.search(r"<!-- .* Session (\S+) ", opening(path).decode(errors="replace"))
+    header = re.search(r"<!-- .* Session (\S+) ", decode(opening(path)))
     yield Head(header[1] if header else "", str(path.parents[2]))
 
 

@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from recovery.core.files import read_text
 from recovery.transcripts.decoding.databases import read_only_uri
 
 _FIRST_LOOK = 4 << 10
@@ -45,10 +46,7 @@ def parse(data: bytes | str) -> Any:
 
 
 def document(path: Path) -> Any:
-    try:
-        return parse(path.read_text(encoding="utf-8-sig", errors="replace"))
-    except OSError:
-        return None
+    return parse(read_text(path, follow_links=True))
 
 
 def rows(database: Path, query: str) -> list[Any]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from extractors.turns import Outcome
+from recovery.core.encoding import decode
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_objects, as_text, first_text
 from recovery.transcripts.session import Damage, Session
@@ -48,7 +49,7 @@ class _Rows:
         ordinal, rowid = self.places[key]
         query = "SELECT CAST(value AS BLOB) FROM cursorDiskKV WHERE rowid = ?"
         row = self._database.execute(query, (rowid,)).fetchone()
-        data = as_object(row[0].decode(errors="replace")) if row and row[0] else {}
+        data = as_object(decode(row[0])) if row and row[0] else {}
         return Record(ordinal, 0, data) if data else None
 
     def last_change(self, key: str) -> str:

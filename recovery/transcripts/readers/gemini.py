@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from extractors.turns import ToolCall, Turn
 from recovery.core.errors import TranscriptError
+from recovery.core.files import read_text
 from recovery.transcripts.blocks import blocks_of, texts_of
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_objects, as_text, first_text
@@ -70,10 +71,7 @@ def _records(source: Source, damage: list[Damage]) -> Iterator[Record]:
 
 def _project_root(transcript: Path) -> str:
     chats = next((folder for folder in transcript.parents[:2] if folder.name == "chats"), None)
-    try:
-        return (chats.parent / ".project_root").read_text(encoding="utf-8", errors="replace").strip() if chats else ""
-    except OSError:
-        return ""
+    return read_text(chats.parent / ".project_root", follow_links=True).strip() if chats else ""
 
 
 class _Chat:

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 
+from recovery.core.encoding import decode
 from recovery.core.errors import TranscriptError
 from recovery.transcripts.decoding.jsonl import Record, as_object, as_text
 from recovery.transcripts.session import Damage, Session
@@ -55,7 +56,7 @@ def _records(database: sqlite3.Connection, session: Session) -> Iterator[Record]
 
 
 def _record(data: object, ordinal: int, session: Session) -> Record:
-    fields = as_object(data.decode(errors="replace") if isinstance(data, bytes) else data)
+    fields = as_object(decode(data) if isinstance(data, bytes) else data)
     if not fields:
         session.damage.append(Damage(ordinal, "row that is not JSON"))
     return Record(ordinal, 0, fields)
