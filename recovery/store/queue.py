@@ -63,11 +63,11 @@ def entries() -> tuple[list[Entry], list[OSError]]:
 
 def _read(file: Path) -> Entry:
     version = stamp(file)
-    transcript, too_short, failures, *_ = [*json.loads(file.read_bytes()), 0]  # earlier versions count no failures
+    transcript, too_short, *failures = json.loads(file.read_bytes())  # earlier versions count none
     try:
         size = Path(transcript).stat().st_size
     except (FileNotFoundError, NotADirectoryError):
         raise
     except OSError:
         size = 0  # reading it will say what is wrong
-    return Entry(size, transcript, float(too_short), int(failures), file, version)
+    return Entry(size, transcript, float(too_short), int(sum(failures)), file, version)

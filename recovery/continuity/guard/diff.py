@@ -68,7 +68,8 @@ def added_lines(folder: Path, *, staged: bool) -> list[Line]:
 
 def lines_of(patch: str) -> list[Line]:
     """The added lines of a patch made with `PATCH`. One that only moved is not new."""
-    from unidiff import PatchSet, UnidiffParseError
+    from unidiff.errors import UnidiffParseError
+    from unidiff.patch import PatchSet
 
     try:
         files = PatchSet(_GIT_HEADER.sub("", patch))
