@@ -15,7 +15,10 @@ from recovery.memory.schema import SCHEMA, VERSION
 PATIENT_SECONDS, HURRIED_SECONDS = 120, 0.25  # the longest waits for another process's write
 
 # No write-ahead log, which is unsafe in a synced folder. Deleted rows are overwritten, for `forget`.
-_SETTINGS = "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL;"
+# A long write stays in memory until it commits, so that it does not lock readers out.
+_SETTINGS = (
+    "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_spill = OFF;"
+)
 
 
 class DamagedError(StoreError):

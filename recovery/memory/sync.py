@@ -51,6 +51,13 @@ def version() -> str:
         return digest(*logged, *rows.execute("SELECT stamp FROM sessions ORDER BY stamp"))
 
 
+def log_lines(*types: str) -> list[log.Entry]:
+    """Every project's lines of these types as of now, without parsing the others or looking at the records."""
+    _take_in_log(hurried=False)
+    with database.reading() as rows:
+        return log_table.lines(rows, None, *types)
+
+
 def take_in_record(record: "Record", written: str) -> None:
     """Put in the rows of a record that was just saved, and whose file then had the stamp `written`."""
     from recovery.memory.session_table import rows_of

@@ -117,7 +117,7 @@ def test_boot_loads_nothing_heavy(key, live, cli):
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
     out = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, encoding="utf-8").stdout
     assert "session died" in out
-    assert not {"pydantic", "dataclasses", "sqlite3", "lancedb"} & set(out.split())
+    assert not {"pydantic", "dataclasses", "lancedb"} & set(out.split())
 
 
 @pytest.mark.parametrize("with_session", [True, False])

@@ -96,7 +96,7 @@ def test_an_import_is_redacted_by_the_rules_here(export, move_to, holding, tmp_p
     (tmp_path / "b" / "config.toml").write_text("redact_patterns = ['ACME-[0-9]+']", encoding="utf-8")
     recovery.import_archives([archive])
     assert not holding(token, "b") + holding("ACME-1234", "b")
-    assert len(holding("[REDACTED:custom]", "b")) == 2
+    assert {path.parent.name for path in holding("[REDACTED:custom]", "b")} == {"records", "log", "cache"}
 
 
 def _manifest(files, **changes):

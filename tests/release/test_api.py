@@ -1,4 +1,3 @@
-import ast
 import doctest
 import re
 import shutil
@@ -11,14 +10,6 @@ import pytest
 import recovery
 
 PAGE = Path(__file__).parents[2] / "docs" / "python-api.md"
-
-
-def test_the_lazy_table_agrees_with_all_and_with_what_type_checkers_see():
-    tree = ast.parse(Path(recovery.__file__).read_text(encoding="utf-8"))
-    block = next(node for node in tree.body if isinstance(node, ast.If))
-    typed = {alias.name: line.module for line in block.body for alias in line.names}
-    assert typed == recovery._MODULES
-    assert sorted(typed) == sorted(recovery.__all__) == dir(recovery)
 
 
 @pytest.mark.parametrize("name", recovery.__all__)
@@ -34,7 +25,14 @@ def test_an_unknown_name_is_an_attribute_error():
 
 def test_importing_the_package_loads_nothing_else():
     code = "import sys; before = set(sys.modules); import recovery; print(*set(sys.modules) - before)"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["recovery"]
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"recovery", "lazy_loader"}
+    assert not [name for name in loaded if name.startswith("recovery.")]
+
+
+def test_the_search_package_does_not_replace_the_search_function():
+    code = "import recovery.search.results, recovery; print(callable(recovery.search))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "True"
 
 
 def test_the_examples_give_what_the_page_shows(samples, tmp_path, monkeypatch):

@@ -105,7 +105,7 @@ def test_bad_arguments(arguments):
 
 
 def search_without_model(query, tmp_path):
-    code = f"from recovery.retrieval.query import search; print(search({query!r}).model_dump_json())"
+    code = f"from recovery import search; print(search({query!r}).model_dump_json())"
     return json.loads(output_of(start_python(code, HF_HUB_CACHE=str(tmp_path / "empty"), HF_HUB_OFFLINE="1")))
 
 

@@ -100,7 +100,7 @@ def test_any_order_of_runs_keeps_the_longest_conversation_and_reading(runs):
 
 def test_processes_saving_at_once_leave_the_longest_record():
     code = (
-        "from tests.builders import record\nfrom recovery.store.records import save\n"
+        "from tests.builders import record, save\n"
         "for n in range({}, 61, 3): assert len(save(record('a', ['some words'] * n)).turns) >= n"
     )
     for process in [start_python(code.format(first)) for first in (1, 2, 3)]:

@@ -57,15 +57,18 @@ def index(
         stage = open_stage(options)
     with locked("indexer", timeout=_WAIT_FOR_OTHER_RUN_SECONDS), closing(Pool(jobs)) as pool:
         run = _Run(options, pool, progress)
-        with write.batch():
-            if named or not rebuild:
-                run.store_all(named)
-                run.recheck()
-            if stage:
-                from recovery.operations.index.model_reading import read_best
+        try:
+            with write.batch():
+                if named or not rebuild:
+                    run.store_all(named)
+                    run.recheck()
+                if stage:
+                    from recovery.operations.index.model_reading import read_best
 
-                read_best(run.transcripts(), options, stage, run.summary)
-        run.bring_index_level(rebuild=rebuild)
+                    read_best(run.transcripts(), options, stage, run.summary)
+            run.bring_index_level(rebuild=rebuild)
+        except StoreError as error:  # such as a full disk: what was stored until then is still told
+            run.summary.problem(home(), error)
     return run.summary
 
 

@@ -20,7 +20,7 @@ class SeenFile(NamedTuple):
 
 
 def load() -> dict[str, SeenFile]:
-    with suppress(database.DamagedError), database.reading() as rows:
+    with suppress(StoreError), database.reading() as rows:
         found = rows.execute("SELECT * FROM transcripts")
         return {json.loads(path): SeenFile._make(json.loads(seen)) for path, seen in found}
     return {}

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from recovery.core.ids import digest
-from recovery.memory import events, logbook
+from recovery.memory import events, logbook, sync
 from recovery.search.embedding import can_embed
 from recovery.search.index.rows import Row
 from recovery.search.wording import path_key, paths_in, with_parts
@@ -21,7 +21,7 @@ _ID = re.compile(rb'"id": ?"(\w+)"')
 def stamps() -> dict[str, str]:
     """For each project with entries, a value that changes when they do."""
     by_project = defaultdict(list)
-    for line in log.entries(events.LOGGED, events.AMENDMENT):
+    for line in sync.log_lines(events.LOGGED, events.AMENDMENT):
         by_project[line.project].append(line)
     return {
         PREFIX + project: digest(*(f"{line.id} {line.file}" for line in lines))
