@@ -173,5 +173,5 @@ def test_results_say_where_they_came_from():
 
 
 def test_views_load_without_pydantic():
-    views = "recovery.views.report, recovery.views.handoff, recovery.views.search"
+    views = "recovery.views.terminal.report, recovery.views.markdown.handoff, recovery.views.terminal.search"
     subprocess.run([sys.executable, "-c", f"import sys, {views}; assert 'pydantic' not in sys.modules"], check=True)
