@@ -107,7 +107,7 @@ def load_config() -> Config:
     """The settings as the file has them now, or the defaults if there is no file."""
     path = config_path()
     try:
-        text = decode(path.read_bytes(), strict=True)
+        text = re.sub("\r\n?", "\n", decode(path.read_bytes(), strict=True))
     except (FileNotFoundError, NotADirectoryError):
         if os.environ.get("RECOVER_CONFIG"):
             raise ConfigError(f"{path} does not exist. Create it, or unset RECOVER_CONFIG.") from None

@@ -21,7 +21,7 @@ def test_any_unicode_encoding_reads_the_same(tmp_path, home, encoding):
     with open_plain(path) as stream:
         assert stream.read().decode() == TEXT
     home.mkdir()
-    (home / "config.toml").write_bytes('model = "claude-cli"\r\n'.encode(encoding))
+    (home / "config.toml").write_bytes('# Ours\rmodel = "claude-cli"\r\n'.encode(encoding))
     assert load_config().model == "claude-cli"
 
 
