@@ -20,13 +20,14 @@ from extractors.turns import Turn
 from recovery.core.home import records_folder
 from recovery.core.ids import item_id, session_id
 from recovery.memory import ledger, logbook
+from recovery.memory.projects.identity import project_at
 from recovery.memory.sync import sync
 from recovery.store.record import Record
 from recovery.store.record_file import encode
 from recovery.store.report import Report, SessionInfo, State
 from recovery.transcripts.discovery.agents import variables
 from recovery.transcripts.session import Todo
-from recovery.workspace.project import Project, identify
+from recovery.workspace.project import Project
 
 SESSIONS = 1000
 SESSIONS_A_DAY = 10
@@ -101,7 +102,7 @@ def _build(scratch: Path) -> Path:
     if sys.platform == "win32":  # there its place does not follow the home folder
         os.environ["RECOVER_HOME"] = str(scratch / "store")
     folder = _repository(scratch / "project")
-    project, transcripts = identify(folder), scratch / ".claude" / "projects" / "project"
+    project, transcripts = project_at(folder), scratch / ".claude" / "projects" / "project"
     transcripts.mkdir(parents=True)
     for number in range(SESSIONS + 1):
         native_id = f"{number:08x}-0000-4000-8000-000000000000"

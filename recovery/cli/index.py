@@ -71,7 +71,7 @@ def run(
     if as_json:
         spend = {"spend": meter.fields()["spend"]} if meter else {}
         print_json(summary_json(summary) | spend)
-    elif sys.stdout.isatty() or summary.problems:
+    elif sys.stdout.isatty() or summary.problems or (summary.unplaced and summary.sessions):
         print_text(render_summary(summary))
     if summary.waiting:
         warn(

@@ -15,8 +15,9 @@ from recovery.cli import flags
 from recovery.cli.command import command
 from recovery.cli.output import DONE, print_json, print_text, style
 from recovery.core.errors import UsageError
+from recovery.core.repository import toplevel
 from recovery.memory import logbook
-from recovery.memory.projects.identity import checkout_root, project_key
+from recovery.memory.projects.identity import project_key
 from recovery.views.terminal.logged import entry_json, render_added, render_entries
 
 
@@ -77,6 +78,6 @@ def _list(project: str, kind: str | None, *, as_json: bool) -> int:
 def _from_root(name: str) -> str:
     """As the repository names it, so that it means the same from any folder and any clone."""
     here = Path.cwd()
-    root = checkout_root(here) or here
+    root = toplevel(here) or here
     path = Path(os.path.realpath(name))
     return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()

@@ -59,9 +59,10 @@ def head(folder: Path) -> str:
     return commit or ""
 
 
-def objects_named(folder: Path, prefix: str) -> list[str]:
-    """The hashes in the repository that start with these four or more digits."""
-    return git(folder, "rev-parse", f"--disambiguate={prefix}").split() if toplevel(folder) else []
+def objects_named(folder: Path, *prefixes: str) -> list[str]:
+    """The hashes in the repository that start with any of these, each of four or more digits."""
+    options = [f"--disambiguate={prefix}" for prefix in prefixes]
+    return list(dict.fromkeys(git(folder, "rev-parse", *options).split())) if toplevel(folder) else []
 
 
 def in_history(folder: Path, commit: str) -> bool:

@@ -1,17 +1,58 @@
 """What git's own files say of a folder. Hooks import this, and it starts no program."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 _MAX_LINE = 4096
+_MAX_FILE = 1 << 20
+_OLDEST_FILES = ("description", "info/exclude")  # `git init` writes them, and git never does again
 
 
 class Repository(NamedTuple):
     root: Path  # of the checkout
     private: Path  # the git directory of this worktree
     shared: Path  # the git directory that all its worktrees share
+
+    def birth(self) -> tuple[int, int]:
+        """The inode and time of a file as old as the repository: the same after a rename, and not in a copy."""
+        for name in _OLDEST_FILES:
+            with suppress(OSError):
+                status = (self.shared / name).stat()
+                return status.st_ino, status.st_mtime_ns
+        return 0, 0
+
+    def is_shallow(self) -> bool:
+        return os.path.lexists(self.shared / "shallow")
+
+    def remotes(self) -> dict[str, str]:
+        """The address of each remote, by name, as the repository's own settings have it."""
+        sections = re.findall(r'^\s*\[remote "(.*)"\]((?:\n(?!\s*\[).*)*)', _text(self.shared / "config"), re.MULTILINE)
+        urls = ((name, re.search(r"^\s*url\s*=\s*(.*\S)", body, re.MULTILINE)) for name, body in sections)
+        return {name: url[1].strip('"').replace("\\\\", "\\") for name, url in urls if url}
+
+    def branches(self) -> set[str]:
+        """The names of its own branches and of its remotes'."""
+        refs = [path.relative_to(self.shared).as_posix() for path in self.shared.glob("refs/**/*")]
+        return set(
+            re.findall(r"refs/(?:heads|remotes/[^/\n]+)/(.+)", "\n".join([_text(self.shared / "packed-refs"), *refs]))
+        )
+
+    def worktrees(self) -> list[Path]:
+        """The root of every checkout, those that were deleted and not yet pruned among them."""
+        links = [link.parent / target for link in self.shared.glob("worktrees/*/gitdir") if (target := line_of(link))]
+        return [marker.resolve().parent for marker in (self.shared, *links) if marker.name == ".git"]
+
+    def first_commits(self) -> list[str]:
+        """The commits with no parent that were made here, oldest first, for as long as git remembers them."""
+        return re.findall(r"^\w+ (\w+) .*\tcommit \(initial\)", _text(self.shared / "logs/HEAD"), re.MULTILINE)
+
+    def first_checked_out(self) -> str:
+        """The commit at which it was cloned; empty if it was not."""
+        cloned = re.match(r"\w+ (\w+) .*\tclone: ", line_of(self.shared / "logs/HEAD"))
+        return cloned[1] if cloned else ""
 
 
 def repository_at(folder: Path) -> Repository | None:
@@ -34,10 +75,19 @@ def toplevel(folder: Path) -> Path | None:
     return repository.root if repository else None
 
 
+def address(url: str) -> str:
+    """A remote as host/path: the same over ssh and https, and without credentials."""
+    return re.sub(r"^[\w+]+://|[^/@]*@|\.git/?$|/$", "", url).replace(":", "/").lower()
+
+
 def line_of(path: Path) -> str:
     """The content of one of git's one-line files; empty if there is none."""
+    return _text(path, _MAX_LINE).strip()
+
+
+def _text(path: Path, size: int = _MAX_FILE) -> str:
     with suppress(OSError, ValueError), path.open("rb") as file:
-        return os.fsdecode(file.read(_MAX_LINE).partition(b"\0")[0]).strip()
+        return os.fsdecode(file.read(size).partition(b"\0")[0]).replace("\r\n", "\n")
     return ""
 
 

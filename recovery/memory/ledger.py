@@ -2,12 +2,14 @@
 
 from collections import Counter
 from datetime import UTC, date, datetime, timedelta
+from os import PathLike
 from typing import NamedTuple
 
 from recovery.core import ids
 from recovery.core.errors import UsageError
 from recovery.memory import events, logbook, write
 from recovery.memory.points import SessionFacts
+from recovery.memory.projects.identity import key_of
 from recovery.memory.standing import Standing, standing
 from recovery.store import log
 
@@ -46,9 +48,9 @@ class Stats(NamedTuple):
     next: list[Task]
 
 
-def tasks(project: str, *, fresh: bool = True) -> list[Task]:
+def tasks(project: str | PathLike[str], *, fresh: bool = True) -> list[Task]:
     """A project's tasks, oldest first, without the dismissed."""
-    return tasks_of(standing(project, fresh=fresh))
+    return tasks_of(standing(key_of(project), fresh=fresh))
 
 
 def tasks_of(memory: Standing) -> list[Task]:
@@ -56,9 +58,9 @@ def tasks_of(memory: Standing) -> list[Task]:
     return [task for task in _replay(memory).values() if task.id not in dismissed]
 
 
-def every_task(project: str, *, fresh: bool = True) -> dict[str, Task]:
+def every_task(project: str | PathLike[str], *, fresh: bool = True) -> dict[str, Task]:
     """A project's tasks by id, the dismissed too."""
-    return _replay(standing(project, fresh=fresh))
+    return _replay(standing(key_of(project), fresh=fresh))
 
 
 def _replay(memory: Standing) -> dict[str, Task]:
@@ -91,13 +93,16 @@ def in_order(tasks: list[Task]) -> list[Task]:
     return sorted(tasks, key=lambda task: (STATUSES.index(task.status), not task.due, task.due, task.stale))
 
 
-def add(project: str, text: str, **details: str) -> Task:
-    """Add a task to a project. `details` are among `DETAILS`; any other, or an empty text, raises `UsageError`."""
-    line = write.append(events.TASK, project, _checked({"text": text, **details}))
-    return every_task(project)[line.id]
+def add(project: str | PathLike[str], text: str, **details: str) -> Task:
+    """Add a task to a project, given as its folder or its key.
+
+    `details` are among `DETAILS`; any other, or an empty text, raises `UsageError`.
+    """
+    line = write.append(events.TASK, key_of(project), _checked({"text": text, **details}))
+    return every_task(line.project)[line.id]
 
 
-def update(project: str, id_or_prefix: str, **details: str) -> Task:
+def update(project: str | PathLike[str], id_or_prefix: str, **details: str) -> Task:
     """Change the details that are given; an empty one is cleared."""
     known = {task.id: task for task in tasks(project)}
     task = known[events.whole_id(id_or_prefix, known, "task", "recover task list --all")]
@@ -105,8 +110,8 @@ def update(project: str, id_or_prefix: str, **details: str) -> Task:
     if task.session:
         # Named, so that forgetting the session takes this line too. The rest outlives a resumed session's todos.
         changes = {"session": task.session, "text": task.text, "status": task.status} | changes
-    write.append(events.TASK, project, {"target": task.id, **changes})
-    return every_task(project)[task.id]
+    line = write.append(events.TASK, key_of(project), {"target": task.id, **changes})
+    return every_task(line.project)[task.id]
 
 
 def _checked(details: dict[str, str]) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from os import PathLike
 from typing import NamedTuple
 
 from recovery.core.errors import UsageError
@@ -10,6 +11,7 @@ from recovery.memory.entries import AUTHORS as AUTHORS
 from recovery.memory.entries import KINDS as KINDS
 from recovery.memory.entries import RULES as RULES
 from recovery.memory.entries import Entry as Entry
+from recovery.memory.projects.identity import key_of
 from recovery.memory.standing import standing
 
 MAX_CHARS = 10_000
@@ -20,19 +22,19 @@ class Logbook(NamedTuple):
     dismissed: set[str]  # the ids of entries, tasks and sessions that the user cleared
 
 
-def replay(project: str) -> Logbook:
+def replay(project: str | PathLike[str]) -> Logbook:
     """A project's entries, those that were replaced among them, and what the user has dismissed."""
-    memory = standing(project)
+    memory = standing(key_of(project))
     return Logbook(memory.every_entry(), memory.dismissed())
 
 
-def every_entry(project: str) -> dict[str, Entry]:
+def every_entry(project: str | PathLike[str]) -> dict[str, Entry]:
     """A project's entries by id, oldest first, the dismissed too."""
-    return {entry.id: entry for entry in standing(project).every_entry(dismissed=True)}
+    return {entry.id: entry for entry in standing(key_of(project)).every_entry(dismissed=True)}
 
 
 def add(
-    project: str,
+    project: str | PathLike[str],
     kind: str,
     text: str,
     *,
@@ -41,7 +43,7 @@ def add(
     files: Iterable[str] = (),
     replaces: str = "",
 ) -> Entry:
-    """Log an entry for a project. It is redacted, and on disk before this returns.
+    """Log an entry for a project, given as its folder or its key. It is redacted, and on disk before this returns.
 
     `kind` is one of `KINDS`, and `by` one of `AUTHORS`. `replaces` is the id of the entry that this one reverses or
     answers; left out, the result's `replaces` has what it was found to reverse. Raises `UsageError` for an empty text.
@@ -49,13 +51,14 @@ def add(
     if by not in AUTHORS:
         raise UsageError(f"An entry cannot be by {by!r}. Use user or agent.")
     fields: dict[str, object] = {**wording(text, why, kind), "by": by, "files": list(dict.fromkeys(files))}
+    project = key_of(project)
     earlier = replay(project).entries
     if replaces:
         fields["replaces"] = [events.whole_id(replaces, (each.id for each in earlier), "log entry", "recover log")]
     elif kind in RULES:
         fields["replaces"] = _reversed_by(kind, text, earlier)
     line = write.append(events.LOGGED, project, fields)
-    return every_entry(project)[line.id]
+    return every_entry(line.project)[line.id]
 
 
 def wording(text: str, why: str | None, kind: str | None) -> dict[str, object]:

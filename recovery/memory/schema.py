@@ -16,7 +16,7 @@ CREATE INDEX log_of_type ON log (type);
 
 -- One row a record. An imported doc has no `facts`, and a damaged record has only a `problem`.
 CREATE TABLE sessions (id TEXT PRIMARY KEY, stamp TEXT, problem TEXT, native_id TEXT, project TEXT, root TEXT, head TEXT,
-                       ended TEXT, at_risk INTEGER, has_todos INTEGER, last_turn TEXT, facts TEXT);
+                       cwd TEXT, ended TEXT, at_risk INTEGER, has_todos INTEGER, last_turn TEXT, facts TEXT);
 CREATE INDEX sessions_of_project ON sessions (project, ended, id);
 CREATE INDEX sessions_by_stamp ON sessions (stamp, id);
 -- Each id follows a space, so that one substring search tests them all for a prefix.

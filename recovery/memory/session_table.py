@@ -45,6 +45,7 @@ def rows_of(record: Record) -> Rows:
         return Rows(record.id, columns, items, prose)
     facts, points = summarise(corrected(record))
     columns |= {
+        "cwd": report.session.cwd,
         "ended": facts["ended"],
         "at_risk": any(item.at_risk for item in report.items),
         "has_todos": bool(facts["todos"] or facts["done"]),

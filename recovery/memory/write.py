@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from recovery.core.errors import StoreError
 from recovery.memory import database, sync
+from recovery.memory.projects import registration
 from recovery.store import log
 
 if TYPE_CHECKING:
@@ -20,8 +21,13 @@ _in_batch = ContextVar("in_batch", default=False)
 
 def save(record: "Record") -> "Saved":
     """Merge a session's record into the store. Raises `ForgottenError` if it may not be stored."""
-    from recovery.store import records  # this loads pydantic, which logging does without
+    from dataclasses import replace
 
+    from recovery.store import records, tombstones  # these load pydantic, which logging does without
+
+    if record.report.project and not tombstones.in_force().covers(record.report):
+        report = record.report.model_copy(update={"project": registration.registered(record.report.project)})
+        record = replace(record, report=report)
     saved = records.save(record)
     project = saved.record.report.project
     with suppress(StoreError):
@@ -34,6 +40,7 @@ def save(record: "Record") -> "Saved":
 
 def append(entry_type: str, project: str, fields: Mapping[str, object]) -> log.Entry:
     """Add an entry to the log, redacted."""
+    project = registration.registered_key(project)
     entry = log.append(entry_type, project, fields)
     with suppress(StoreError):
         sync.take_in_writes(project)
@@ -44,6 +51,11 @@ def adopt(foreign: Iterable[log.Entry]) -> int:
     """Add another store's log entries. Returns how many were new."""
     with batch():
         return log.adopt(foreign)
+
+
+def settle_projects() -> None:
+    """Keep the present signs of every project on this machine, and make one of those that prove to be one."""
+    registration.register_all()
 
 
 @contextmanager

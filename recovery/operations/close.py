@@ -13,11 +13,12 @@ from recovery.continuity.pages import contents
 from recovery.continuity.pages.files import write_pages
 from recovery.core.errors import RecoverError, TranscriptError
 from recovery.core.options import Options
+from recovery.memory.projects.sessions import project_sessions
 from recovery.operations import doctor
 from recovery.operations.index import queue
 from recovery.stages.read import open_found
 from recovery.store import handoffs, tombstones
-from recovery.transcripts.discovery import Found, all_sessions, project_sessions
+from recovery.transcripts.discovery import Found, all_sessions
 from recovery.transcripts.discovery.agents import calling_sessions
 from recovery.transcripts.discovery.crashed import HOUR, MAX_CHOICES, is_calling_recover
 from recovery.transcripts.discovery.reading import SessionReader

@@ -23,6 +23,8 @@ from recovery.views.results.transfer import Counts, Exported, Imported
 def export_archive(file: str | PathLike[str], project: str | PathLike[str] | None = None) -> Exported:
     """Write the records and the log, or one project's, to a file that `import_archives` reads."""
     finish_forgetting()
+    with suppress(StoreError):  # a store that cannot be written can still be exported
+        write.settle_projects()
     result = Exported(str(Path(file).absolute()))
     forgotten = tombstones.in_force()
     entries = [entry for entry in log.entries() if entry.type != log.REWRITE and not forgotten.covers_entry(entry)]
@@ -30,7 +32,7 @@ def export_archive(file: str | PathLike[str], project: str | PathLike[str] | Non
     if project is not None:
         keys, sessions, result.problems = select_project(Path(project))
         entries = [entry for entry in entries if entry.project in keys or entry.fields.get("session") in sessions]
-        if not sessions and not entries:
+        if not sessions and not _stated(entries):
             raise NotFoundError(f"Nothing stored comes from {project}. Check the path, or run `recover index`.")
 
     def readable() -> Iterator[Record]:
@@ -41,7 +43,7 @@ def export_archive(file: str | PathLike[str], project: str | PathLike[str] | Non
             except StoreError as error:
                 result.problems.append(str(error))
 
-    result.sessions, result.entries = archive.write(Path(result.file), readable(), entries), len(entries)
+    result.sessions, result.entries = archive.write(Path(result.file), readable(), entries), len(_stated(entries))
     return result
 
 
@@ -54,7 +56,7 @@ def import_archives(files: Iterable[str | PathLike[str]], *, forget_projects: bo
     entries = [entry for each in archives for entry in each.entries]
     if not forget_projects:
         _refuse_to_lose_projects(entries)
-    result = Imported(entries=Counts(found=len(entries)))
+    result = Imported(entries=Counts(found=len(_stated(entries))))
     # Tombstones first, so that nothing which they name touches the disk.
     _take_tombstones([entry for entry in entries if entry.type in (FORGET, ALLOW)], result)
     forgotten, redact = tombstones.in_force(), redactor()
@@ -66,10 +68,18 @@ def import_archives(files: Iterable[str | PathLike[str]], *, forget_projects: bo
                 erasers[record.id] = Eraser(record, forgotten.cuts[record.id])
             _take_record(record, result)
     kept = [survivor for entry in entries if (survivor := surviving(entry, forgotten, erasers.get))]
-    result.entries.added += write.adopt(kept)
-    result.entries.forgotten = len(entries) - len(kept)
-    result.entries.unchanged = len(kept) - result.entries.added
+    stated = _stated(kept)
+    write.adopt(entry for entry in kept if entry.type == log.SIGNS)
+    result.entries.added += write.adopt(stated)
+    result.entries.forgotten = result.entries.found - len(stated)
+    result.entries.unchanged = len(stated) - result.entries.added
+    write.settle_projects()
     return result
+
+
+def _stated(entries: list[log.Entry]) -> list[log.Entry]:
+    """Those that are counted: a project's signs travel too, but nobody logged them."""
+    return [entry for entry in entries if entry.type != log.SIGNS]
 
 
 def _refuse_to_lose_projects(entries: list[log.Entry]) -> None:
@@ -77,7 +87,7 @@ def _refuse_to_lose_projects(entries: list[log.Entry]) -> None:
     known = {entry.id for entry in ours}
     theirs = tombstones.replay([*ours, *(entry for entry in entries if entry.id not in known)])
     if keys := theirs.projects.keys() - tombstones.in_force().projects.keys():
-        held = sum(entry.project in keys for entry in ours)
+        held = sum(entry.project in keys for entry in _stated(ours))
         for session in records.session_ids():  # docs too
             with suppress(StoreError):
                 report = records.load_report(session)

@@ -1,6 +1,7 @@
 """Ask of each of a session's items whether the workspace already knows it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,11 +9,13 @@ from extractors.schema import WorkspaceCheck
 from recovery.core.errors import GitError
 from recovery.core.options import DEFAULT_THRESHOLD
 from recovery.core.redaction import redactor
+from recovery.memory.projects.identity import project_at, project_key
 from recovery.stages.read import Opened
 from recovery.store.records import Record
 from recovery.workspace.assessment import check_items
 from recovery.workspace.claims import unverified_claims
 from recovery.workspace.folder import Workspace
+from recovery.workspace.project import Project
 from recovery.workspace.risk import NOT_CHECKED, judge
 
 Locate = Callable[..., Workspace | None]  # as `Workspace.locate`
@@ -46,12 +49,15 @@ def check_against(record: Record, workspace: Workspace | None, *, just_judged: b
             for item in report.items:
                 item.workspace = WorkspaceCheck(status="unchecked")
         else:
-            report.project = workspace.project
+            report.project = project_at(workspace.root)
             report.state.uncommitted = list(map(redactor(), workspace.uncommitted))
             by_model = report.extractor != "offline"
             check_items(report.items, record.turns, workspace, by_model=by_model, just_judged=just_judged)
         report.state.unverified_claims = unverified_claims(record.turns, report.session.cwd, workspace)
     except GitError as error:
+        if workspace and not report.project:
+            with suppress(GitError):  # a known project needs no git
+                report.project = Project(project_key(workspace.root), workspace.root.name, str(workspace.root))
         return _unchecked(replace(record, report=report), error)
     report.verdict, report.reason = judge(report.items, report.problems + report.doubts, DEFAULT_THRESHOLD)
     return Checked(replace(record, report=report), workspace)

@@ -9,7 +9,6 @@ from pathlib import Path
 from recovery.core import git
 from recovery.core.errors import UsageError
 from recovery.core.repository import toplevel
-from recovery.workspace.project import Project, identify
 
 MAX_FILES_WITHOUT_GIT = 20_000
 _NEVER_WALKED = {"node_modules", "__pycache__", "venv", "target", "dist", "build", "vendor"}
@@ -30,10 +29,6 @@ class Workspace:
             if folder.is_absolute() and os.path.isdir(folder):  # noqa: PTH112 - never raises, whatever a transcript says
                 return cls(toplevel(folder) or folder)
         return None
-
-    @cached_property
-    def project(self) -> Project:
-        return identify(self.root)
 
     @cached_property
     def uncommitted(self) -> list[str]:

@@ -63,7 +63,6 @@ def test_without_a_repository_git_need_not_be_there(cli, repo, chat, break_git, 
     assert cli("boot", "--json").json["checkout"] is None
 
 
-@pytest.mark.xfail(reason="the workspace check does not catch GitError yet", strict=False)
 @pytest.mark.parametrize("how", BREAKAGES)
 @pytest.mark.parametrize("command", [["triage"], ["--no-index"]])
 def test_a_git_failure_never_gives_discard(cli, repo, chat, break_git, how, command):

@@ -150,7 +150,7 @@ def test_damaged_lines_are_reported_and_passed_over(cli, write):
     (project,) = {entry.project for entry in log.entries()}
     log.append(events.LOGGED, project, {"kind": ["note"], "text": 3})
     assert [entry["text"] for entry in listed(cli).values()] == ["one", "two"]
-    assert "at line 2" in problems(cli, "note")[0]
+    assert "at line 3" in problems(cli, "note")[0]  # after the project's signs and the first note
 
 
 def test_parallel_writers_lose_nothing(cli):

@@ -83,7 +83,7 @@ def test_one_project_is_exported_alone(stored, repo, export, move_to):
     archive = export("a", repo.root)
     move_to("b")
     recovery.import_archives([archive])
-    assert (records.session_ids(), [entry.id for entry in log.entries()]) == ([stored.id], [note.id])
+    assert (records.session_ids(), [entry.id for entry in log.entries("note")]) == ([stored.id], [note.id])
 
 
 def test_an_import_is_redacted_by_the_rules_here(export, move_to, holding, tmp_path):

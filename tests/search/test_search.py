@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from recovery import Filters, search
 from recovery.core.errors import UsageError
 from recovery.memory.lookup import find_stored
+from recovery.memory.projects.identity import project_at
 from recovery.search.embedding import load_embedder
 from recovery.search.excerpt import MAX_EXCERPT_CHARS, matching_span
 from recovery.search.index.updating import current_index
 from recovery.search.terms import Wanted
-from recovery.workspace.project import identify
 from tests.builders import output_of, record, save, start_python
 
 AUTH = "Login state stays outside the advisory object, because coupling them broke replay."
@@ -21,7 +21,7 @@ FILLER = "The formatter ran over every file and changed a few lines. " * 7
 
 @pytest.fixture
 def stored(tmp_path):
-    shop = identify(tmp_path).key
+    shop = project_at(tmp_path).key
     save(record("shop", ["Invoices are rounded per line.", "缓存失效导致菜单预览为空白。"], project=shop))
     texts = [AUTH, f"{FILLER}The crash is in parse_header.py since {HASH}.", "Invoices are not ours."]
     return save(record("auth", texts, {1: "Keep login state outside the advisory object"}, project="advisor"))

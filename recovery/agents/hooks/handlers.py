@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from recovery.agents.hooks.protocol import Agent, Call
-from recovery.core.home import unfinished_forget
+from recovery.core.home import home, unfinished_forget
 from recovery.store import queue
 
 if TYPE_CHECKING:
@@ -71,6 +71,7 @@ def _memory(call: Call) -> "Standing | None":
     from recovery.memory.projects.identity import project_key
     from recovery.memory.standing import standing
 
+    home()  # a store that cannot be used is a failure, not one that is behind
     return None if _is_forgetting() else standing(project_key(call.folder), fresh=False)
 
 

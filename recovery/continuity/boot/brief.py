@@ -10,10 +10,12 @@ from typing import NamedTuple
 
 from recovery.continuity.boot.checkout import Checkout, ask_git
 from recovery.continuity.boot.deaths import RECENT_DAYS, Death, unstored_deaths
-from recovery.core.errors import UsageError
+from recovery.core.errors import GitError, UsageError
+from recovery.core.ids import digest
+from recovery.core.repository import toplevel
 from recovery.memory import ledger, logbook
 from recovery.memory.points import Point, SessionFacts
-from recovery.memory.projects.identity import checkout_root, project_key
+from recovery.memory.projects.identity import project_key
 from recovery.memory.standing import standing
 from recovery.store import handoffs
 from recovery.transcripts.discovery.agents import calling_sessions
@@ -71,7 +73,7 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
     if not folder.is_dir():
         raise UsageError(f"{folder} is not a folder. Name the folder of a project.")
     git_answer = ask_git(folder)  # git works while the store is read
-    now, key, callers = datetime.now(UTC), project_key(folder), {*calling, *calling_sessions()}
+    now, key, callers = datetime.now(UTC), _key(folder), {*calling, *calling_sessions()}
     memory = standing(key, fresh=fresh)
     entries, items, cleared = memory.entries(), memory.points(trusted_only=True, limit=HOT_POINTS), memory.dismissed()
     tasks = [task for task in ledger.tasks_of(memory) if not task.lapsed]
@@ -90,7 +92,7 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
         return [entry for kind in kinds for entry in entries if entry.kind == kind and not entry.pending]
 
     return Brief(
-        project=(checkout_root(folder) or folder).name,
+        project=(toplevel(folder) or folder).name,
         key=key,
         time=now.isoformat(timespec="seconds"),
         changes=_changes(earlier[0]["ended"], checkout, entries, tasks) if earlier else None,
@@ -111,6 +113,13 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
         ratified=[it for it in items if it["kind"] == "decision" and it["review"] in ("confirmed", "corrected")],
         behind=memory.behind,
     )
+
+
+def _key(folder: Path) -> str:
+    try:
+        return project_key(folder)
+    except GitError:  # the checkout's `problem` says so, and this key holds nothing
+        return digest("unknown project", folder)
 
 
 def _threads(tasks: list[ledger.Task]) -> list[ledger.Task]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from recovery import transcripts
-from recovery.core.errors import TranscriptError
+from recovery.core.errors import GitError, TranscriptError
 from recovery.memory.projects.identity import project_key
 from recovery.store import log
 from recovery.transcripts.discovery.crashed import is_calling_recover, is_running
@@ -60,4 +60,9 @@ def _is_forgotten(found: Found, project: Path) -> bool:
     from recovery.store import tombstones  # this loads pydantic
 
     forgotten = tombstones.in_force()
-    return found.id in forgotten.sessions or found.id in forgotten.cuts or project_key(project) in forgotten.projects
+    try:
+        return (
+            found.id in forgotten.sessions or found.id in forgotten.cuts or project_key(project) in forgotten.projects
+        )
+    except GitError:  # the brief says so
+        return bool(forgotten.projects)

@@ -1,58 +1,61 @@
-"""A folder's project key, remembered, because finding it walks the history. Hooks import this."""
+"""Which project a folder belongs to. Asking writes nothing and takes no lock. Hooks import this."""
 
-import json
-from contextlib import suppress
+import os
+from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from recovery.core.errors import GitError, StoreError
-from recovery.core.files import stamp, write_atomically
-from recovery.core.home import cache_folder
-from recovery.core.ids import digest
+from recovery.core.errors import UsageError
+from recovery.core.ids import is_id
+from recovery.core.repository import repository_at, toplevel
+from recovery.memory.projects.known import Known, key_by_birth
+from recovery.memory.projects.signs import birth_of
 
+if TYPE_CHECKING:
+    from recovery.workspace.project import Project
 
-def checkout_root(folder: Path) -> Path | None:
-    """Found without running git."""
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), None)
+# A caller asks for a key and then writes under it. This tells the write whose signs to keep.
+_asked: dict[str, Path] = {}
 
 
 def project_key(folder: Path) -> str:
-    """The same as `identify(folder).key`, without running git unless HEAD or the repository's settings moved.
+    """The key of the project around a folder.
 
-    When a folder's key has changed, what it held before its first commit is carried over.
+    It is the same in the project's worktrees and clones, and outlives a rename, the first commit, a new remote and
+    rewritten history. git is started only for a repository that the store has not seen. Raises `GitError` if git then
+    fails and nothing else tells.
     """
-    folder = folder.resolve()
-    root = checkout_root(folder)
-    version = _version(root) if root else ""
-    entry = cache_folder("projects") / f"{digest(root or folder)}.json"
-    key = None
-    with suppress(OSError, ValueError, TypeError):
-        cached_version, key = json.loads(entry.read_bytes())
-        if cached_version == version:
-            return str(key)
+    folder = Path(os.path.realpath(folder))
+    repository = repository_at(folder)
+    if not (key := key_by_birth(birth_of(repository)) if repository else ""):
+        from recovery.memory.projects.matching import match
 
-    from recovery.core.git import seconds_left
-    from recovery.memory.projects.carry_over import carry_over
-    from recovery.workspace.project import identify
-
-    try:
-        project = identify(folder)
-    except GitError:
-        return str(key or digest("project", root or folder))
-    answered = seconds_left() > 0
-    # With no commit yet, or no answer from git, the key will change: it is noted, and asked for again.
-    settled = (project.head and answered) or not root
-    with suppress(StoreError):
-        if answered and project.key != key:
-            carry_over(project)
-        noted = [version if settled else None, project.key if answered or settled else None]
-        write_atomically(entry, json.dumps(noted).encode(), sync=False)
-    return project.key
+        key = match(folder, Known())
+    _asked[key] = folder
+    return key
 
 
-def _version(root: Path) -> str:
-    # A commit keeps the root commit, so only a checkout, a new remote or a deepened clone counts.
-    git = root / ".git"
-    with suppress(OSError):
-        if git.is_file():  # a worktree or a submodule
-            git = root / git.read_text(encoding="utf-8", errors="replace").removeprefix("gitdir:").strip()
-    return digest(*(stamp(git / name) for name in ("HEAD", "ORIG_HEAD", "config", "shallow")))
+def project_at(folder: Path) -> "Project":
+    """The project around a folder, with its root and the commit that is checked out. Raises `GitError`."""
+    from recovery.core.git import head
+    from recovery.workspace.project import Project
+
+    root = toplevel(folder) or folder.resolve()
+    return Project(project_key(root), root.name, str(root), head(root))
+
+
+def key_of(project: str | PathLike[str]) -> str:
+    """The key for what a caller gave as a project: a key, or a folder."""
+    if isinstance(project, str) and (not project or is_id(project)):
+        return project
+    folder = Path(os.path.expanduser(project))  # noqa: PTH111 - never raises
+    if os.path.isdir(folder):  # noqa: PTH112 - never raises
+        return project_key(folder)
+    if isinstance(project, str) and folder.name == project:
+        return project  # a key of the caller's own making
+    raise UsageError(f"{project} is not a folder. Give the folder of a project, or its key.")
+
+
+def folder_asked_for(key: str) -> Path | None:
+    """The folder for which this process was last given this key."""
+    return _asked.get(key)

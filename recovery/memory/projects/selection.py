@@ -5,10 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recovery.core.errors import StoreError
+from recovery.core.repository import toplevel
 from recovery.memory.projects.identity import project_key
+from recovery.memory.projects.known import Known
+from recovery.memory.projects.merging import merged_into
+from recovery.memory.projects.signs import sign_of
 from recovery.store import records
 from recovery.store.report import Report
-from recovery.workspace.project import identify
 
 
 class Selection(NamedTuple):
@@ -21,7 +24,7 @@ def select_project(folder: Path) -> Selection:
     folder = folder.expanduser().resolve()
     keys = []
     if folder.is_dir():
-        folder, keys = Path(identify(folder).root), [project_key(folder)]  # which carries over what had an earlier key
+        folder, keys = toplevel(folder) or folder, [project_key(folder)]
     reports: list[Report] = []
     unreadable = []
     for session in records.session_ids():
@@ -30,6 +33,12 @@ def select_project(folder: Path) -> Selection:
         except StoreError as error:
             unreadable.append(str(error))
     keys += [report.project.key for report in reports if report.project and report.project.root == str(folder)]
+    known = Known()
+    if not folder.is_dir():
+        keys += [each.key for each in known.sightings if each.signs.place == sign_of(folder)]
+    elif sign_of(folder) in known.unsigned:  # from before its first commit
+        keys.append(sign_of(folder))
+    keys += [former for key in keys for former in merged_into(key, known)]
     sessions = [
         report.session.id
         for report in reports

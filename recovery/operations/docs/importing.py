@@ -9,15 +9,15 @@ from pathlib import Path
 from recovery.core.encoding import encodable
 from recovery.core.errors import DocError, ForgottenError, StoreError, UsageError
 from recovery.core.generated import is_generated
+from recovery.core.repository import toplevel
 from recovery.memory import write
-from recovery.memory.projects.identity import checkout_root, project_key
+from recovery.memory.projects.identity import project_at
 from recovery.operations.docs import cleanup, markdown_files
 from recovery.operations.docs.as_record import record_of
 from recovery.operations.index.exclusion import is_excluded
 from recovery.store import records, tombstones
 from recovery.store.record import Record
 from recovery.views.results.docs import DocOutcome, DocsReport, Status
-from recovery.workspace.project import Project, identify
 from recovery.workspace.sources import is_transcript
 
 CHARS_A_TOKEN = 4
@@ -44,7 +44,7 @@ class _Run:
         self.report, self.limit = report, limit
         self.originals: list[cleanup.Original] = []
         self.ids: set[str] = set()
-        self._project_at = cache(self._identify)
+        self._project_at = cache(project_at)
 
     def take(self, path: Path) -> None:
         outcome = DocOutcome(path=encodable(str(path)))
@@ -64,7 +64,7 @@ class _Run:
         if reason := _reason_to_skip(path, text):
             outcome.reason = reason
             return
-        root = checkout_root(path.parent) or Path.cwd()
+        root = toplevel(path.parent) or Path.cwd()
         record = record_of(path, text, self._project_at(root))
         outcome.id = record.id
         if record.id in self.ids:
@@ -95,11 +95,6 @@ class _Run:
                 cleanup.withdraw_scripts()
             write.save(record)
         return "updated" if stored else "imported"
-
-    def _identify(self, root: Path) -> Project:
-        if not self.report.dry_run:
-            project_key(root)  # which carries over what the project held before its first commit
-        return identify(root)
 
 
 def _reason_to_skip(path: Path, text: str) -> str:

@@ -36,6 +36,8 @@ def surviving(entry: log.Entry, forgotten: Forgotten, eraser_of: Callable[[str],
     """As much of a log entry as may be kept."""
     if forgotten.covers_entry(entry):
         return None
+    if entry.type == log.SIGNS and entry.time <= forgotten.projects.get(entry.project, ""):
+        return entry._replace(fields=entry.fields | {"path": ""})  # the rest are digests, which keep it forgotten
     if entry.type in BOOKKEEPING or not (eraser := eraser_of(str(entry.fields.get("session")))):
         return entry
     with suppress(ValidationError):

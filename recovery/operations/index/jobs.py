@@ -5,10 +5,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from recovery import pipeline, transcripts
-from recovery.core.errors import TranscriptError, UnreadableError
+from recovery.core.errors import GitError, TranscriptError, UnreadableError
 from recovery.core.locks import locked
 from recovery.core.options import Options
 from recovery.memory import write
+from recovery.memory.projects.identity import project_key
 from recovery.operations.index.exclusion import is_excluded
 from recovery.operations.index.sources import Source
 from recovery.search.index.session_rows import SessionRows, prepare
@@ -20,6 +21,7 @@ from recovery.transcripts.discovery.listing import sessions_in
 from recovery.transcripts.session import Session
 from recovery.views.results.index import Outcome
 from recovery.workspace.folder import Workspace
+from recovery.workspace.risk import NOT_CHECKED
 
 # A database may hold thousands of sessions. The rows of the rest are asked for one session at a time.
 _PREPARED_A_FILE = 20
@@ -60,7 +62,7 @@ def store_file(task: tuple[Source, Options]) -> Stored:
         result.outcome, result.reason = "skipped" if harmless else "failed", str(error)
         return result
     if result.changed:
-        result.outcome, result.reason = "indexed", lack and f"Indexed in part: {lack}."
+        result.outcome, result.reason = "indexed", f"Indexed in part: {lack}." if lack else result.reason
     elif result.sessions and not skip.startswith("a copy"):
         result.outcome = "unchanged"
     else:
@@ -76,8 +78,21 @@ def recheck(task: tuple[str, Options]) -> bool:
         return False
     workspace = _workspace(None, project.root)
     return bool(
-        workspace and workspace.project.key == project.key and _run(Opened(record), replace(options, workspace=None))
+        workspace
+        and project_key(workspace.root) == project.key
+        and _run(Opened(record), replace(options, workspace=None))
     )
+
+
+def place(task: tuple[str, Options]) -> bool:
+    """Give a stored session to the project in `options.workspace`, and check it there. False if that is not allowed."""
+    session, options = task
+    record = records.load(session)
+    if not record or is_excluded(str(options.workspace)) or not (saved := _run(Opened(record), options)):
+        return False
+    if not saved.record.report.project:
+        raise GitError(_git_failure(saved.record))
+    return True
 
 
 def make_rows(session: str) -> SessionRows:
@@ -98,6 +113,7 @@ def _store(session: Session, found: Found | None, source: Source, options: Optio
     result.sessions.append(session.id)
     if saved.changed:
         result.changed.append(session.id)
+        result.reason = result.reason or _git_failure(saved.record)
     # For a session that is indexed already, the parent has the vectors of all but the new text.
     if not saved.before and len(result.prepared) < _PREPARED_A_FILE:
         result.prepared.append(prepare(session.id))
@@ -111,6 +127,10 @@ def _run(opened: Opened, options: Options) -> records.Saved | None:
     if recorded.failure:
         raise recorded.failure
     return recorded.saved
+
+
+def _git_failure(record: records.Record) -> str:
+    return next((problem for problem in record.report.problems if problem.startswith(NOT_CHECKED)), "")
 
 
 def _original_of(fresh: records.Record) -> str:

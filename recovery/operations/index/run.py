@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from recovery.core.ids import digest
 from recovery.core.locks import BusyError, locked
 from recovery.core.options import Options
 from recovery.memory import scratch, sync, write
-from recovery.operations.index import rechecks, seen_files, sources
+from recovery.operations.index import rechecks, seen_files, sources, unplaced
 from recovery.operations.index.pool import Failure, Pool
 from recovery.operations.index.seen_files import SeenFile
 from recovery.operations.index.sources import Source
@@ -61,6 +62,7 @@ def index(
             with write.batch():
                 if named or not rebuild:
                     run.store_all(named)
+                    run.place(named)
                     run.recheck()
                 if stage:
                     from recovery.operations.index.model_reading import read_best
@@ -109,8 +111,9 @@ class _Run:
         _remove_drafts()
         if named or self.options.workspace:
             # A workspace alone stands for its own sessions: the rest of the machine's did not run in it.
-            found = {path: list(sources.at(path)) for path in named or [Path(self._workspace)]}
-            for path in (path for path in named if not found[path]):
+            former = self._former_folders(named)
+            found = {path: list(sources.at(path)) for path in named or [Path(self._workspace)] if path not in former}
+            for path in (path for path in named if path in found and not found[path]):
                 self.summary.problem(path, "No session ran here, and it holds no transcript. Check the path.")
             self.store(source for each in found.values() for source in each)
             return
@@ -132,6 +135,30 @@ class _Run:
                     due[source] = stamp, size
         if due:
             self._index_while_reading(self._read(due))
+
+    def place(self, named: list[Path]) -> None:
+        """Give their projects to the sessions whose folder is gone, and count those that are left."""
+        write.settle_projects()
+        told = {each.session: Path(self._workspace) for own in self._former_folders(named).values() for each in own}
+        homes = unplaced.homes() | told
+        tasks = [
+            (session, replace(self.options, workspace=homes[session]))
+            for session in sorted(homes, key=homes.__getitem__)
+        ]
+        for done, ((session, _), answer) in enumerate(self.pool.run("place", tasks), 1):
+            self.progress("Placing sessions", done, len(tasks))
+            if isinstance(answer, Failure):
+                self.summary.problem(records_folder() / f"{session}.jsonl", answer.reason)
+            else:
+                self.summary.placed += answer
+        self.summary.unplaced_folders = unplaced.described()
+        self.summary.unplaced = sum(each["sessions"] for each in self.summary.unplaced_folders)
+
+    def _former_folders(self, named: list[Path]) -> dict[Path, list[unplaced.Stray]]:
+        """With --workspace, a path may be a folder that is gone, and then it stands for the sessions that ran in it."""
+        gone = [path for path in named if self._workspace and not os.path.lexists(path)]
+        strays = {Path(cwd): own for cwd, own in unplaced.strays().items()} if gone else {}
+        return {path: strays[path] for path in gone if path in strays}
 
     def recheck(self) -> None:
         heads = rechecks.overtaken()

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recovery.core.ids import digest
+from recovery.memory.projects.sessions import sessions_run_in
 from recovery.stages.reader_version import reader_version
 from recovery.transcripts.discovery import TranscriptFile, all_transcripts
-from recovery.transcripts.discovery.folder import TRANSCRIPT_SUFFIXES, files_under, sessions_run_in
+from recovery.transcripts.discovery.folder import TRANSCRIPT_SUFFIXES, files_under
 
 
 class Source(NamedTuple):

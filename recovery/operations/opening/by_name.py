@@ -8,11 +8,12 @@ from recovery import transcripts
 from recovery.core.errors import AmbiguousIdError, NotFoundError, StoreError, TranscriptError
 from recovery.core.text import listing
 from recovery.memory.lookup import find_stored
+from recovery.memory.projects.sessions import project_sessions
 from recovery.operations.opening.without_transcript import from_store, stored_reports, what_git_tells
 from recovery.stages.pieces import set_apart
 from recovery.stages.read import Opened, open_file, open_found, open_session
 from recovery.store.records import Record
-from recovery.transcripts.discovery import Found, all_sessions, project_sessions
+from recovery.transcripts.discovery import Found, all_sessions
 from recovery.transcripts.discovery.agents import PROJECT
 from recovery.transcripts.discovery.listing import without_copies
 from recovery.transcripts.discovery.scope import Scope, is_gone

@@ -7,14 +7,15 @@ from recovery import transcripts
 from recovery.core.errors import NotFoundError, TranscriptError, UsageError
 from recovery.core.labels import short
 from recovery.core.options import Options
+from recovery.memory.projects.identity import project_at
+from recovery.memory.projects.sessions import project_sessions, sessions_run_in
 from recovery.operations.opening.without_transcript import stored_reports, what_git_tells
 from recovery.stages.read import Opened, note_on_others, open_file, open_found, open_session
-from recovery.transcripts.discovery import Found, all_sessions, project_sessions
+from recovery.transcripts.discovery import Found, all_sessions
 from recovery.transcripts.discovery.crashed import Candidate, likeliest
-from recovery.transcripts.discovery.folder import TRANSCRIPT_SUFFIXES, files_under, sessions_run_in
+from recovery.transcripts.discovery.folder import TRANSCRIPT_SUFFIXES, files_under
 from recovery.transcripts.discovery.listing import without_copies
 from recovery.transcripts.discovery.reading import SessionReader
-from recovery.workspace.project import identify
 
 OnProblem = Callable[[Path, TranscriptError], None]
 
@@ -110,7 +111,7 @@ def _open_files(folder: Path, on_problem: OnProblem) -> Iterator[Opened]:
 
 
 def _none_found(folder: Path, *, besides: bool) -> NotFoundError:
-    project = identify(folder)
+    project = project_at(folder)
     others = ", apart from the one that is calling and any that are empty" if besides else ""
     step = "Run recover in the folder where the agent worked, or pass the transcript; `recover doctor` shows where it looked."
     for report in stored_reports():

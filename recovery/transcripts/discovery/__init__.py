@@ -8,7 +8,6 @@ from recovery.transcripts.discovery.listing import (
     TranscriptFile,
     all_sessions,
     all_transcripts,
-    project_sessions,
 )
 
-__all__ = ["Found", "TranscriptFile", "all_sessions", "all_transcripts", "project_sessions"]
+__all__ = ["Found", "TranscriptFile", "all_sessions", "all_transcripts"]

@@ -1,22 +1,13 @@
-"""A folder that the user names: a project, or a heap of transcripts."""
+"""A folder of transcripts that the user names."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from recovery.transcripts.discovery.listing import Found, project_sessions
-
 TRANSCRIPT_SUFFIXES = {".jsonl", ".zst"}
 # Most files with these are something else, so one that cannot be read is no problem.
 _POSSIBLE_SUFFIXES = {".json", ".md", ".txt", ".gz", ".db", ".vscdb"}
 _NEVER_WALKED = {"subagents", "tool-results", "node_modules", ".git", ".venv"}
-
-
-def sessions_run_in(folder: Path) -> list[Found]:
-    sessions = project_sessions(folder)
-    if (folder / ".git").exists():
-        return sessions
-    return [found for found in sessions if Path(found.head.cwd).is_relative_to(folder.resolve())]
 
 
 def files_under(folder: Path) -> Iterator[Path]:

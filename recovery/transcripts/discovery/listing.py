@@ -6,7 +6,6 @@ import os
 import re
 import stat
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -14,10 +13,8 @@ from typing import NamedTuple
 from recovery.core.ids import session_id
 from recovery.transcripts.discovery.agents import LOCATIONS, PROJECT, Location
 from recovery.transcripts.discovery.heads import Head
-from recovery.transcripts.discovery.scope import Scope, is_gone
 
 ALWAYS_READ = 20  # listing the files can use up a deadline, and a few heads cost next to nothing
-_SESSIONS_AS_EVIDENCE = 3
 _SUBAGENT = re.compile(r"[/\\]subagents[/\\][^/\\]*$|[/\\]agent-\w+\.jsonl$")
 _SUFFIXES = (".jsonl", ".json", ".zst", ".md")
 
@@ -85,23 +82,6 @@ def all_sessions(projects: Iterable[Path] = (), deadline: float = math.inf) -> I
 
 def sessions_in(file: TranscriptFile) -> list[Found]:
     return [Found(file, head) for head in file.location.heads(file.path)]
-
-
-def project_sessions(folder: Path, deadline: float = math.inf) -> list[Found]:
-    """The sessions of the project around `folder`, newest first. A deadline drops the oldest, and moved folders'."""
-    scope = Scope(folder)
-    ours: list[Found] = []
-    elsewhere: dict[str, list[Found]] = defaultdict(list)
-    for found in all_sessions(scope.folders, deadline):
-        if scope.holds(found.head.cwd) or found.head.alias in scope.aliases:
-            ours.append(found)
-        else:
-            elsewhere[found.head.cwd].append(found)
-    for cwd, sessions in elsewhere.items():
-        evidence = (found.file.path for found in sessions[:_SESSIONS_AS_EVIDENCE] if not found.selector)
-        if time.monotonic() < deadline and is_gone(cwd) and scope.was_at(cwd, evidence):
-            ours += sessions
-    return sorted(without_copies(ours), key=lambda found: -found.modified)
 
 
 def without_copies(sessions: Iterable[Found]) -> list[Found]:

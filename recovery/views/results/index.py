@@ -2,10 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 Outcome = Literal["indexed", "unchanged", "skipped", "failed"]
 Progress = Callable[[str, int, int], None]  # what is being done, how much of it is, and of how much
+
+
+class UnplacedFolder(TypedDict):
+    folder: str  # where the sessions ran; it is gone
+    sessions: int
+    command: str  # places them, with PROJECT replaced by their project's folder
 
 
 @dataclass(slots=True)
@@ -23,6 +29,9 @@ class Summary:
     skips: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     waiting: list[Any] = field(default_factory=list)  # a model's requests that someone else is to answer
+    placed: int = 0  # sessions whose folder is gone, and that this run gave to a project
+    unplaced: int = 0  # stored sessions whose folder is gone, and whose project is not known
+    unplaced_folders: list[UnplacedFolder] = field(default_factory=list)
 
     @property
     def found(self) -> int:

@@ -2,8 +2,10 @@
 
 from dataclasses import fields
 
-from recovery.core.text import plural
+from recovery.core.text import plural, printable
 from recovery.views.results.index import Summary
+
+_FOLDERS_SHOWN = 10
 
 
 def summary_json(summary: Summary) -> dict[str, object]:
@@ -18,6 +20,10 @@ def render_summary(summary: Summary) -> str:
             f"{plural(summary.found, 'transcript')}: {summary.indexed} indexed, {summary.unchanged} unchanged, "
             f"{summary.skipped} skipped{' (--json says why)' if summary.skipped else ''}, {summary.failed} failed."
         )
+    if summary.placed:
+        lines.append(f"{plural(summary.placed, 'session')} from folders that are gone joined a project.")
+    if summary.unplaced:
+        lines += _unplaced(summary)
     if summary.rechecked:
         lines.append(f"{plural(summary.rechecked, 'session')} checked again after new commits.")
     if summary.read_by_model:
@@ -25,3 +31,16 @@ def render_summary(summary: Summary) -> str:
     if summary.rebuilt:
         lines.append("The search index was rebuilt.")
     return "\n".join(lines) or "No transcript was found. `recover doctor` shows where recover looks."
+
+
+def _unplaced(summary: Summary) -> list[str]:
+    folders = summary.unplaced_folders
+    return [
+        f"{plural(summary.unplaced, 'session')} from folders that are gone could not be placed. "
+        "To place them, put their project's folder for PROJECT:",
+        *(
+            f"  {printable(each['command'])}  # {plural(each['sessions'], 'session')}"
+            for each in folders[:_FOLDERS_SHOWN]
+        ),
+        *([f"  and {len(folders) - _FOLDERS_SHOWN} more (--json lists them)"] if len(folders) > _FOLDERS_SHOWN else []),
+    ]

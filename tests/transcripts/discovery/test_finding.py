@@ -98,6 +98,7 @@ def test_a_gone_transcript_is_told_from_the_store_and_git(cli, session, repo):
 
 
 def test_a_moved_projects_session_is_checked_where_it_is_now(cli, session, repo, tmp_path):
+    repo.write("cache.py", "")
     session(1, cwd=tmp_path / "old/project")
     report = cli(*RUN).json
     assert report["project"]["root"] == str(repo.root)

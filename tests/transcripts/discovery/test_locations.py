@@ -11,7 +11,8 @@ import zstandard
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from recovery.transcripts.discovery import all_transcripts, project_sessions
+from recovery.memory.projects.sessions import project_sessions
+from recovery.transcripts.discovery import all_transcripts
 from recovery.transcripts.discovery.agents import LOCATIONS
 from recovery.transcripts.discovery.heads import editor_folder
 from recovery.transcripts.discovery.listing import ALWAYS_READ
