@@ -15,7 +15,7 @@ from recovery.core.repository import address, repository_at, toplevel
 from recovery.memory.projects.identity import project_key
 from recovery.memory.projects.known import Known
 from recovery.memory.projects.signs import sign_of
-from recovery.transcripts.discovery.traces import Traces, traces_in
+from recovery.transcripts.discovery.traces import Traces
 
 ENOUGH = 2  # one strong sign, or two weak ones
 _SEVERAL = 3  # every project has a README.md, and one missing file or commit may have been deleted
@@ -52,7 +52,7 @@ class Candidate:
         return -2 if len(traces.files) >= _SEVERAL and 4 * len(here) < len(traces.files) else 0
 
     def _by_remote(self, traces: Traces) -> int:
-        if not traces.remotes or not self._remotes:
+        if not self._remotes or not traces.remotes:
             return 0
         return 2 if traces.remotes & self._remotes else -3  # a starter gives two projects its files and commits
 
@@ -81,12 +81,12 @@ class Candidate:
         return self._repository.worktrees() if self._repository else []
 
 
-def candidates(folders: Iterable[Path] = ()) -> list[Candidate]:
-    """One checkout of each project: of those around `folders`, and of the stored ones that are on this machine."""
+def candidates(folders: Iterable[Path] = (), *, stored: bool = True) -> list[Candidate]:
+    """One checkout of each project: of those around `folders`, and of the `stored` ones that are on this machine."""
     known, roots = Known(), dict[str, Path]()
     places = [(each.signs.path, each.key) for each in known.sightings]
     places += [(record.root, record.key) for record in known.records]
-    there = [*folders, *(Path(path) for path in dict(places) if os.path.isdir(path))]  # noqa: PTH112
+    there = [*folders, *(Path(path) for path in dict(places) if stored and os.path.isdir(path))]  # noqa: PTH112
     for root in dict.fromkeys(toplevel(folder) or folder for folder in there):
         with suppress(GitError):  # nothing could be checked against it
             roots.setdefault(project_key(root), root)
@@ -111,7 +111,7 @@ def place(
     supports: list[list[int]] = []
     for number, path in enumerate(transcripts):
         wanted = number % step == 0 and (not number or time.monotonic() < deadline)
-        traces = traces_in(path, cwd) if path and wanted else Traces()
+        traces = Traces(path if wanted else None, cwd)
         supports.append([each.support(cwd, traces) if wanted else 0 for each in among])
     winners = [_winner(each) for each in supports]
     if len(agreed := {winner for winner in winners if winner is not None}) == 1:

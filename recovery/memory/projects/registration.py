@@ -18,13 +18,16 @@ if TYPE_CHECKING:
 _HEADS_KEPT = 2  # the first may be a starter's; the second is the project's own
 
 
-def register(folder: Path) -> str:
-    """Log the signs of the checkout around a folder if they are new, and return its project's key."""
-    signs = from_files(folder)
-    with suppress(GitError):  # what its files say is enough to know it again
-        signs = with_history(signs)
-    key = project_key(folder)
-    if not _is_new(key, signs, Known()):
+def register(folder: Path, *, thorough: bool = False) -> str:
+    """Log the signs of the checkout around a folder if they are new, and return its project's key.
+
+    Once the project's history is known, it is walked again, to notice a new root commit, only if `thorough`.
+    """
+    key, signs, known = project_key(folder), from_files(folder), Known()
+    if thorough or _is_new(key, signs, known) or len(_heads(key, known)) < _HEADS_KEPT:
+        with suppress(GitError):  # what its files say is enough to know it again
+            signs = with_history(signs)
+    if not _is_new(key, signs, known):
         return key
     from recovery.memory.projects.merging import merge_doubles
 
@@ -68,7 +71,7 @@ def register_all() -> None:
     for path, key in places.items():
         with suppress(GitError):  # it keeps the signs that it has
             if os.path.isdir(path) and project_key(Path(path)) == key:  # noqa: PTH112
-                register(Path(path))
+                register(Path(path), thorough=True)
     with locked("projects"):
         merge_doubles()
 
@@ -78,9 +81,13 @@ def _was_taken(project: "Project") -> bool:
     return bool(project.head) and project.key in Known().by_key and project_at(Path(project.root)).head == project.head
 
 
+def _heads(key: str, known: Known) -> set[str]:
+    return {each.signs.head for each in known.by_key.get(key, [])} - {""}
+
+
 def _is_new(key: str, signs: Signs, known: Known) -> bool:
     seen = [each.signs for each in known.by_key.get(key, [])]
-    heads = {each.head for each in seen} - {""}
+    heads = _heads(key, known)
     if signs.head and signs.head not in heads and len(heads) < _HEADS_KEPT:
         return True
     last = next((each for each in reversed(seen) if (each.place, each.birth) == (signs.place, signs.birth)), None)

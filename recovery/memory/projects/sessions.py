@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from recovery.memory.projects.placing import candidates, place
+from recovery.memory.projects.placing import Candidate, candidates, place
 from recovery.transcripts.discovery.listing import Found, all_sessions, without_copies
 from recovery.transcripts.discovery.scope import Scope, is_gone
 
@@ -23,14 +23,14 @@ def project_sessions(folder: Path, deadline: float = math.inf) -> list[Found]:
         else:
             elsewhere[found.head.cwd].append(found)
     gone = {cwd: sessions for cwd, sessions in elsewhere.items() if is_gone(cwd)}
-    among = candidates([scope.root, *(Path(cwd) for cwd in elsewhere if cwd and cwd not in gone)]) if gone else []
-    own = [each for each in among if each.root == scope.root]
+    own, among = candidates([scope.root], stored=False) if gone else [], list[Candidate]()
     for cwd, sessions in gone.items():
         files = [None if found.selector else found.file.path for found in sessions]
         # The other projects are weighed only where this one has a claim.
         if time.monotonic() < deadline and any(place(cwd, files, own, sample=_SAMPLE, deadline=deadline)):
+            among = among or candidates([scope.root, *(Path(each) for each in elsewhere if each and each not in gone)])
             placed = place(cwd, files, among, sample=_SAMPLE, deadline=deadline)
-            ours += [found for found, project in zip(sessions, placed, strict=True) if project in own]
+            ours += [found for found, to in zip(sessions, placed, strict=True) if to and to.root == scope.root]
     return sorted(without_copies(ours), key=lambda found: -found.modified)
 
 

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 _WAIT_FOR_OTHER_RUN_SECONDS = 3600
 _LEVEL = "index level"  # how the store looked when the index was last found sound and current
 _LEVEL_SECONDS = 30 * 86400
+_SETTLED = "projects settled"  # it asks git about every project, so not in every run
+_SETTLED_SECONDS = 3600
 
 
 def index(
@@ -138,7 +140,8 @@ class _Run:
 
     def place(self, named: list[Path]) -> None:
         """Give their projects to the sessions whose folder is gone, and count those that are left."""
-        write.settle_projects()
+        if scratch.put(_SETTLED, True, _SETTLED_SECONDS, replace=False):
+            write.settle_projects()
         told = {each.session: Path(self._workspace) for own in self._former_folders(named).values() for each in own}
         homes = unplaced.homes() | told
         tasks = [

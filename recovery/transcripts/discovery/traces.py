@@ -3,8 +3,8 @@
 import os
 import re
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from recovery.core.repository import address
 from recovery.transcripts.discovery.peek import opening
@@ -15,7 +15,11 @@ _FILE = r"((?:[\w@-][\w.@-]*/)*[\w-][\w.-]*\.\w+)(?![\w./-])"
 _URL = r"((?:\w+://|[\w.-]+@|[\w.-]+\.\w+:)[\w.@:/~+-]+)"
 
 # Only where git or the agent's client says so: people paste the addresses of other repositories.
-_REMOTES = (rf"\nTo {_URL}\n", rf"\nFrom {_URL}\n", rf"origin\t{_URL} \(", rf'"repository_url": ?"{_URL}"')
+_REMOTES = (
+    *(rf'{word} (?:(?<=\\n{word} )|(?<=["\n]{word} )){_URL}(?:\\n|\n)' for word in ("To", "From")),
+    rf"origin(?:\\t|\t){_URL} \(",
+    rf'"repository_url": ?"{_URL}"',
+)
 _COMMITS = (
     r"\[[\w./-]+ (?:\(root-commit\) )?([0-9a-f]{7,40})\] ",
     r'"commit_hash": ?"([0-9a-f]{40})"',
@@ -25,28 +29,35 @@ _BRANCHES = (r'"gitBranch": ?"([^"\n]+)"', r'"branch": ?"([^"\n]+)"')
 _RELATIVE_FILES = (rf"\*\*\* Update File: {_FILE}", rf'"files":\["{_FILE}')
 
 
-class Traces(NamedTuple):
-    files: frozenset[str] = frozenset()  # relative to the folder that it ran in
-    remotes: frozenset[str] = frozenset()
-    branches: frozenset[str] = frozenset()
-    commits: frozenset[str] = frozenset()
+class Traces:
+    """Those of a session that ran in `cwd`; none without a `transcript`. Each kind is looked for when it is asked for."""
+
+    def __init__(self, transcript: Path | None, cwd: str) -> None:
+        data = opening(transcript, _BYTES) + _closing(transcript) if transcript else b""
+        self._text, self._cwd = data.decode(errors="replace"), cwd
+
+    @cached_property
+    def files(self) -> set[str]:
+        """Relative to the folder that it ran in."""
+        text = self._text.replace("\\\\", "/") if "\\" in self._cwd else self._text
+        below = re.escape(self._cwd.replace("\\", "/").rstrip("/"))
+        return set(_found(text, f"{below}/{_FILE}", *_RELATIVE_FILES))
+
+    @cached_property
+    def remotes(self) -> set[str]:
+        return set(map(address, _found(self._text, *_REMOTES)))
+
+    @cached_property
+    def branches(self) -> set[str]:
+        return set(_found(self._text, *_BRANCHES))
+
+    @cached_property
+    def commits(self) -> list[str]:
+        return _found(self._text.replace("\\n", "\n"), *_COMMITS)[:_MAX_COMMITS]
 
 
-def traces_in(transcript: Path, cwd: str) -> Traces:
-    text = (opening(transcript, _BYTES) + _closing(transcript)).decode(errors="replace")
-    for escaped, plain in (("\\\\", "/"), ("\\n", "\n"), ("\\t", "\t"), ('"To ', "\nTo "), ('"From ', "\nFrom ")):
-        text = text.replace(escaped, plain)
-
-    def found(*patterns: str) -> list[str]:
-        return list(dict.fromkeys(each for pattern in patterns for each in re.findall(pattern, text)))
-
-    below = re.escape(cwd.replace("\\", "/").rstrip("/"))
-    return Traces(
-        files=frozenset(found(f"{below}/{_FILE}", *_RELATIVE_FILES)),
-        remotes=frozenset(map(address, found(*_REMOTES))),
-        branches=frozenset(found(*_BRANCHES)),
-        commits=frozenset(found(*_COMMITS)[:_MAX_COMMITS]),
-    )
+def _found(text: str, *patterns: str) -> list[str]:
+    return list(dict.fromkeys(each for pattern in patterns for each in re.findall(pattern, text)))
 
 
 def _closing(transcript: Path) -> bytes:
