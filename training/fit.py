@@ -9,7 +9,7 @@ from extractors.offline import reasons
 from extractors.offline.items import Writer
 from extractors.offline.kinds import kind_measures
 from extractors.offline.learned import Trees, Weights, probability
-from extractors.offline.points import Point, Ranked, gather, pair_measures, point_measures
+from extractors.offline.points import Cluster, Ranked, gather, pair_measures, point_measures
 from extractors.offline.standing import measure
 from extractors.offline.wording import own_words
 from extractors.schema import Item, Kind
@@ -116,7 +116,7 @@ def _pairs(session: Labelled, ranked: list[Ranked]) -> Iterator[Example]:
                 yield Example(measures, False, 0.15)
 
 
-def _matched(session: Labelled, points: list[Point], writer: Writer) -> Iterator[tuple[Point, Label | None, bool]]:
+def _matched(session: Labelled, points: list[Cluster], writer: Writer) -> Iterator[tuple[Cluster, Label | None, bool]]:
     """Each point, the label whose point it makes, and whether it is the first to do so."""
     found: set[Label] = set()
     for point in points:
@@ -147,7 +147,7 @@ def _clarity(session: Labelled) -> Iterator[Example]:
             yield Example(session.wordings[sentence.number], clear, 1.0, session.repository)
 
 
-def _reasons(session: Labelled, points: list[Point]) -> Iterator[Example]:
+def _reasons(session: Labelled, points: list[Cluster]) -> Iterator[Example]:
     for point in points:
         for stated in filter(session.judged_reasons.__contains__, point.sentences[:6]):
             for reason in reasons.candidates(session.conversation, stated, point.sentences):

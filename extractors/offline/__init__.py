@@ -6,7 +6,7 @@ from extractors.offline import language, unfinished
 from extractors.offline.conversation import Conversation
 from extractors.offline.items import Writer
 from extractors.offline.learned import Weights, probability, shipped
-from extractors.offline.points import Point, Ranked, gather, point_measures
+from extractors.offline.points import Cluster, Ranked, gather, point_measures
 from extractors.offline.standing import measure
 from extractors.offline.wording import wording
 from extractors.schema import Extraction, Item
@@ -46,7 +46,7 @@ def _best_of_each(found: list[Item]) -> list[Item]:
     return list(best.values())[:MAX_ITEMS]
 
 
-def _scored_points(conversation: Conversation, weights: Weights) -> list[tuple[float, Point]]:
+def _scored_points(conversation: Conversation, weights: Weights) -> list[tuple[float, Cluster]]:
     wordings = [wording(conversation, sentence) for sentence in conversation.sentences]
     measured = measure(conversation, wordings, weights.wording, weights.substance, weights.clarity)
     ranked = [Ranked(one, probability(weights.standing.logit(measures)), measures) for one, measures in measured]

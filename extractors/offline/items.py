@@ -5,7 +5,7 @@ import re
 from extractors.offline import evidence, kinds, reasons
 from extractors.offline.conversation import Conversation
 from extractors.offline.learned import Weights, probability
-from extractors.offline.points import Point, Ranked
+from extractors.offline.points import Cluster, Ranked
 from extractors.offline.reasons import Reason
 from extractors.offline.reversals import Reversals
 from extractors.offline.sentences import Sentence
@@ -33,7 +33,7 @@ class Writer:
         self.weights = weights
         self.reversals = Reversals(conversation)
 
-    def write(self, point: Point, score: float) -> Item:
+    def write(self, point: Cluster, score: float) -> Item:
         conversation = self.conversation
         best = self.clearest(point)
         stated = best.sentence
@@ -68,7 +68,7 @@ class Writer:
             item.deferred = bool(_DEFERRED.search(f"{stated.heading} {stated.text}"))
         return item
 
-    def clearest(self, point: Point) -> Ranked:
+    def clearest(self, point: Cluster) -> Ranked:
         """The member that puts the point best, of those that still stand."""
 
         def appeal(member: Ranked) -> float:
@@ -81,7 +81,7 @@ class Writer:
         declared = [one for one in standing[:3] if one.sentence in self.conversation.declared]
         return max(declared or standing or members, key=appeal)
 
-    def _reason(self, stated: Sentence, point: Point) -> tuple[float, Reason | None]:
+    def _reason(self, stated: Sentence, point: Cluster) -> tuple[float, Reason | None]:
         scored = [
             (probability(self.weights.reason.logit(reason.features)), reason)
             for reason in reasons.candidates(self.conversation, stated, point.sentences)
@@ -89,11 +89,11 @@ class Writer:
         chance, best = max(scored, key=lambda pair: pair[0], default=(0.0, None))
         return chance, best if chance >= POSSIBLE_REASON else None
 
-    def _came_from_user(self, point: Point, stated: Sentence) -> bool:
+    def _came_from_user(self, point: Cluster, stated: Sentence) -> bool:
         first = min(point.sentences[:3], key=lambda one: one.number)
         return stated.turn.role == "user" or stated in self.conversation.choices or first.turn.role == "user"
 
-    def _rejected(self, point: Point, stated: Sentence) -> list[Rejected]:
+    def _rejected(self, point: Cluster, stated: Sentence) -> list[Rejected]:
         options = [_BECAUSE.sub("", found).strip() for found in _ALTERNATIVE.findall(stated.text)]
         for sentence in point.sentences[:3]:
             if choice := self.conversation.choices.get(sentence):

@@ -4,12 +4,14 @@ from typing import cast
 
 from extractors.offline.conversation import Conversation
 from extractors.offline.learned import Linear, Weights, probability
-from extractors.offline.points import Point, Ranked
+from extractors.offline.points import Cluster, Ranked
 from extractors.offline.wording import own_words
 from extractors.schema import Kind
 
 
-def kind_measures(conversation: Conversation, point: Point, best: Ranked, words: dict[str, Linear]) -> dict[str, float]:
+def kind_measures(
+    conversation: Conversation, point: Cluster, best: Ranked, words: dict[str, Linear]
+) -> dict[str, float]:
     voters = [best, *(member for member in point.members[:5] if member is not best)]
     features = [own_words(conversation, member.sentence) for member in voters]
     measures = {**best.measures, "members": len(point.members)}
@@ -23,7 +25,7 @@ def kind_measures(conversation: Conversation, point: Point, best: Ranked, words:
     return measures
 
 
-def classify(conversation: Conversation, point: Point, best: Ranked, weights: Weights) -> Kind:
+def classify(conversation: Conversation, point: Cluster, best: Ranked, weights: Weights) -> Kind:
     if declared := conversation.declared.get(best.sentence):
         return declared
     measures = kind_measures(conversation, point, best, weights.kind_words)

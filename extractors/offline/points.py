@@ -22,7 +22,7 @@ class Ranked:
 
 
 @dataclass(slots=True)
-class Point:
+class Cluster:
     members: list[Ranked]  # the best first
     bonds: list[float] = field(default_factory=list)  # how surely each later member belongs
     nearest_better: float = 0.0  # how nearly it repeats a better point
@@ -63,9 +63,9 @@ def pair_measures(conversation: Conversation, one: Sentence, other: Sentence) ->
     }
 
 
-def gather(conversation: Conversation, ranked: list[Ranked], same_point: Trees) -> list[Point]:
+def gather(conversation: Conversation, ranked: list[Ranked], same_point: Trees) -> list[Cluster]:
     """Best first, each sentence joins the point whose best sentence it repeats, or starts its own."""
-    points: list[Point] = []
+    points: list[Cluster] = []
     for candidate in sorted(ranked, key=lambda one: -one.chance)[:POOL]:
         bonds = [_bond(conversation, point.members[0].sentence, candidate.sentence, same_point) for point in points]
         bond = max(bonds, default=0.0)
@@ -74,11 +74,11 @@ def gather(conversation: Conversation, ranked: list[Ranked], same_point: Trees) 
             point.members.append(candidate)
             point.bonds.append(bond)
         elif len(points) < MAX_POINTS:
-            points.append(Point([candidate], nearest_better=bond))
+            points.append(Cluster([candidate], nearest_better=bond))
     return points
 
 
-def point_measures(points: list[Point], rank: int) -> dict[str, float]:
+def point_measures(points: list[Cluster], rank: int) -> dict[str, float]:
     point = points[rank]
     best, *others = point.members
     support = [member.chance * bond for member, bond in zip(others, point.bonds, strict=True)]

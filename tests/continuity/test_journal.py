@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import recovery
 from extractors.llm import Reply
 from recovery.continuity.journal.days import Narrative, Sentence
-from recovery.continuity.journal.lines import Line
+from recovery.continuity.journal.lines import JournalLine
 from recovery.continuity.journal.retelling import retell
 from recovery.continuity.journal.threads import threads
 from recovery.memory import ledger, logbook
@@ -27,7 +27,7 @@ def history(cli, key, chat):
 
 
 def question(name, day, text, **more):
-    return Line(name, f"{day}T09:00:00", "open_question", text, **more)
+    return JournalLine(name, f"{day}T09:00:00", "open_question", text, **more)
 
 
 def story(*sentences):
@@ -82,7 +82,7 @@ def test_answers_and_finished_tasks_close(cli, key):
 @given(st.lists(st.integers(1, 300), max_size=80), st.booleans())
 def test_a_narrative_fits_two_pages(lengths, by_model):
     lines = [
-        Line(f"i{n}", f"2026-03-{n % 28 + 1:02}", "decision", "a " * size, "b " * size)
+        JournalLine(f"i{n}", f"2026-03-{n % 28 + 1:02}", "decision", "a " * size, "b " * size)
         for n, size in enumerate(lengths)
     ]
     told = (tuple(Sentence(line.text, [line.id]) for line in lines),) if by_model else ()
@@ -127,7 +127,7 @@ def test_an_answer_is_paid_for_once_and_goes_with_a_forget(cli, key, history):
 
 
 def test_a_long_statement_is_cut_at_a_word_and_keeps_its_id():
-    line = Line("abcd1234", "2026-03-04", "decision", "Call `" + "print receipt " * 40 + "` last")
+    line = JournalLine("abcd1234", "2026-03-04", "decision", "Call `" + "print receipt " * 40 + "` last")
     text = narrative_page(Narrative(30, "2026-03-01", "2026-03-30", [line]), [])
     assert "receipt… (`abcd1234`)." in text and text.count("`") == 2
 

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from recovery.continuity.guard.diff import Line, added_lines
+from recovery.continuity.guard.diff import AddedLine, added_lines
 from recovery.continuity.guard.rules import IDENTIFIER, QUOTED, Ban, Rule, Stance, stance_of, standing_rules
 from recovery.continuity.guard.wording import keywords, proposes, sentences, sides
 from recovery.core.errors import UsageError
@@ -69,12 +69,12 @@ def conflicts(text: str, rules: Sequence[Rule]) -> list[Conflict]:
     book = _Rulebook(rules)
     found: dict[Rule, Conflict] = {}
     for sentence in sentences(text):
-        for rule in book.broken_by(_Said(Line("", 0, sentence, prose=sentence, copy=sentence)), PROPOSAL):
+        for rule in book.broken_by(_Said(AddedLine("", 0, sentence, prose=sentence, copy=sentence)), PROPOSAL):
             found.setdefault(rule, Conflict(rule, sentence))
     return list(found.values())
 
 
-def conflicts_in(lines: Iterable[Line], rules: Sequence[Rule]) -> list[Conflict]:
+def conflicts_in(lines: Iterable[AddedLine], rules: Sequence[Rule]) -> list[Conflict]:
     """Each added line that goes against a rule."""
     book = _Rulebook(rules)
     return [
@@ -94,7 +94,7 @@ class _Claim:
 
 
 class _Said:
-    def __init__(self, line: Line) -> None:
+    def __init__(self, line: AddedLine) -> None:
         self.line = line
         self.terms = keywords(line.text)
 

@@ -37,7 +37,7 @@ _CODE = re.compile(r"[=;(\[{}]|\w\.\w|^\s*(?:return \w+|\w+,?)\s*$")
 _IMPORT = re.compile(r"^\s*(?:import|from|use|require|using|#include)\b|\brequire\(")
 
 
-class Line(NamedTuple):
+class AddedLine(NamedTuple):
     file: str
     number: int
     text: str
@@ -46,7 +46,7 @@ class Line(NamedTuple):
     imports: frozenset[str] = frozenset()
 
 
-def added_lines(folder: Path, *, staged: bool) -> list[Line]:
+def added_lines(folder: Path, *, staged: bool) -> list[AddedLine]:
     """What is staged, and unless `staged`, what is unstaged or untracked too."""
     from recovery.core.git import git, head
 
@@ -66,7 +66,7 @@ def added_lines(folder: Path, *, staged: bool) -> list[Line]:
     return lines + [line for line in in_index if (line.file, line.text) not in seen]
 
 
-def lines_of(patch: str) -> list[Line]:
+def lines_of(patch: str) -> list[AddedLine]:
     """The added lines of a patch made with `PATCH`. One that only moved is not new."""
     from unidiff.errors import UnidiffParseError
     from unidiff.patch import PatchSet
@@ -104,7 +104,7 @@ def _text_of(path: Path) -> str:
         return ""
 
 
-def _read(file: str, rows: list[tuple[int, str]]) -> Iterator[Line]:
+def _read(file: str, rows: list[tuple[int, str]]) -> Iterator[AddedLine]:
     """Leaves out what `recover` itself wrote: writing a rule down does not break it."""
     text = "".join(row.rstrip("\r") + "\n" for _, row in rows)
     is_prose = bool(_PROSE_FILE.search(file)) and not _MANIFEST.search(file)
@@ -113,19 +113,19 @@ def _read(file: str, rows: list[tuple[int, str]]) -> Iterator[Line]:
     text = _OUR_ENTRY.sub(lambda entry: "\n" * entry[0].count("\n"), text)
     for (number, _), row in zip(rows, text.split("\n"), strict=False):
         if row.strip() and len(row) <= MAX_LINE:
-            yield Line(file, number, row, row, row) if is_prose else _code_line(file, number, row)
+            yield AddedLine(file, number, row, row, row) if is_prose else _code_line(file, number, row)
 
 
-def _code_line(file: str, number: int, text: str) -> Line:
+def _code_line(file: str, number: int, text: str) -> AddedLine:
     comment = _COMMENT.search(_STRING.sub(lambda string: "_" * len(string[0]), text))
     code = text[: comment.start()] if comment else text
     prose = text[comment.start(comment.lastindex or 0) :] if comment else ""
     if _IMPORT.search(code) or _MANIFEST.search(file):
         names = re.findall(r"\w+", code.casefold()) + re.findall(r"\w[\w.-]*", code.casefold())
-        return Line(file, number, text, prose, imports=frozenset(names))
+        return AddedLine(file, number, text, prose, imports=frozenset(names))
     strings = (("".join(groups), closer) for *groups, closer in _STRING.findall(code))
     # One word before a colon or a bracket is a key.
     shown = [string for string, closer in strings if " " in string or not closer] + _BETWEEN_TAGS.findall(code)
     if _COPY_FILE.search(file) and not _CODE.search(bare := _TAG_OR_KEY.sub("", _PLACEHOLDER.sub("", code))):
         shown.append(bare)
-    return Line(file, number, text, prose, _PLACEHOLDER.sub("", "\n".join(shown)))
+    return AddedLine(file, number, text, prose, _PLACEHOLDER.sub("", "\n".join(shown)))

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
-from recovery.continuity.journal.lines import Line, gather
+from recovery.continuity.journal.lines import JournalLine, gather
 from recovery.continuity.journal.threads import Thread, threads
 from recovery.core.errors import UsageError
 from recovery.memory.logbook import RULES
@@ -28,14 +28,14 @@ class Narrative(NamedTuple):
     days: int
     start: str
     end: str  # the last day with any activity
-    lines: list[Line]  # the trusted points that still stand, most important first
+    lines: list[JournalLine]  # the trusted points that still stand, most important first
     told: tuple[tuple[Sentence, ...], ...] = ()  # a model's paragraphs
     model: str = ""
 
 
 class Journal(NamedTuple):
     today: str
-    days: dict[str, list[Line]]  # oldest first; a day's most important lines first
+    days: dict[str, list[JournalLine]]  # oldest first; a day's most important lines first
     threads: list[Thread]  # oldest first
     narratives: list[Narrative]
 
@@ -63,26 +63,26 @@ def journal(folder: str | PathLike[str] = ".", *, today: date | None = None) -> 
     return Journal(today.isoformat(), days, threads(lines, today), narratives)
 
 
-def ranked(lines: Iterable[Line]) -> list[Line]:
+def ranked(lines: Iterable[JournalLine]) -> list[JournalLine]:
     """Most important first, and each wording once."""
-    chosen: dict[tuple[str, str], Line] = {}
+    chosen: dict[tuple[str, str], JournalLine] = {}
     for line in sorted(lines, key=lambda line: (not line.trusted, -line.weight, line.time)):
         chosen.setdefault((line.kind, " ".join(line.text.casefold().split())), line)
     return list(chosen.values())
 
 
-def _selected(lines: Iterable[Line]) -> list[Line]:
+def _selected(lines: Iterable[JournalLine]) -> list[JournalLine]:
     """It looks at one day alone, so that nothing later changes that day's page."""
     best = ranked(lines)
     candidates = [line for line in best if not line.trusted and _worth_showing(line)]
     return [line for line in best if line.trusted] + candidates[:CANDIDATES_A_DAY]
 
 
-def _worth_showing(line: Line) -> bool:
+def _worth_showing(line: JournalLine) -> bool:
     return not line.routine and line.weight >= (_OPEN_CANDIDATE_SCORE if line.raises else _CANDIDATE_SCORE)
 
 
-def _narrative(lines: list[Line], span: int, end: str) -> Narrative:
+def _narrative(lines: list[JournalLine], span: int, end: str) -> Narrative:
     start = (date.fromisoformat(end) - timedelta(days=span - 1)).isoformat()
     points = (line for line in lines if line.kind in RULES and line.trusted and line.day >= start)
     standing = ranked(line for line in points if not (line.replaced or line.raises or line.pending or line.routine))

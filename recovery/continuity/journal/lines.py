@@ -13,7 +13,7 @@ from recovery.memory.standing import Standing, standing
 _VOUCHED = 2.0
 
 
-class Line(NamedTuple):
+class JournalLine(NamedTuple):
     id: str
     time: str  # ISO 8601 in UTC, so that every machine files it under the same day
     kind: str  # an item's or a log entry's, or task, done or session
@@ -43,7 +43,7 @@ class Line(NamedTuple):
         return self.deferred or self.kind in ("open_question", "task")
 
 
-def gather(project: str) -> list[Line]:
+def gather(project: str) -> list[JournalLine]:
     """Oldest first, without what was dismissed or has no date."""
     memory = standing(project)
     lines = [
@@ -55,10 +55,10 @@ def gather(project: str) -> list[Line]:
     return sorted((line for line in lines if line.time and line.text), key=lambda line: (line.time, line.id))
 
 
-def _of_item(item: Point) -> Line:
+def _of_item(item: Point) -> JournalLine:
     options = (f"{each['option']} ({each['why']})" if each["why"] else each["option"] for each in item["rejected"])
     why = "" if item["why_is_guess"] else item["why"]
-    return Line(
+    return JournalLine(
         item["id"],
         _in_utc(item["time"]) or _in_utc(item["date"]),
         item["kind"],
@@ -74,23 +74,23 @@ def _of_item(item: Point) -> Line:
     )
 
 
-def _of_entry(entry: logbook.Entry) -> Line:
-    line = Line(entry.id, _in_utc(entry.time), entry.kind, entry.text, entry.why)
+def _of_entry(entry: logbook.Entry) -> JournalLine:
+    line = JournalLine(entry.id, _in_utc(entry.time), entry.kind, entry.text, entry.why)
     return line._replace(pending=entry.pending, ended_by=entry.superseded_by or "")
 
 
-def _tasks(memory: Standing) -> Iterator[Line]:
+def _tasks(memory: Standing) -> Iterator[JournalLine]:
     for task in ledger.tasks_of(memory):
         touched, done = _in_utc(task.touched), task.status == "completed"
-        line = Line(task.id, _in_utc(task.created), "task", task.text, trusted=not task.session, touched=touched)
+        line = JournalLine(task.id, _in_utc(task.created), "task", task.text, trusted=not task.session, touched=touched)
         yield line._replace(ended_by=task.id if done else "")
         if done:
-            yield Line(task.id, touched, "done", task.text)
+            yield JournalLine(task.id, touched, "done", task.text)
 
 
-def _sessions(memory: Standing) -> Iterator[Line]:
+def _sessions(memory: Standing) -> Iterator[JournalLine]:
     for session in memory.sessions():
-        yield Line(session["id"], _in_utc(session["started"]), "session", session["goal"] or session["title"])
+        yield JournalLine(session["id"], _in_utc(session["started"]), "session", session["goal"] or session["title"])
 
 
 def _in_utc(time: str) -> str:

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from extractors.terms import terms
-from recovery.continuity.journal.lines import Line
+from recovery.continuity.journal.lines import JournalLine
 
 REVIEW_DAYS = 30
 # Terms are not weighted by rarity here: a later session would then change how the earlier ones were merged.
@@ -14,7 +14,7 @@ _SAYS_IT_IS_OPEN = terms("defer deferred later postpone undecided decide need op
 
 
 class Thread(NamedTuple):
-    line: Line  # its latest trusted wording
+    line: JournalLine  # its latest trusted wording
     ids: list[str]  # of every mention, oldest first
     first_flagged: str
     last_raised: str
@@ -23,9 +23,9 @@ class Thread(NamedTuple):
     closed: bool
 
 
-def threads(lines: list[Line], today: date) -> list[Thread]:
+def threads(lines: list[JournalLine], today: date) -> list[Thread]:
     """Oldest first, as `lines` must be."""
-    groups: list[list[Line]] = []
+    groups: list[list[JournalLine]] = []
     subjects: list[set[str]] = []
     users: dict[str, list[int]] = defaultdict(list)
     for line in (line for line in lines if line.raises):
@@ -49,7 +49,7 @@ def _same(one: set[str], other: set[str]) -> bool:
     return one == other or shared >= max(needed, _OF_SHORTER * shorter, _OF_LONGER * longer)
 
 
-def _thread(mentions: list[Line], today: date) -> Thread:
+def _thread(mentions: list[JournalLine], today: date) -> Thread:
     line = ([each for each in mentions if each.trusted] or mentions)[-1]
     first, last = mentions[0].day, max(max(each.time, each.touched) for each in mentions)[:10]
     # Raising it again after an answer opens it again, and only finishing a task closes one.

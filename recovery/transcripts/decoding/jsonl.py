@@ -30,14 +30,14 @@ class Record(NamedTuple):
     data: Json
 
 
-class Line(NamedTuple):
+class RawLine(NamedTuple):
     number: int
     offset: int
     raw: bytes
 
 
 def read_records(stream: BinaryIO, damage: list[Damage]) -> Iterator[Record]:
-    broken: list[Line] = []  # neighbouring bad lines may be one record
+    broken: list[RawLine] = []  # neighbouring bad lines may be one record
     for line in read_lines(stream, damage):
         try:
             data = orjson.loads(line.raw)
@@ -56,7 +56,7 @@ def read_records(stream: BinaryIO, damage: list[Damage]) -> Iterator[Record]:
     yield from _repair(broken, damage)
 
 
-def read_lines(stream: BinaryIO, damage: list[Damage]) -> Iterator[Line]:
+def read_lines(stream: BinaryIO, damage: list[Damage]) -> Iterator[RawLine]:
     number = offset = 0
     while raw := stream.readline(MAX_LINE_BYTES):
         number += 1
@@ -67,10 +67,10 @@ def read_lines(stream: BinaryIO, damage: list[Damage]) -> Iterator[Line]:
                 raw = stream.readline(1 << 20)
                 offset += len(raw)
         else:
-            yield Line(number, start, raw.removeprefix(codecs.BOM_UTF8))
+            yield RawLine(number, start, raw.removeprefix(codecs.BOM_UTF8))
 
 
-def _repair(lines: list[Line], damage: list[Damage]) -> Iterator[Record]:
+def _repair(lines: list[RawLine], damage: list[Damage]) -> Iterator[Record]:
     index = 0
     while index < len(lines):
         line = lines[index]
@@ -90,7 +90,7 @@ def _repair(lines: list[Line], damage: list[Damage]) -> Iterator[Record]:
         index += 1
 
 
-def _rejoin(lines: list[Line]) -> tuple[Json, int] | None:
+def _rejoin(lines: list[RawLine]) -> tuple[Json, int] | None:
     """A record that raw newlines spread over several lines, and how many it takes."""
     if len(lines) < 2 or not lines[0].raw.startswith(b"{"):
         return None

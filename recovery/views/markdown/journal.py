@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from recovery.continuity.journal.days import Journal, Narrative, Sentence, ranked
-from recovery.continuity.journal.lines import Line
+from recovery.continuity.journal.lines import JournalLine
 from recovery.continuity.journal.threads import REVIEW_DAYS, Thread
 from recovery.core.labels import short
 from recovery.core.markdown import inline, paragraph
@@ -93,7 +93,7 @@ def _plain_story(narrative: Narrative) -> str:
     return blocks([*paragraphs, f"The daily pages have {plural(left, 'more point')}." if left else ""])
 
 
-def _told(line: Line) -> str:
+def _told(line: JournalLine) -> str:
     parts = [_ONE_POINT[line.kind] + _clean(line.text, _BRIEF)]
     parts += [f"{name.capitalize()}: {text}" for name, text in _details(line, _BRIEF)]
     return _cited(Sentence(". ".join(part.rstrip(".") for part in parts).replace("….", "…"), [line.id]))
@@ -119,14 +119,14 @@ def _fitting(texts: Iterable[str], words: int) -> Iterator[str]:
         yield text
 
 
-def _day(lines: list[Line], first_flagged: dict[str, str], level: int = 2) -> list[str]:
+def _day(lines: list[JournalLine], first_flagged: dict[str, str], level: int = 2) -> list[str]:
     return [
         section(heading, (_bullet(line, first_flagged) for line in group), level=level)
         for heading, group in _by_heading(lines)
     ]
 
 
-def _month(month: str, days: dict[str, list[Line]], first_flagged: dict[str, str]) -> str:
+def _month(month: str, days: dict[str, list[JournalLine]], first_flagged: dict[str, str]) -> str:
     lines = ranked(line for each in days.values() for line in each if line.trusted and line.kind != "session")
     lines = [line for line in lines if not line.routine]
     sections = []
@@ -139,14 +139,14 @@ def _month(month: str, days: dict[str, list[Line]], first_flagged: dict[str, str
     return page(month, f"Days: {links}", *(sections if lines else ["No trusted point was recorded."]))
 
 
-def _by_heading(lines: list[Line]) -> Iterator[tuple[str, list[Line]]]:
-    def place(line: Line) -> str:
+def _by_heading(lines: list[JournalLine]) -> Iterator[tuple[str, list[JournalLine]]]:
+    def place(line: JournalLine) -> str:
         return "open" if line.raises else line.kind if line.kind in _HEADINGS else "note"
 
     return ((heading, [line for line in lines if place(line) == key]) for key, heading in _HEADINGS.items())
 
 
-def _bullet(line: Line, first_flagged: dict[str, str], *, dated: bool = False) -> str:
+def _bullet(line: JournalLine, first_flagged: dict[str, str], *, dated: bool = False) -> str:
     first = first_flagged.get(line.id, line.day)
     source = "session" if line.kind == "session" else f"first flagged {first}" if first < line.day else ""
     text = _clean(line.text, _GOAL if line.kind == "session" else _BRIEF if dated else _TEXT)
@@ -181,7 +181,7 @@ def _flagged(thread: Thread) -> str:
     return f"first flagged {thread.first_flagged}"
 
 
-def _ending(line: Line) -> str:
+def _ending(line: JournalLine) -> str:
     if line.kind == "task":
         return "done"
     return f"settled by `{short(line.ended_by)}`" if line.ended_by else "settled"
@@ -191,7 +191,7 @@ def _first_flagged(journal: Journal) -> dict[str, str]:
     return {each: thread.first_flagged for thread in journal.threads for each in thread.ids}
 
 
-def _label(line: Line) -> str:
+def _label(line: JournalLine) -> str:
     if not line.trusted:
         return "Candidate"
     if line.pending:
@@ -199,7 +199,7 @@ def _label(line: Line) -> str:
     return "Deferred" if line.deferred else line.kind.capitalize() if line.kind in ("task", "watch", "fact") else ""
 
 
-def _details(line: Line, width: int) -> list[tuple[str, str]]:
+def _details(line: JournalLine, width: int) -> list[tuple[str, str]]:
     """Less whatever the statement already says."""
     said = _clean(line.text, _TEXT).casefold()
     parts = [("why", line.why), ("rejected", "; ".join(line.rejected)), ("cost", line.tradeoff)]
