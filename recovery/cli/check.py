@@ -7,6 +7,7 @@ import click
 from recovery.cli.command import command
 from recovery.cli.output import CONFLICT, DONE, print_json, print_text, style
 from recovery.continuity.guard.conflicts import check
+from recovery.core.encoding import decode
 from recovery.views.terminal.guard import check_as_json, render_check
 
 
@@ -16,7 +17,7 @@ from recovery.views.terminal.guard import check_as_json, render_check
 def run(words: tuple[str, ...], staged: bool, as_json: bool) -> int:
     text = " ".join(words) if words else None
     if text == "-":
-        text = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+        text = decode(sys.stdin.buffer.read())
     checked = check(text, staged=staged)
     if as_json:
         print_json(check_as_json(checked))

@@ -6,7 +6,8 @@ import json
 def decode(content: bytes, *, strict: bool = False) -> str:
     """The text of UTF-8, UTF-16 or UTF-32 bytes, without a byte order mark.
 
-    Bad bytes become U+FFFD. With `strict`, they raise UnicodeDecodeError.
+    Bad bytes become U+FFFD. With `strict`, they raise UnicodeDecodeError. It is for a file or stream from its start:
+    a slice of one, or git's NUL-separated output, could be taken for UTF-16.
     """
     return content.decode(json.detect_encoding(content), "strict" if strict else "replace")
 

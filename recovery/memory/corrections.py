@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Literal, get_args
 
 from extractors.schema import Item, Kind, WorkspaceCheck
+from recovery.core.encoding import encodable
 from recovery.core.errors import AmbiguousIdError, GitError, NotFoundError, StoreError, UsageError
 from recovery.core.ids import digest
 from recovery.core.options import DEFAULT_THRESHOLD
@@ -40,7 +41,7 @@ def correct(item_id: str, statement: str, *, why: str | None = None, kind: Kind 
     if kind is not None and kind not in KINDS:
         raise UsageError(f"There is no kind {kind!r}. Use one of {', '.join(KINDS)}.")
     given = {"statement": statement, "why": why, "kind": kind}
-    changes = {name: text.encode(errors="replace").decode().strip() for name, text in given.items() if text is not None}
+    changes = {name: encodable(text).strip() for name, text in given.items() if text is not None}
     return _review(item_id, "corrected", {name: redact(text) for name, text in changes.items()})
 
 

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 from typing import Any
 
+from recovery.core.encoding import encodable
 from recovery.core.files import stamp
 from recovery.core.home import home_path
 from recovery.store import log
@@ -54,7 +55,7 @@ def _replace(rows: sqlite3.Connection, name: str, entries: Iterable[log.Entry]) 
     turn = ""
     for number, entry in enumerate(entries):
         turn = max(turn, entry.time)
-        words = (word.encode(errors="replace").decode() for word in (turn, *entry[:5]))
+        words = map(encodable, (turn, *entry[:5]))
         new.add((name, number, *words, json.dumps(entry.fields)))
     old = set(rows.execute("SELECT * FROM log WHERE file = ?", (name,)))
     rows.executemany("DELETE FROM log WHERE file = ? AND line = ?", (row[:2] for row in old - new))

@@ -1,6 +1,7 @@
 """Finds what an id, or the start of one, names in the records."""
 
 from extractors.schema import Item
+from recovery.core.encoding import encodable
 from recovery.core.errors import AmbiguousIdError, NotFoundError
 from recovery.memory import database
 from recovery.memory.sync import sync
@@ -16,7 +17,7 @@ def find_stored(id_or_prefix: str) -> tuple[Record, Item | Passage | None]:
 
     A prefix is tried on sessions, then items, then passages: the many passages never make a session's ambiguous.
     """
-    wanted = id_or_prefix.strip().encode(errors="replace").decode()
+    wanted = encodable(id_or_prefix.strip())
     if not wanted:
         raise NotFoundError("The id is empty. Give one that `recover search` prints.")
     if record := records.load(wanted):

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from typing import NamedTuple
 
+from recovery.core.encoding import encodable
 from recovery.core.errors import StoreError
 from recovery.memory.corrections import corrected
 from recovery.memory.links import forbidden_terms
@@ -74,4 +75,4 @@ def insert(database: sqlite3.Connection, rows: Rows, stamp: str) -> None:
 
 def _storable(value: object) -> object:
     # Half of a surrogate pair, which a cut-off emoji leaves behind, has no UTF-8 form.
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+    return encodable(value) if isinstance(value, str) else value

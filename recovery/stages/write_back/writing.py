@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from extractors.schema import Item
+from recovery.core.encoding import decode
 from recovery.core.errors import StoreError, UsageError
 from recovery.core.files import write_atomically
 from recovery.core.locks import locked
@@ -90,7 +91,7 @@ def _extend_log(items: list[Item], session: SessionInfo, path: Path, done: Write
     if b"\0" in existing or existing.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise StoreError(f"{path} is not UTF-8 text. Convert it, or name another file.")
     newline = "\r\n" if 2 * existing.count(b"\r\n") > existing.count(b"\n") else "\n"
-    added = _lead_in(existing.decode("utf-8-sig", errors="replace"))
+    added = _lead_in(decode(existing))
     added += "\n".join(render_entry(item, session) for item in items)
     _write(path, existing + added.replace("\n", newline).encode(), mode, items, done)
 
