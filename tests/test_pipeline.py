@@ -4,6 +4,7 @@ import shutil
 from recovery.operations.index import sources
 from recovery.store import records
 from tests.chat import Chat
+from tests.conftest import Repo
 
 
 def test_a_threshold_is_for_one_run_and_is_never_stored(cli, chat):
@@ -43,3 +44,19 @@ def test_triage_recover_and_index_reach_the_same_report(cli, chat, home):
     cli("index", chat.path)
     indexed = records.load(recovered["session"]["id"]).report.model_dump(mode="json")
     assert indexed == recovered == {name: triaged[name] for name in recovered}
+
+
+def test_a_session_stays_with_its_project_when_another_takes_over_the_path(cli, chat, repo, tmp_path):
+    repo.commit("Start")
+    first = cli(chat.decide().path, "--no-index", "--json").json["project"]["key"]
+    repo.root.rename(tmp_path / "renamed")
+    Repo(repo.root).commit("Something else")
+    assert cli(chat.path, "--no-index", "--json").json["project"]["key"] == first
+
+
+def test_a_passing_git_failure_does_not_replace_a_stored_check(cli, chat, repo, monkeypatch):
+    repo.commit("Start")
+    session = cli(chat.decide().path, "--no-index", "--json").json["session"]["id"]
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    assert not cli(chat.path, "--no-index", "--json").json["complete"]
+    assert records.load(session).report.complete

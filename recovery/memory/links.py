@@ -9,6 +9,7 @@ from recovery.memory import events, log_table
 from recovery.memory.entries import RULES, Entry, replay_entries
 from recovery.memory.points import Point
 from recovery.memory.supersession import Statement, pair
+from recovery.workspace.contrast import choices
 
 
 def relink(rows: sqlite3.Connection, project: str) -> None:
@@ -38,7 +39,7 @@ def relink(rows: sqlite3.Connection, project: str) -> None:
 
 def forbidden_terms(kind: str, text: str, rejected: Sequence[str] = ()) -> str:
     """The terms of a point that rules something out, as a decision does with the options that it rejected."""
-    forbids = kind in ("ruled_out", "constraint") or (kind == "decision" and rejected)
+    forbids = kind in ("ruled_out", "constraint") or (kind == "decision" and (rejected or any(choices(text))))
     return " ".join(terms(" ".join((text, *rejected)))) if forbids else ""
 
 

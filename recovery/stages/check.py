@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from extractors.schema import WorkspaceCheck
-from recovery.core.errors import GitError
+from recovery.core.errors import GitError, RecoverError, StoreError
 from recovery.core.options import DEFAULT_THRESHOLD
 from recovery.core.redaction import redactor
-from recovery.memory.projects.identity import project_at, project_key
+from recovery.memory.projects.identity import checkout_of, project_at, project_key
 from recovery.stages.read import Opened
 from recovery.store.records import Record
 from recovery.workspace.assessment import check_items
@@ -32,8 +32,8 @@ class Checked:
 def check(opened: Opened, named: Path | None, locate: Locate = Workspace.locate) -> Checked:
     """Check a session against the folder that the user `named`, or else against its own."""
     try:
-        workspace = locate(named, *opened.record.report.folders, opened.folder)
-    except GitError as error:
+        workspace = locate(named) if named else locate(None, *_own_folders(opened))
+    except (GitError, StoreError) as error:
         return _unchecked(opened.record, error)
     return check_against(opened.record, workspace)
 
@@ -54,16 +54,25 @@ def check_against(record: Record, workspace: Workspace | None, *, just_judged: b
             by_model = report.extractor != "offline"
             check_items(report.items, record.turns, workspace, by_model=by_model, just_judged=just_judged)
         report.state.unverified_claims = unverified_claims(record.turns, report.session.cwd, workspace)
-    except GitError as error:
+    except (GitError, StoreError) as error:
         if workspace and not report.project:
-            with suppress(GitError):  # a known project needs no git
+            with suppress(GitError, StoreError):  # a known project needs no git
                 report.project = Project(project_key(workspace.root), workspace.root.name, str(workspace.root))
         return _unchecked(replace(record, report=report), error)
     report.verdict, report.reason = judge(report.items, report.problems + report.doubts, DEFAULT_THRESHOLD)
     return Checked(replace(record, report=report), workspace)
 
 
-def _unchecked(record: Record, error: GitError) -> Checked:
+def _own_folders(opened: Opened) -> list[str]:
+    """Where a session's workspace may be. A stored session never moves to another project that took over its path."""
+    report = opened.record.report
+    folders = [*report.folders, opened.folder]
+    if not (project := report.project):
+        return folders
+    return checkout_of(project.key, folders)
+
+
+def _unchecked(record: Record, error: RecoverError) -> Checked:
     problems = [problem for problem in record.report.problems if not problem.startswith(NOT_CHECKED)]
     report = record.report.model_copy(update={"problems": [f"{NOT_CHECKED} {error}", *problems]})
     return check_against(replace(record, report=report), None)

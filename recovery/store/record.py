@@ -6,6 +6,7 @@ from datetime import datetime
 from extractors.schema import Item
 from extractors.turns import Turn
 from recovery.store.report import Report
+from recovery.workspace.risk import NOT_CHECKED
 
 _RENDERING = "specstory"  # the format that copies other agents' sessions, under their ids
 _SAME_END_SECONDS = 120
@@ -32,6 +33,8 @@ def merge(stored: Record | None, fresh: Record) -> Record:
         return fresh
     if stored.report.doc and fresh.report.doc:  # an edit may well shorten a doc
         return fresh if fresh.report.doc.time >= stored.report.doc.time else stored
+    if _adds_only_a_failed_check(fresh, stored):
+        return stored
     if stored.report.project and not fresh.report.project:
         # The workspace is gone, and with it the only way to tell the project again.
         fresh = replace(fresh, report=fresh.report.model_copy(update={"project": stored.report.project}))
@@ -50,6 +53,15 @@ def merge(stored: Record | None, fresh: Record) -> Record:
         # That verdict was reached without the model's items.
         update |= {"verdict": reading.report.verdict, "reason": reading.report.reason}
     return Record(longest.report.model_copy(update=update).model_copy(deep=True), longest.turns, read_to)
+
+
+def _adds_only_a_failed_check(fresh: Record, stored: Record) -> bool:
+    failed = any(problem.startswith(NOT_CHECKED) for problem in fresh.report.problems)
+    return (
+        failed
+        and stored.report.complete
+        and (fresh.turns, fresh.report.extractor) == (stored.turns, stored.report.extractor)
+    )
 
 
 def _better_twin(stored: Record, fresh: Record) -> Record:

@@ -20,7 +20,7 @@ def judge(items: list[Item], doubts: list[str], threshold: float) -> tuple[Verdi
     unchecked = sum(item.workspace.status == "unchecked" for item in at_risk)
     gone = f"{plural(unchecked, 'point')} could not be checked: the workspace is gone (name it with --workspace)"
     if any(doubt.startswith(NOT_CHECKED) for doubt in doubts):
-        gone = f"{plural(unchecked, 'point')} could not be checked: git failed"
+        gone = f"{plural(unchecked, 'point')} could not be checked against the workspace"
     weight = risk(items)
     if at_risk and weight >= threshold:
         return "recover", gone if unchecked == len(at_risk) else _only_here(at_risk, items)

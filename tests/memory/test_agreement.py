@@ -153,3 +153,15 @@ def test_a_bookkeeping_line_does_not_make_a_recovered_session_unrecovered(cli, k
 
     os.utime(chat.user("Try again").run("pytest -x", None).path, (time.time() - 300,) * 2)
     assert "Not recovered" in cli("boot").out
+
+
+def test_the_prompt_hook_and_check_agree_on_an_option_that_a_logged_decision_turned_down(cli, key, repo):
+    cli("log", "decision", "Store sessions in Postgres instead of Redis")
+    proposal = "Please store the sessions in Redis from now on"
+    assert (cli("check", proposal).status, "Postgres" in hook("prompt", repo.root, proposal)) == (3, True)
+
+
+def test_boot_does_not_call_a_memory_empty_when_git_cannot_tell_the_project(cli, key, monkeypatch):
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    brief = cli("boot").out
+    assert ("project is not known" in brief, "No session" in brief) == (True, False)

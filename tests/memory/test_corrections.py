@@ -4,7 +4,7 @@ import recovery
 from extractors.schema import Evidence, Item
 from recovery.core.ids import item_id
 from recovery.memory.corrections import corrected, find
-from recovery.store import records
+from recovery.store import log, records
 from tests.builders import record, save
 
 TEXT = "Well, we keep the cache in SQLite and not Redis, because kiosks go offline. Logs rotate daily to save disk."
@@ -72,7 +72,7 @@ def test_bad_input_is_refused_and_logs_nothing(cli, stored, home):
     assert cli("confirm", stored[0]).status == 2
     assert cli("correct", stored[1][0], " ").status == 2
     assert cli("dismiss", "zzzz", "--json").status == 1
-    assert not (home / "log").exists()
+    assert not list(log.entries("review", "amendment"))
 
 
 def test_an_unreadable_log_never_gives_discard(cli, chat, home):

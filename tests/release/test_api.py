@@ -26,7 +26,7 @@ def test_an_unknown_name_is_an_attribute_error():
 def test_importing_the_package_loads_nothing_else():
     code = "import sys; before = set(sys.modules); import recovery; print(*set(sys.modules) - before)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"recovery", "lazy_loader"}
+    assert {name.partition(".")[0] for name in loaded} - sys.stdlib_module_names == {"recovery"}
     assert not [name for name in loaded if name.startswith("recovery.")]
 
 

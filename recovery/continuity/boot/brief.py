@@ -26,6 +26,7 @@ MAX_DEATHS = 3
 MAX_RECALLED = 12
 PER_SESSION = 4  # so that one talkative session cannot fill the hot set
 
+_UNKNOWN = "git failed, so this folder's project is not known, and its memory is not shown."
 _URGENCY = {"in_progress": 0, "blocked": 1, "pending": 2}
 # An account of a change that was made, which the code and the commits already give.
 _NARRATION = re.compile(r"I(?:['’]ve| have)? (?:\w+ly )?\w+ed\b|(?:\S+ ){1,8}(?<!for )now ", re.IGNORECASE)
@@ -111,7 +112,7 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
         session_count=memory.session_count(),
         item_count=memory.point_count(),
         ratified=[it for it in items if it["kind"] == "decision" and it["review"] in ("confirmed", "corrected")],
-        behind=memory.behind,
+        behind=memory.behind if key != _unknown_key(folder) else _UNKNOWN,
     )
 
 
@@ -119,7 +120,11 @@ def _key(folder: Path) -> str:
     try:
         return project_key(folder)
     except GitError:  # the checkout's `problem` says so, and this key holds nothing
-        return digest("unknown project", folder)
+        return _unknown_key(folder)
+
+
+def _unknown_key(folder: Path) -> str:
+    return digest("unknown project", folder)
 
 
 def _threads(tasks: list[ledger.Task]) -> list[ledger.Task]:

@@ -1,6 +1,7 @@
 """Which project a folder belongs to. Asking writes nothing and takes no lock. Hooks import this."""
 
 import os
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -42,6 +43,16 @@ def project_at(folder: Path) -> "Project":
 
     root = toplevel(folder) or folder.resolve()
     return Project(project_key(root), root.name, str(root), head(root))
+
+
+def checkout_of(key: str, likely: list[str]) -> list[str]:
+    """The first of the `likely` folders that is this project's today, or else of those where it was seen; if any is."""
+
+    def first(folders: Iterable[str]) -> list[str]:
+        there = (folder for folder in folders if Path(folder).is_absolute() and os.path.isdir(folder))  # noqa: PTH112
+        return next(([folder] for folder in there if project_key(Path(folder)) == key), [])
+
+    return first(likely) or first(each.signs.path for each in Known().checkouts if each.key == key)
 
 
 def key_of(project: str | PathLike[str]) -> str:

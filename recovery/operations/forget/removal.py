@@ -11,7 +11,9 @@ from recovery.core.errors import AmbiguousIdError, NotFoundError, StoreError, Us
 from recovery.core.home import records_folder
 from recovery.core.ids import digest
 from recovery.core.locks import locked
-from recovery.memory import corrections, write
+from recovery.core.text import listing
+from recovery.memory import corrections, events, write
+from recovery.memory.projects.known import Known
 from recovery.memory.projects.selection import select_project
 from recovery.operations.forget.purge import purging, surviving
 from recovery.operations.index import seen_files
@@ -83,6 +85,12 @@ def plan_project(folder: Path) -> Removal:
     stone = Tombstone(target=target, projects=keys, sessions=sessions)
     stone.entries = [entry.id for entry in log.entries() if entry.project in keys and entry.type not in BOOKKEEPING]
     notes = [f"Left in place, as its project is not known: {problem}" for problem in unreadable]
+    checkouts = sorted(
+        {each.signs.path for each in Known().checkouts if each.key in keys} - {"", str(folder.resolve())}
+    )
+    notes.append(
+        f"It is one memory for all its worktrees and clones{f', such as {listing(checkouts, 200)}' if checkouts else ''}."
+    )
     return _completed(Removal("project", str(folder.expanduser().resolve()), target, stone, notes=notes))
 
 
@@ -122,7 +130,9 @@ def _project(record: Record) -> str:
 
 def _of_entry(entry: log.Entry) -> Removal:
     stone = Tombstone(target=entry.id, entries=[entry.id])
-    return Removal("entry", f"{entry.type} of {entry.time[:10]}", entry.project, stone)
+    return Removal(
+        "entry", events.text(entry, "text") or f"a line of the log from {entry.time[:10]}", entry.project, stone
+    )
 
 
 def _of_session(record: Record) -> Removal:

@@ -195,5 +195,7 @@ def _more(brief: Brief) -> Iterator[RankedLine]:
     held = f"{plural(brief.item_count, 'point')} from {plural(brief.session_count, 'session')}"
     text = f'`recover search "QUESTION"` looks through {held}. `recover dismiss ID` clears a line with an [ID].'
     if not brief.session_count:
+        if brief.behind:
+            return
         text = 'No session of this project is stored: `recover index` stores them, for `recover search "QUESTION"`.'
     yield RankedLine("", Worth.SEARCH_HINT, text)

@@ -30,7 +30,7 @@ def render_removal(removal: Removed, *, done: bool) -> str:
         *(f"  {note}" for note in removal.notes),
     ]
     if done:
-        lines.append("The next search rebuilds the index. Transcripts and earlier exports are not changed.")
+        lines.append("Transcripts and earlier exports are not changed.")
     return printable("\n".join(lines))
 
 

@@ -149,6 +149,6 @@ def test_sessions_whose_ids_are_redacted_stay_apart():
 
 
 def test_it_imports_nothing_heavy():
-    code = "import sys; from recovery.redaction import redact; redact('some text'); print(*sys.modules)"
+    code = "import sys; from recovery.core.redaction import redact; redact('some text'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"pydantic", "orjson", "dataclasses", "recovery.transcripts"}.intersection(loaded)
