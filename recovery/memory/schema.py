@@ -28,6 +28,7 @@ CREATE TABLE points (number INTEGER PRIMARY KEY, id TEXT, session TEXT REFERENCE
                      project TEXT, ended TEXT, trusted INTEGER, forbids TEXT, body TEXT);
 CREATE INDEX points_of_session ON points (session);
 CREATE INDEX points_of_project ON points (project, trusted, ended DESC, session DESC);
+CREATE INDEX points_that_forbid ON points (project, id, forbids) WHERE forbids != '';
 CREATE TABLE places (point INTEGER REFERENCES points ON DELETE CASCADE, project TEXT, place TEXT, weight REAL,
                      PRIMARY KEY (point, place)) WITHOUT ROWID;
 CREATE INDEX places_of_project ON places (project, place, weight);

@@ -95,7 +95,7 @@ class Standing:
     def forbidding(self, asked: Set[str], limit: int) -> tuple[list[Entry], list[Point]]:
         """Of what rules something out, the entries and the trusted items that share most with these terms."""
         query = f"""SELECT id, forbids FROM {_ENTRIES} WHERE entries.project = ?1 AND forbids != '' AND new IS NULL UNION ALL
-                    SELECT id, forbids FROM {_POINTS} WHERE points.project = ?1 AND trusted = 1 AND forbids != '' AND new IS NULL"""
+                    SELECT id, forbids FROM {_POINTS} WHERE points.project = ?1 AND forbids != '' AND new IS NULL"""
         shares = (
             (shared / len(own) ** 0.5, key)
             for key, terms in self._ask(query)
@@ -105,7 +105,7 @@ class Standing:
         if not ranks:
             return [], []
         among, chosen = "id IN (SELECT value FROM json_each(?))", json.dumps(list(ranks))
-        entries, points = self._entries(among, chosen), self._points(f"trusted = 1 AND {among}", chosen)
+        entries, points = self._entries(among, chosen), self._points(f"forbids != '' AND {among}", chosen)
         return sorted(entries, key=lambda entry: ranks[entry.id]), sorted(points, key=lambda point: ranks[point["id"]])
 
     def sessions(self, *, limit: int = -1, with_todos: bool = False) -> list[SessionFacts]:
