@@ -18,6 +18,14 @@ class Evidence(BaseModel):
     file: str | None = Field(default=None, exclude_if=lambda file: file is None)
 
 
+class Said(BaseModel):
+    """Whole sentences of one turn, exactly as the transcript has them, with who said them."""
+
+    speaker: Author
+    text: str
+    line: int
+
+
 class Rejected(BaseModel):
     option: str
     why: str = ""
@@ -54,6 +62,13 @@ class Item(BaseModel):
     score: float = Field(default=0.0, description="From 0 to 1: how likely it is that the next session needs this.")
     date: str = ""
     evidence: list[Evidence] = Field(min_length=1)
+    said: list[Said] = Field(
+        default=[], exclude_if=lambda said: not said, description="An excerpt's words and what was said back, in order."
+    )
+    before: str = Field(default="", exclude_if=lambda text: not text, description="What held until this changed it.")
+    questions: list[str] = Field(
+        default=[], exclude_if=lambda asked: not asked, description="Questions that it answers."
+    )
     workspace: WorkspaceCheck = Field(default_factory=WorkspaceCheck)
 
     @property
