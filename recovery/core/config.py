@@ -15,6 +15,8 @@ from typing import Any, NamedTuple
 from recovery.core.encoding import decode
 from recovery.core.errors import RecoverError
 
+READINGS = ("ask", "always", "never")
+
 
 class ConfigError(RecoverError):
     """The config file cannot be read, or holds something that is not a setting."""
@@ -28,6 +30,8 @@ class Config(NamedTuple):
     max_tokens: int | None = None
     exclude: tuple[Path, ...] = ()  # folders whose sessions are not indexed
     prices: Mapping[str, tuple[float, float]] = MappingProxyType({})  # US dollars for a million tokens in, and out
+    reading: str = "ask"  # whether `recover` at a terminal has the user's agent read a session: one of `READINGS`
+    as_you_go: bool = False  # the consent for agents to record their own sessions at a pause
 
 
 def _patterns(value: object) -> tuple[re.Pattern[str], ...]:
@@ -72,6 +76,18 @@ def _tokens(value: object) -> int:
     return value
 
 
+def _reading(value: object) -> object:
+    if value not in READINGS:
+        raise ValueError('must be "ask", "always" or "never"')
+    return value
+
+
+def _switch(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("must be true or false, without quotes")
+    return value
+
+
 def _prices(value: object) -> dict[str, tuple[float, float]]:
     if not isinstance(value, dict) or not all(
         isinstance(price, dict) and set(price) == {"input", "output"} for price in value.values()
@@ -89,6 +105,8 @@ _SETTINGS: dict[str, Callable[[object], Any]] = {
     "max_tokens": _tokens,
     "prices": _prices,
     "exclude": _folders,
+    "reading": _reading,
+    "as_you_go": _switch,
 }
 
 
@@ -106,17 +124,49 @@ def config_path() -> Path:
 def load_config() -> Config:
     """The settings as the file has them now, or the defaults if there is no file."""
     path = config_path()
+    text = _read(path)
+    return _parse(path, re.sub("\r\n?", "\n", text)) if text else Config()
+
+
+def change_settings(**settings: str | float | bool | None) -> Path:
+    """Set these in the file, and keep its comments and all else. None removes a setting. Returns the file's path."""
+    import tomlkit
+
+    from recovery.core.files import write_atomically
+
+    path = config_path()
+    load_config()  # a file that is already wrong is the user's to correct
+    before = _read(path)
+    document = tomlkit.parse(re.sub("\r\n?", "\n", before))
+    for key, value in settings.items():
+        if value is None:
+            document.pop(key, None)
+        else:
+            document[key] = value
+    text = tomlkit.dumps(document)
+    _parse(path, text)
+    if "\r\n" in before:
+        text = text.replace("\n", "\r\n")
+    if text != before:
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise ConfigError(f"Cannot make {path.parent} ({error.strerror}). Check its permissions.") from None
+        write_atomically(path.resolve(), text.encode())  # a link into the user's dotfiles stays a link
+    return path
+
+
+def _read(path: Path) -> str:
     try:
-        text = re.sub("\r\n?", "\n", decode(path.read_bytes(), strict=True))
+        return decode(path.read_bytes(), strict=True)
     except (FileNotFoundError, NotADirectoryError):
         if os.environ.get("RECOVER_CONFIG"):
             raise ConfigError(f"{path} does not exist. Create it, or unset RECOVER_CONFIG.") from None
-        return Config()
+        return ""
     except OSError as error:
         raise ConfigError(f"{path} cannot be read ({error.strerror}). Check the path and its permissions.") from None
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    return _parse(path, text)
 
 
 @lru_cache(maxsize=1)

@@ -1,6 +1,6 @@
 import pytest
 
-from recovery.core.config import ConfigError, load_config
+from recovery.core.config import ConfigError, change_settings, load_config
 from recovery.core.redaction import redact
 
 
@@ -42,6 +42,8 @@ def test_a_file_in_the_current_folder_is_not_read(config, tmp_path, monkeypatch)
         (b"redact_patterns = 'a'", "must be a list of strings"),
         (b"redact_patterns = ['a', 'swordfish(']", "entry 2 is not a regular expression"),
         (b"redact_patterns = ['a*']", "entry 1 matches empty text"),
+        (b"reading = 'sometimes'", 'must be "ask", "always" or "never"'),
+        (b"as_you_go = 'true'", "must be true or false"),
     ],
 )
 def test_a_bad_file_stops_the_run_before_anything_is_stored(cli, chat, config, home, content, message):
@@ -51,3 +53,23 @@ def test_a_bad_file_stops_the_run_before_anything_is_stored(cli, chat, config, h
     assert message in err
     assert "swordfish" not in err
     assert not list(home.rglob("*.jsonl"))
+
+
+def test_a_change_keeps_comments_tables_and_a_link(config, tmp_path):
+    kept = tmp_path / "dotfile.toml"
+    kept.write_bytes(b'# mine\r\nreading = "ask" # for now\r\n[prices]\r\n"openai:x" = { input = 2, output = 10 }\r\n')
+    config.symlink_to(kept)
+    change_settings(reading="never", as_you_go=True, model=None)
+    assert config.is_symlink()
+    assert kept.read_bytes().startswith(b'# mine\r\nreading = "never" # for now\r\nas_you_go = true\r\n')
+    assert load_config().prices == {"openai:x": (2, 10)}
+
+
+def test_a_change_makes_the_file_and_a_wrong_one_is_not_written(home):
+    assert (load_config().reading, load_config().as_you_go) == ("ask", False)
+    change_settings(reading="always")
+    with pytest.raises(ConfigError, match="reading must be"):
+        change_settings(reading="sometimes")
+    assert load_config().reading == "always"
+    change_settings(reading=None)
+    assert load_config().reading == "ask"
