@@ -4,9 +4,9 @@ import json
 import threading
 from dataclasses import dataclass
 
-from extractors.llm.hosted import MAX_ANSWER_TOKENS
 from extractors.llm.model import Model, ModelError, ModelUnavailableError, Reply, Request, Usage
 from extractors.llm.prices import Price
+from extractors.llm.providers.hosted import MAX_ANSWER_TOKENS
 
 DEFAULT_MAX_COST = 2.0
 DEFAULT_MAX_TOKENS = 500_000

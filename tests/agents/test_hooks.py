@@ -9,7 +9,7 @@ import time
 import pytest
 
 import recovery
-from extractors.llm.claude_cli import ClaudeCliModel
+from extractors.llm.providers.claude_cli import ClaudeCliModel
 from recovery.agents.hooks.handlers import HOOKS
 from recovery.agents.hooks.protocol import AGENTS
 from recovery.core.home import home_path, unfinished_forget

@@ -12,7 +12,7 @@ def no_server_key(monkeypatch):
 def pauses(monkeypatch):
     """The waits between retries, noted instead of slept."""
     noted = []
-    monkeypatch.setattr("extractors.llm.hosted.sleep", noted.append)
+    monkeypatch.setattr("extractors.llm.providers.hosted.sleep", noted.append)
     return noted
 
 

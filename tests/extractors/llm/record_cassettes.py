@@ -17,7 +17,7 @@ def main():
             with (
                 MockServer(reply) as server,
                 cassette(provider, name, record=True),
-                patch("extractors.llm.hosted.sleep"),
+                patch("extractors.llm.providers.hosted.sleep"),
             ):
                 extract(TURNS, open_model(f"{provider}:test", server.url(provider)))
 

@@ -6,7 +6,7 @@ import pytest
 
 from extractors.llm import extract, open_model
 from extractors.llm.answer import Answer
-from extractors.llm.endpoint import Endpoint
+from extractors.llm.providers.endpoint import Endpoint
 from extractors.llm.review_request import Review
 from extractors.turns import Turn
 from tests.extractors.llm.mock_server import REFUSAL, MockServer, Raw, answer, error, finding

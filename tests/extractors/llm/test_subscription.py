@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from extractors.llm import open_model, subscription
+from extractors.llm import open_model
 from extractors.llm.model import ModelError, ModelUnavailableError, Reply, Request, Usage
+from extractors.llm.providers import subscription
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are scripts with a #! line")
 both = pytest.mark.parametrize("agent", ["claude", "codex"])

@@ -1,7 +1,7 @@
 """Anthropic's Messages API."""
 
-from extractors.llm.hosted import MAX_ANSWER_TOKENS, TIMEOUT_SECONDS, HostedModel
 from extractors.llm.model import Reply, Request, Usage, cut_off, off_schema, refused
+from extractors.llm.providers.hosted import MAX_ANSWER_TOKENS, TIMEOUT_SECONDS, HostedModel
 
 
 class AnthropicModel(HostedModel):

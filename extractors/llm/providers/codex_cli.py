@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from extractors.llm.model import Reply, Request, Usage, off_schema
-from extractors.llm.subscription import SubscriptionModel, json_objects
+from extractors.llm.providers.subscription import SubscriptionModel, json_objects
 
 _ISOLATED = ("--ephemeral", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-check", "--sandbox=read-only")
 _FEATURES_OFF = (

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from extractors.llm.model import Reply, Request, Usage, off_schema, refused
-from extractors.llm.subscription import SubscriptionModel, json_objects
+from extractors.llm.providers.subscription import SubscriptionModel, json_objects
 
 # Settings files can hold hooks and keys. `--bare` would skip them too, but it also skips the subscription's login.
 _NO_SETTINGS = "--setting-sources="

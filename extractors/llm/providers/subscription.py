@@ -12,8 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, ClassVar
 
-from extractors.llm.child import run_child
 from extractors.llm.model import ModelError, ModelUnavailableError, Reply, Request
+from extractors.llm.providers.child import run_child
 
 DEADLINE_SECONDS = 600
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from time import sleep
 from typing import ClassVar
 
-from extractors.llm.endpoint import Endpoint
 from extractors.llm.model import ModelError, ModelUnavailableError, Reply, Request
+from extractors.llm.providers.endpoint import Endpoint
 
 MAX_ANSWER_TOKENS = 16_000
 TIMEOUT_SECONDS = 600

@@ -1,7 +1,7 @@
 """OpenAI's Chat Completions API, the one on which compatible servers enforce a schema."""
 
-from extractors.llm.hosted import MAX_ANSWER_TOKENS, TIMEOUT_SECONDS, HostedModel
 from extractors.llm.model import Reply, Request, Usage, cut_off, refused
+from extractors.llm.providers.hosted import MAX_ANSWER_TOKENS, TIMEOUT_SECONDS, HostedModel
 
 
 class OpenAIModel(HostedModel):

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from extractors.llm.anthropic_model import AnthropicModel
-from extractors.llm.claude_cli import ClaudeCliModel
-from extractors.llm.codex_cli import CodexCliModel
 from extractors.llm.exchange import ExchangeModel
 from extractors.llm.model import Model
-from extractors.llm.openai_model import OpenAIModel
+from extractors.llm.providers.anthropic_model import AnthropicModel
+from extractors.llm.providers.claude_cli import ClaudeCliModel
+from extractors.llm.providers.codex_cli import CodexCliModel
+from extractors.llm.providers.openai_model import OpenAIModel
 
 PROVIDERS: dict[str, Callable[[str, str | None], Model]] = {
     "anthropic": AnthropicModel,
