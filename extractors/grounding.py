@@ -103,6 +103,7 @@ class Located:
 
 class QuoteFinder:
     def __init__(self, turns: Sequence[Turn]) -> None:
+        self.turns = turns
         self._passages: list[_Passage] = []
         for index, turn in enumerate(turns):
             if turn.text:

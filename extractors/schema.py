@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 Kind = Literal["decision", "ruled_out", "constraint", "open_question"]
 Author = Literal["user", "agent"]
+FactRole = Literal["goal", "request", "in_flight", "next", "question", "instruction", "done", "dead_end"]
 Status = Literal["recorded", "outcome_only", "absent", "unchecked"]
 
 
@@ -76,10 +77,30 @@ class Item(BaseModel):
         return self.workspace.status != "recorded"
 
 
+class Fact(BaseModel):
+    """One thing that a successor must be told, in a model's words."""
+
+    role: FactRole
+    text: str
+    evidence: Evidence
+
+
+class Reading(BaseModel):
+    """What a model says of a session beside its items, as of the last line that it read."""
+
+    title: str = ""
+    state: list[Fact] = Field(default=[], description="In the order of the conversation.")
+    given_up: list[Fact] = Field(default=[], description="What the session held for a while, and then dropped.")
+    settled: list[Item] = Field(
+        default=[], description="Choices that nobody argued over, and that later work could undo."
+    )
+
+
 class Extraction(BaseModel):
     """An extractor's items, most important first, and whatever kept it from finishing."""
 
     extractor: str
     items: list[Item] = []
+    reading: Reading | None = None
     problems: list[str] = []
     doubts: list[str] = Field(default=[], description="Why finding nothing would not prove that there is nothing.")

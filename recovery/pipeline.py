@@ -26,7 +26,7 @@ def run(
     """Judge a session, have the `model` read it if anything is at risk, and record it."""
     target = None if options.write_back is None else Target.named(options.write_back)  # refused before any work
     judged = judge(opened, options, locate)
-    if model and (judged.at_risk or options.force):
+    if model and is_worth_reading(judged, model, options):
         judged = read_closely(judged, model, options)
     recorded = record(judged)
     if target:
@@ -39,6 +39,13 @@ def judge(opened: Opened, options: Options, locate: Locate = Workspace.locate) -
     known = recall(opened)
     checked = check(known, options.workspace, locate)
     return verdict(checked, options.threshold)
+
+
+def is_worth_reading(judged: Judged, model: ModelStage, options: Options) -> bool:
+    """Not if nothing is at risk, or a model has read all of it; unless the user insists."""
+    return (judged.at_risk or options.force) and model.has_work(
+        judged.checked.record, judged.checked.workspace, options
+    )
 
 
 def read_closely(judged: Judged, model: ModelStage, options: Options) -> Judged:
@@ -75,4 +82,6 @@ def triage(opened: Opened, options: Options) -> Report:
 def dry_run(opened: Opened, options: Options, stage: ModelStage) -> Plan | None:
     """What `recover` would send; None for a discard. Sends and stores nothing."""
     judged = judge(opened, options)
-    return stage.plan(judged.checked.record, judged.checked.workspace) if judged.at_risk or options.force else None
+    if is_worth_reading(judged, stage, options):
+        return stage.plan(judged.checked.record, judged.checked.workspace)
+    return Plan() if judged.at_risk else None

@@ -19,7 +19,7 @@ _VIA = {
     "command": ", in a command to the client",
 }
 # Text that could pass for our own framing: the closing tag, or the header of a turn.
-_FRAMING = re.compile(r"<(?=\s*/?\s*transcript)|^\[(?=\d+\] [A-Z]{4})", re.IGNORECASE | re.MULTILINE)
+_FRAMING = re.compile(r"<(?=\s*/?\s*(?:transcript|earlier))|^\[(?=\d+\] [A-Z]{4})", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Block:
 
     index: int
     text: str
+    by_user: bool = False
 
 
 def clip(text: str, limit: int) -> str:
@@ -54,7 +55,9 @@ def condense(turns: Sequence[Turn]) -> Iterator[Block]:
             notes = (" (rewound)" if turn.abandoned else "") + (" (subagent)" if turn.file else "")
             text = _FRAMING.sub(lambda mark: "‹" if mark[0] == "<" else "(", body)
             # Half of a surrogate pair, left by a clipped emoji, cannot be sent.
-            yield Block(index, f"[{index}]{notes} {text}".encode("utf-8", "replace").decode("utf-8"))
+            yield Block(
+                index, f"[{index}]{notes} {text}".encode("utf-8", "replace").decode("utf-8"), turn.role == "user"
+            )
             previous = body
 
 

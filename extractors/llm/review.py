@@ -49,7 +49,7 @@ def _absorb(item: Item, repeat: Item) -> None:
     elsewhere = [evidence for evidence in repeat.evidence if (evidence.file, evidence.line) not in quoted]
     item.evidence = (item.evidence + elsewhere)[:MAX_QUOTES]
     item.why, item.tradeoff = item.why or repeat.why, item.tradeoff or repeat.tradeoff
-    item.rejected = item.rejected or repeat.rejected
+    item.rejected, item.before = item.rejected or repeat.rejected, item.before or repeat.before
     item.files = list(dict.fromkeys(item.files + repeat.files))
 
 

@@ -13,7 +13,7 @@ from extractors.llm.prices import Price
 from extractors.llm.review_request import Review
 
 # Allowances for what cannot be known beforehand.
-ANSWER_TOKENS = 3000
+ANSWER_TOKENS = 4000
 SECOND_ROUND = Usage(7000, 1000)
 
 _SHAPES: dict[str, type[BaseModel]] = {shape.__name__: shape for shape in (Answer, Review, Story)}

@@ -29,7 +29,7 @@ from recovery.views.terminal.report import render_report
 @flags.model
 @flags.window
 @click.option("--dry-run", is_flag=True, help="show what would be sent; send and store nothing")
-@click.option("--force", is_flag=True, help="call the model despite a discard")
+@click.option("--force", is_flag=True, help="call the model despite a discard or an earlier reading")
 @click.option(
     "--write-back",
     type=flags.PATH_AS_TYPED,

@@ -16,4 +16,5 @@ class Options:
     base_url: str | None = None
     window: int | None = None  # characters of conversation a request; lower it for a small local model
     write_back: str | Path | None = None  # add the items at risk to this Markdown file, or folder of ADRs
-    force: bool = False  # call the model despite a discard
+    force: bool = False  # call the model despite a discard, or an earlier reading
+    again: bool = True  # whether naming another model than the one that read a session asks for a new reading

@@ -46,12 +46,17 @@ def inspect(session: Session) -> Record:
 def with_extraction(record: Record, extraction: Extraction) -> Record:
     """The record with these items in place of its own. An extraction that failed takes nothing away."""
     report = record.report.model_copy(deep=True)
-    items = _identified(extraction.items, report.session, record.turns)
+    settled = extraction.reading.settled if extraction.reading else []
+    points = _identified([*extraction.items, *settled], report.session, record.turns)
+    items = points[: len(extraction.items)]
     if extraction.problems:
         quoted = {(evidence.file, evidence.line) for item in items for evidence in item.evidence}
         items += [item for item in report.items if (item.evidence[0].file, item.evidence[0].line) not in quoted]
     else:
         report.extractor, report.doubts = extraction.extractor, extraction.doubts
+        report.reading = extraction.reading and extraction.reading.model_copy(
+            update={"settled": points[len(extraction.items) :]}
+        )
     report.items = items
     report.problems = report.problems + extraction.problems
     report.complete = not report.problems

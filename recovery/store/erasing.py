@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, NonNegativeInt
 
-from extractors.schema import Evidence, Item
+from extractors.schema import Evidence, Item, Reading
 from extractors.turns import ToolCall, Turn
 from recovery.core.ids import digest
 from recovery.core.options import DEFAULT_THRESHOLD
@@ -84,6 +84,9 @@ class Eraser:
         if items != report.items:
             verdict, reason = judge(items, report.problems + report.doubts, DEFAULT_THRESHOLD)
             report = report.model_copy(update={"items": items, "verdict": verdict, "reason": reason})
+        if report.reading:  # a model's account of the session may paraphrase any part of it
+            settled = [item for item in report.reading.settled if not self.touches(item)]
+            report = report.model_copy(update={"reading": Reading(settled=settled)})
         return reworded(replace(self._record, report=report), self._without_echoes, _SPARED)
 
     def touches(self, item: Item) -> bool:

@@ -8,6 +8,7 @@ from extractors.turns import Turn
 from recovery.store.report import Report
 from recovery.workspace.risk import NOT_CHECKED
 
+PARTIAL = " (partial)"  # after the name of a model whose reading failed in part
 _RENDERING = "specstory"  # the format that copies other agents' sessions, under their ids
 _SAME_END_SECONDS = 120
 
@@ -48,11 +49,23 @@ def merge(stored: Record | None, fresh: Record) -> Record:
 
     kept, _ = _split_items(reading, read_to)
     _, later = _split_items(longest, read_to)
-    update: dict[str, object] = {"items": kept + later, "extractor": reading.report.extractor}
+    update: dict[str, object] = {
+        "items": kept + later,
+        "extractor": reading.report.extractor,
+        "reading": reading.report.reading,
+    }
     if longest.report.verdict == "discard":
         # That verdict was reached without the model's items.
         update |= {"verdict": reading.report.verdict, "reason": reading.report.reason}
     return Record(longest.report.model_copy(update=update).model_copy(deep=True), longest.turns, read_to)
+
+
+def read_so_far(record: Record) -> tuple[int, list[Item]] | None:
+    """The first turn that no model has seen, and the items from before it. None unless a model has finished a reading."""
+    if not (line := _model_reach(record)) or record.report.extractor.endswith(PARTIAL):
+        return None
+    unseen = (index for index, turn in enumerate(record.turns) if not turn.file and turn.line > line)
+    return next(unseen, len(record.turns)), _split_items(record, line)[0]
 
 
 def _adds_only_a_failed_check(fresh: Record, stored: Record) -> bool:

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from extractors.schema import Item
+from extractors.schema import Item, Reading
 from recovery.store.doc import DocInfo
 from recovery.transcripts.session import Damage, Ending, Recoverability, Todo
 from recovery.workspace.claims import Claim
@@ -71,6 +71,7 @@ class Report(BaseModel):
     extractor: str = "offline"
     state: State
     items: list[Item] = Field(description="Most important first.")
+    reading: Reading | None = Field(default=None, exclude_if=lambda reading: reading is None)
     forgotten: bool = Field(default=False, exclude_if=lambda flag: not flag, description="So it was not stored.")
     written_back: WriteBack | None = Field(default=None, exclude_if=lambda written: written is None)
     doc: DocInfo | None = Field(default=None, exclude_if=lambda doc: doc is None, description="So it is no session.")

@@ -106,8 +106,7 @@ def test_forget_also_clears_the_old_caches_and_handoffs(copied, cli, home):
     assert holding() == []
 
 
-def test_answers_that_were_paid_for_still_serve(cli, machine):
-    """A request's name hashes its prompt and its schema, so only a change that means to ask anew may break this."""
+def test_a_reading_that_was_paid_for_is_not_asked_for_again(store, cli, machine):
     flags = ("--workspace", machine / "kiosk", "--model", f"exchange:{machine / 'answers'}", "--no-index", "--json")
     outcome = cli(FIXTURE / "transcripts" / "read.jsonl", *flags)
     assert outcome.status == 0 and outcome.json["items"][0]["id"] == POINT

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from extractors import llm
 from extractors.llm.budget import Budget, Spend
 from extractors.llm.exchange import ExchangeModel
-from extractors.llm.extraction import Retrieve
+from extractors.llm.extraction import ReadSoFar, Retrieve
 from extractors.llm.prices import PRICES, Price
 from extractors.llm.rounds import estimate
 from extractors.llm.windows import MIN_WINDOW_CHARS
@@ -18,6 +18,7 @@ from recovery.core.options import Options
 from recovery.core.redaction import redactor
 from recovery.stages.inspect import with_extraction
 from recovery.stages.model.answers import Answers
+from recovery.store.record import PARTIAL, read_so_far
 from recovery.store.records import Record
 from recovery.workspace.assessment import note_index
 from recovery.workspace.folder import Workspace
@@ -67,6 +68,19 @@ class ModelStage:
         window = max(options.window or llm.WINDOW_CHARS, MIN_WINDOW_CHARS)
         return cls(model, budget or default_budget(), price, options.base_url, window)
 
+    def has_work(self, record: Record, workspace: Workspace | None, options: Options) -> bool:
+        """Whether to read a session at all. A reading is not paid for again unless it has grown, or the user asks."""
+        if not (so_far := read_so_far(record)) or _has_grown(record, so_far[0]) or options.force:
+            return True
+        if (
+            record.report.extractor != self.model.spec
+            and options.again
+            and not isinstance(self.model, ExchangeModel | ConnectedAgent)
+        ):
+            return True
+        # An exchange folder that holds every answer is read again, so that one that was corrected there counts.
+        return isinstance(self.model, ExchangeModel) and not self.plan(record, workspace).requests
+
     def plan(self, record: Record, workspace: Workspace | None) -> Plan:
         """Sends and stores nothing."""
         return self._plan(record, _retriever(record, workspace))
@@ -96,7 +110,9 @@ class ModelStage:
         return Plan()
 
     def _extract(self, record: Record, retrieve: Retrieve, ask: Callable[[str, llm.Request], llm.Reply]) -> Extraction:
-        return llm.extract(record.turns, _ForSession(self.model.spec, record.id, ask), self.window, retrieve)
+        so_far = read_so_far(record)
+        grown = ReadSoFar(*so_far, record.report.reading) if so_far and _has_grown(record, so_far[0]) else None
+        return llm.extract(record.turns, _ForSession(self.model.spec, record.id, ask), self.window, retrieve, grown)
 
     def _recall(self, session_id: str, request: llm.Request) -> llm.Reply:
         # An exchange folder is its own cache: an answer that is corrected there must count.
@@ -137,6 +153,11 @@ def default_budget(max_cost: float | None = None, max_tokens: int | None = None)
     return budget
 
 
+def _has_grown(record: Record, next_turn: int) -> bool:
+    """Whether anything was said since. Tool calls and events alone hold no judgment."""
+    return any(turn.role in ("user", "agent", "plan") and turn.via != "command" for turn in record.turns[next_turn:])
+
+
 def _retriever(record: Record, workspace: Workspace | None) -> Retrieve:
     index, redact = note_index(record.turns, workspace), redactor()
 
@@ -161,8 +182,8 @@ def _with_reading(record: Record, extraction: Extraction) -> Record:
 def _with_partial_reading(record: Record, extraction: Extraction) -> Record:
     """Marked as a model's, as far as its items reach, so that no offline pass replaces them."""
     read = with_extraction(record, extraction)
-    if not extraction.items:
+    if not extraction.items or read_so_far(record):  # an earlier, finished reading still says how far it went
         return read
-    read.report.extractor = f"{extraction.extractor} (partial)"
+    read.report.extractor = extraction.extractor + PARTIAL
     lines = [cited.line for item in extraction.items for cited in item.evidence if not cited.file]
     return replace(read, model_read_to=max([record.model_read_to, *lines]))
