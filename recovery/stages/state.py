@@ -78,14 +78,16 @@ def _goal(turns: list[Turn]) -> str:
     for turn in turns:
         if turn.role == "plan":
             return _plan_title(turn.text)
-        if turn.role == "user" and turn.via != "answer" and _is_substantive(turn.text):
+        if turn.role == "user" and turn.via not in ("answer", "command") and _is_substantive(turn.text):
             return _one_line(turn.text, REQUEST_LENGTH)
     return ""
 
 
 def _last_request(turns: list[Turn]) -> tuple[str, int]:
     """The user's last words and their line. Words that mean nothing alone come with what they answered."""
-    asked = [index for index, turn in enumerate(turns) if turn.role == "user" and turn.text.strip()]
+    asked = [
+        index for index, turn in enumerate(turns) if turn.role == "user" and turn.via != "command" and turn.text.strip()
+    ]
     if not asked:
         return "", 0
     turn = turns[asked[-1]]

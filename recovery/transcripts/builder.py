@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 
 from extractors.turns import Event, Outcome, Role, ToolCall, Turn, Via
 from recovery.transcripts import tools
+from recovery.transcripts.answers import answers_in
 from recovery.transcripts.clipping import clip_line, clip_middle, without_blobs
 from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_text
-from recovery.transcripts.decoding.numbered_json import Node, Text, at_line, line_holding, line_of
+from recovery.transcripts.decoding.numbered_json import Node, Text, at_line, cut_from, line_holding, line_of
 from recovery.transcripts.injected import split_prompt, without_recalled
 from recovery.transcripts.session import Damage, Session
 
@@ -26,6 +27,7 @@ class SessionBuilder:
         self.inherited = False
         self.delegated = False  # a subagent's session: its prompts come from another agent
         self._waiting: dict[str, list[ToolCall]] = {}
+        self._asked: dict[int, list[str]] = {}  # the questions of each open call to a wrapper's question tool
         self._written: set[int] = set()
         self._record: Json = {}
 
@@ -90,6 +92,8 @@ class SessionBuilder:
             self.say("plan", as_text(fields.get("plan")))
         elif call.action == "todo" and (todos := tools.todo_list(fields, self.line)) is not None:
             self.session.todos = todos
+        elif call.action == "ask" and name.startswith("mcp_"):
+            self._asked[id(call)] = list(tools.questions(fields).values()) or [call.target]
         line = line_of(fields.get("command", fields.get("cmd", arguments)), self.line)
         self._add(Turn(line, "tool", time=self.time, tool=call))
         self.expect(call_id, call)
@@ -107,6 +111,9 @@ class SessionBuilder:
 
     def settle(self, call: ToolCall, outcome: Outcome, output: str) -> None:
         call.outcome, call.output_line = outcome, line_of(output, self.line)
+        if (questions := self._asked.pop(id(call), None)) and outcome == "ok":
+            for question, answer in answers_in(output, questions):
+                self.say("user", cut_from(output, answer), "answer", question)
         if outcome == "ok" and call.action in ("read", "edit", "todo", "plan"):
             return  # file contents and receipts
         limit = FAILURE_CHARS if outcome == "failed" else SUCCESS_CHARS

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from extractors.turns import Role, Via
+from recovery.transcripts.tags import without_client_blocks
 
 # Gemini escapes the angle brackets in a hook's context, and wraps it.
 _RECALLED = re.compile(
@@ -16,9 +17,9 @@ _RECALLED = re.compile(
     re.DOTALL,
 )
 _TAGS = (
-    r"system[-_]reminder|system_instruction|local-command-\w+|bash-(?:input|stdout|stderr)|ide_\w+|[\w-]+-hook"
+    r"system[-_]reminder|system[-_]instructions?|local-command-\w+|bash-(?:input|stdout|stderr)|ide_\w+|[\w-]+-hook"
     r"|environment_context|user_instructions|turn_aborted|skill|hook_prompt|user_shell_command|user_action"
-    r"|subagent_notification|task-notification|teammate-message"
+    r"|subagent_notification|task-notification|teammate-message|agent-message|cross-session-message"
 )
 # A tag in mid-line is somebody talking about it, unless it is a closed reminder.
 _SPAN = re.compile(
@@ -27,11 +28,38 @@ _SPAN = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _NOTICE = re.compile(
-    r"# AGENTS\.md instructions|Caveat: The messages below|Base directory for this skill:|Stop hook feedback:"
+    r"# AGENTS\.md instructions|Caveat: The messages below|Base directory for this skill:"
+    r"|[A-Z]\w{1,30}(?::\w+)? hook (?:feedback|blocking error(?: from command)?):"
     r"|\[Image(?: #\d+\]$|: [^\n]*\]$)|Warning: (?:apply_patch was requested|The maximum number of unified exec)"
     r"|Unknown (?:slash command|skill): |Warmup$|The user wants to clarify these questions"
+    r"|\[Cross-session idle notice\]|Your claude\.ai usage limit has reset|Your response above was stopped by"
+    r"|Generate a file named AGENTS\.md that serves as a contributor guide"  # what Codex sends for /init
 )
-_DELIVERIES = ("task-notification", "teammate-message")
+_DELIVERIES = ("task-notification", "teammate-message", "agent-message", "cross-session-message")
+# A client's line of introduction to another agent's message. A person who pastes one speaks in the first person.
+_BANNER = re.compile(
+    r"(?:Another|An?|The|Your) [\w -]{0,40}(?:session|agent|teammate|coordinator|task) "
+    r"(?:sent|has sent|completed|finished)[\w -]{0,60}:\s*(?=<[a-z]+[-_][a-z])"
+)
+_HANDED_OVER: tuple[tuple[Role, re.Pattern[str]], ...] = (
+    (
+        "plan",
+        re.compile(
+            r"Implement the following plan:|PLEASE IMPLEMENT THIS PLAN:|A previous agent produced the plan below.*"
+        ),
+    ),
+    (
+        "summary",
+        re.compile(r"(?=This session is being continued from a previous|Another language model started to solve this)"),
+    ),
+    ("report", re.compile(r"Another Claude session sent a message[\w ]{0,40}:\n(?!\s*<)")),
+)
+# Commands that the clients run themselves. Others with the same markup may expand to a prompt.
+_BUILT_IN = re.compile(
+    r"(?:<command-name>)?/(?:model|effort|fast|compact|compress|clear|config|theme|color|rename|resume|export|copy"
+    r"|add-dir|permissions|approvals|mcp|plugins?|agents|hooks|login|logout|status|usage|cost|context|memory|help"
+    r"|output-style|sandbox|rewind|feedback|exit|quit)(?:</command-name>| +|\Z)"
+)
 _REQUEST_HEADING = "## My request for Codex:"
 _COMMAND_NAME = re.compile(r"<command-name>(.*?)</command-name>")
 _COMMAND_ARGS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
@@ -54,10 +82,31 @@ def split_prompt(text: str) -> Iterator[Piece]:
     for part in without_recalled(text):
         if part.startswith(("<command-name>", "<command-message>")):
             yield from _command(part)
+        elif "\n" not in part and (command := _BUILT_IN.match(part)) and len(part.split()) <= 2:
+            yield Piece("user", part[command.end() :] or part, "command")
+        elif handed := _handed_over(part):
+            yield handed
         elif not _NOTICE.match(part):
             # Editors put open files and selections above this heading.
             request = part.split(_REQUEST_HEADING, 1)[-1] if part.startswith("# ") else part
-            yield from (piece._replace(text=piece.text.strip()) for piece in _spans(request) if piece.text.strip())
+            banner = _BANNER.match(request)
+            for piece in _spans(request[banner.end() :] if banner else request):
+                if piece.role == "user" and banner:
+                    continue  # the client's advice on the message
+                if words := (without_client_blocks(piece.text) if piece.role == "user" else piece.text).strip():
+                    yield piece._replace(text=words)
+
+
+def is_built_in_command(text: str) -> bool:
+    return bool(_BUILT_IN.match(text))
+
+
+def _handed_over(text: str) -> Piece | None:
+    """An agent's writing that the client sends as a prompt."""
+    for role, opening in _HANDED_OVER:
+        if found := opening.match(text):
+            return Piece(role, text[found.end() :].strip())
+    return None
 
 
 def _command(text: str) -> Iterator[Piece]:
@@ -81,6 +130,6 @@ def _spans(text: str) -> Iterator[Piece]:
             if result := _RESULT.search(span["body"]):
                 yield Piece("report", result[1])
             return  # the client's advice on reading the result follows
-        if span["tag"] == "teammate-message" and not span["body"].lstrip().startswith("{"):
+        if span["tag"] in _DELIVERIES and not span["body"].lstrip().startswith("{"):
             yield Piece("report", span["body"])
     yield Piece("user", text[position:])

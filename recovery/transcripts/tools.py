@@ -28,6 +28,10 @@ _NAMES: dict[Action, str] = {
     " runsubagent newtask",
 }
 _ACTIONS = {name: action for action, names in _NAMES.items() for name in names.split()}
+# Wrappers serve their own question tool over MCP. A plain `ask_question` there may ask a search engine.
+_WRAPPED_QUESTION = re.compile(
+    r"mcp_.+_(?:ask[_-]?(?:user|human)(?:[_-]?questions?)?|request_?user_?input)", re.IGNORECASE
+)
 _PATH_KEYS = ("file_path", "notebook_path", "path", "filePath", "absolute_path")
 _TARGET_KEYS = (
     "pattern",
@@ -51,7 +55,7 @@ def describe(name: str, arguments: object) -> ToolCall:
     """`arguments` is an object, JSON in a string, or free text such as a patch."""
     fields = as_object(arguments)
     free_text = first_text(fields, "input", "patch", "patchText") if fields else as_text(arguments)
-    call = ToolCall(name, _ACTIONS.get(name.lower().replace("_", ""), "other"))
+    call = ToolCall(name, _action(name))
     if call.action == "shell":
         target = _command(fields) or free_text
         if "apply_patch" in target[:100] and "*** Begin Patch" in target:
@@ -69,6 +73,12 @@ def describe(name: str, arguments: object) -> ToolCall:
         target = ", ".join(call.files)
     call.target = clip_line(target, TARGET_CHARS)
     return call
+
+
+def _action(name: str) -> Action:
+    if _WRAPPED_QUESTION.fullmatch(name):
+        return "ask"
+    return _ACTIONS.get(name.lower().replace("_", ""), "other")
 
 
 def questions(fields: Json) -> dict[str, str]:

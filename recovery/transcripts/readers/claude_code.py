@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 import orjson
 
-from extractors.turns import ToolCall, Via
+from extractors.turns import ToolCall, Turn, Via
 from recovery.core.errors import TranscriptError
 from recovery.transcripts.blocks import INTERRUPTED, add_agent_block, add_result_block, blocks_of, texts_of
 from recovery.transcripts.branches import Branches
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.decoding.jsonl import Json, as_object, as_text, first_text
+from recovery.transcripts.injected import is_built_in_command, split_prompt
 from recovery.transcripts.readers.claude_folder import attach_subagent, outlived
 from recovery.transcripts.readers.claude_queue import PromptQueue
 from recovery.transcripts.session import Damage, Session, Todo
@@ -31,6 +32,16 @@ _PLAN_PROMPT = "Implement the following plan:"
 _SUMMARY_PROMPT = "This session is being continued from a previous conversation"
 _TASK_NUMBER = re.compile(r"Task #(\w+) created")
 _NOT_A_REPORT = ("agentId: ", "<usage>", "Async agent launched", "Spawned successfully")
+_PEOPLE = ("human", "channel")  # a channel relays a chat app
+_AGENTS = ("peer", "coordinator", "teammate")
+
+
+def _sender(record: Json) -> str:
+    """Who a prompt is from, by the marks that later versions write."""
+    if kind := as_text(as_object(record.get("origin")).get("kind")):
+        return kind
+    automatic = record.get("promptSource") == "system" or record.get("commandMode") == "task-notification"
+    return "system" if automatic else "human"
 
 
 def detect(source: Source) -> bool:
@@ -62,6 +73,7 @@ class Log:
         self.titles: dict[str, str] = {}
         self.new_tasks: dict[str, Todo] = {}  # by call id, until the result numbers them
         self.tasks: dict[str, Todo] = {}
+        self.built_in = False  # the last prompt was a command that never reaches the agent
 
     def read(self, source: Source) -> Session:
         messages = [record for record in source.head if "message" in record]
@@ -141,15 +153,29 @@ class Log:
             elif text.startswith(_PLAN_PROMPT):
                 self.builder.say("plan", first_text(record, "planContent") or text.removeprefix(_PLAN_PROMPT))
             elif not record.get("isMeta"):
-                self.prompt(text, "queued" if record.get("promptSource") == "queued" else "typed")
+                self.prompt(record, text, "queued" if record.get("promptSource") == "queued" else "typed")
 
-    def prompt(self, text: str, via: Via) -> None:
+    def prompt(self, record: Json, text: str, via: Via) -> None:
+        if (sender := _sender(record)) not in _PEOPLE and not self.builder.delegated:
+            self.delivery(sender, text)
+            return
         for turn in self.builder.prompt(text, via):
             if turn.role == "user":
+                self.built_in = is_built_in_command(text)
                 self.queue.delivered(turn)
 
+    def delivery(self, sender: str, text: str) -> None:
+        """A prompt that is marked as no person's. Another agent's words are a report, and the client's are dropped."""
+        for piece in split_prompt(text):
+            if piece.role != "user":
+                self.builder.say(piece.role, piece.text)
+                continue
+            self.queue.delivered(Turn(self.builder.line, "report", piece.text))  # the queue's copy has no mark
+            if sender in _AGENTS:
+                self.builder.say("report", piece.text)
+
     def result(self, call: ToolCall, block: Json, details: Json) -> None:
-        if call.action == "ask" and "afkTimeoutMs" not in details:
+        if call.action == "ask" and not call.name.startswith("mcp_") and "afkTimeoutMs" not in details:
             for question, answer in as_object(details.get("answers")).items():
                 self.builder.say("user", as_text(answer), "answer", question)
                 notes = as_object(as_object(details.get("annotations")).get(question)).get("notes")
@@ -174,7 +200,7 @@ class Log:
         elif record["message"].get("model") != "<synthetic>":
             self.queue.agent_replied()
             for turn in self.session.turns[-1:]:
-                if turn.via == "command":  # it was a prompt after all
+                if turn.via == "command" and not self.built_in:  # it was a prompt after all
                     turn.via = "typed"
             for block in blocks_of(content):
                 add_agent_block(self.builder, block)
@@ -207,4 +233,4 @@ class Log:
     def attachment(self, attachment: Json) -> None:
         if attachment.get("type") == "queued_command" and not attachment.get("isMeta"):
             for text in texts_of(attachment.get("prompt")):
-                self.prompt(text, "queued")
+                self.prompt(attachment, text, "queued")

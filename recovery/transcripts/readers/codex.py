@@ -27,6 +27,7 @@ _FAILED = re.compile(r"[\w ]{1,40} failed\b|failed to |execution error")
 _REJECTED = re.compile(r"aborted by user|aborted$|[\w ]{1,20} rejected by user")
 _CWD = re.compile(r"<environment_context>.*?<cwd>(.*?)</cwd>", re.DOTALL)
 _NOTIFICATION = re.compile(r"<subagent_notification>\s*(.*)</subagent_notification>", re.DOTALL)
+_ELEMENT = re.compile(r"<([\w -]{1,60})(?:\s[^<>]*)?>.*</\1>", re.DOTALL)
 _PLAN = re.compile(r"<proposed_plan>(.*?)</proposed_plan>", re.DOTALL)
 _TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
 
@@ -44,6 +45,7 @@ def read(source: Source) -> Iterator[Session]:
     rollout = _Rollout()
     session = rollout.session
     rollout.builder.feed(source.records(session.damage), rollout.record)
+    rollout.drop_context()
     if session.native_id:
         session.resume_command = shlex.join(["codex", "resume", session.native_id])
     yield session
@@ -57,6 +59,8 @@ class _Rollout:
         self.prompts: list[Turn] = []  # the first turn of each message that a rollback can undo
         self.running: dict[str, ToolCall] = {}  # commands that outlived their call, by process
         self.asked: dict[str, str] = {}
+        self.typed: list[str] = []  # the prompts that events announce
+        self.marked_up: list[Turn] = []  # from user items that are one tagged block
 
     def record(self, record: Json) -> None:
         self.builder.time = as_text(record.get("timestamp"))
@@ -160,7 +164,18 @@ class _Rollout:
             else:
                 self.say_once(role, text, stream)
         if role == "user":
-            self.prompts += [turn for turn in self.session.turns[start:] if turn.role != "report"][:1]
+            added = [turn for turn in self.session.turns[start:] if turn.role != "report"]
+            self.prompts += added[:1]
+            if stream == "event":
+                self.typed += texts
+            else:
+                self.marked_up += [turn for turn in added if turn.role == "user" and _ELEMENT.fullmatch(turn.text)]
+
+    def drop_context(self) -> None:
+        """Codex announces what the person sends with an event. A tagged block that has none is the client's."""
+        if self.typed:
+            context = {id(turn) for turn in self.marked_up if not any(turn.text in text for text in self.typed)}
+            self.session.turns = [turn for turn in self.session.turns if id(turn) not in context]
 
     def say_once(self, role: Role, text: str, stream: str) -> None:
         """Whichever stream has the text first supplies it; the response item's line is the one cited."""
