@@ -88,7 +88,7 @@ model = _together(
     click.option(
         "--model",
         metavar="M",
-        help="offline (default), anthropic:NAME, openai:NAME, claude-cli, codex-cli, exchange:DIR",
+        help="offline (default), anthropic[:NAME], openai[:NAME], claude-cli, codex-cli, gemini-cli, opencode-cli, exchange:DIR",
     ),
     click.option("--max-cost", type=AMOUNT, metavar="USD", help="the most that this run may spend (default: 2)"),
     click.option(

@@ -7,6 +7,7 @@ from extractors.llm.providers.hosted import MAX_ANSWER_TOKENS, TIMEOUT_SECONDS, 
 class AnthropicModel(HostedModel):
     provider = "anthropic"
     official_url = "https://api.anthropic.com"
+    default_name = "claude-sonnet-5-5"
 
     def send(self, request: Request) -> Reply:
         key = self.endpoint.require_key()

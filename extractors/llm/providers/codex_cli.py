@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from extractors.llm.model import Reply, Request, Usage, off_schema
-from extractors.llm.providers.subscription import SubscriptionModel, json_objects
+from extractors.llm.providers.subscription import SubscriptionModel, json_objects, last_line
 
 _ISOLATED = ("--ephemeral", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-check", "--sandbox=read-only")
 _FEATURES_OFF = (
@@ -46,7 +46,7 @@ class CodexCliModel(SubscriptionModel):
         # Never `forced_login_method`: on a mismatch it logs the user out.
         done = self.run(folder, "login", "status")
         if done.returncode:
-            raise self.failure(_last_line(done.stderr))
+            raise self.failure(last_line(done.stderr))
         return "using ChatGPT" in done.stdout + done.stderr
 
     def ask(self, request: Request, folder: Path) -> Reply:
@@ -64,7 +64,7 @@ class CodexCliModel(SubscriptionModel):
         events = list(json_objects(done.stdout))
         last = {event.get("type"): event for event in events}
         if "turn.completed" not in last:
-            raise self.failure(last.get("error", {}).get("message") or _last_line(done.stderr))
+            raise self.failure(last.get("error", {}).get("message") or last_line(done.stderr))
         counts = last["turn.completed"].get("usage") or {}
         usage = Usage(counts.get("input_tokens", 0), counts.get("output_tokens", 0))
         messages = [event["item"]["text"] for event in events if event.get("item", {}).get("type") == "agent_message"]
@@ -76,11 +76,5 @@ class CodexCliModel(SubscriptionModel):
         done = self.run(folder, "debug", "models", "--bundled")
         models = next(json_objects(done.stdout), {}).get("models")
         if not models:
-            raise self.failure(_last_line(done.stderr))
+            raise self.failure(last_line(done.stderr))
         return json.dumps({"models": [model | _NO_TOOLS for model in models]})
-
-
-def _last_line(stderr: str) -> str:
-    """Warnings come first, and a usage error is followed by the usage."""
-    lines = stderr.strip().split("\n")
-    return next((line for line in reversed(lines) if line.lower().startswith("error")), lines[-1])

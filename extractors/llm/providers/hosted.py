@@ -40,13 +40,15 @@ def _server_message(body: object) -> str:
 class HostedModel(ABC):
     provider: ClassVar[str]
     official_url: ClassVar[str]
+    default_name: ClassVar[str]  # one whose price is known, so that a cap in dollars holds
 
     def __init__(self, name: str, base_url: str | None) -> None:
+        self.endpoint = Endpoint.resolve(self.provider.upper(), self.official_url, base_url)
+        name = name or (self.default_name if self.endpoint.own else "")
         if not name.strip() or not name.isprintable():
             raise ValueError(f"The model's name is missing or malformed. Use --model {self.provider}:NAME.")
         self.name = name
         self.spec = f"{self.provider}:{name}"
-        self.endpoint = Endpoint.resolve(self.provider.upper(), self.official_url, base_url)
 
     @abstractmethod
     def send(self, request: Request) -> Reply:

@@ -7,6 +7,7 @@ from extractors.llm.providers.hosted import MAX_ANSWER_TOKENS, TIMEOUT_SECONDS, 
 class OpenAIModel(HostedModel):
     provider = "openai"
     official_url = "https://api.openai.com/v1"
+    default_name = "gpt-6.1-sol"
 
     def send(self, request: Request) -> Reply:
         key = self.endpoint.require_key()

@@ -20,9 +20,11 @@ DEADLINE_SECONDS = 600
 # Keys, other servers and a calling agent's session all arrive in variables with these prefixes.
 _WITHHELD = ("ANTHROPIC_", "OPENAI_", "CLAUDE", "CODEX_", "RECOVER_API_KEY")
 _MODEL_NAME = re.compile(r"(?:\w[\w.:/@\[\]-]*)?")
-_LOGGED_OUT = re.compile(r"not logged in|/login|\b401\b|unauthorized|(?:log|sign) in again", re.IGNORECASE)
+_LOGGED_OUT = re.compile(
+    r"not logged in|/login|\b401\b|unauthorized|(?:log|sign) in again|manual authori", re.IGNORECASE
+)
 _LIMITED = re.compile(r"(?:usage|rate)[ _]limit|hit your .{0,20}limit|\b429\b|quota", re.IGNORECASE)
-_TOO_OLD = re.compile(r"unknown (?:option|command)|unexpected argument|unrecognized subcommand", re.IGNORECASE)
+_TOO_OLD = re.compile(r"unknown (?:option|command|argument)|unexpected argument|unrecognized subcommand", re.IGNORECASE)
 _TOO_LONG = re.compile(r"too long|context window", re.IGNORECASE)
 
 
@@ -34,11 +36,18 @@ def json_objects(output: str) -> Iterator[dict[str, Any]]:
                 yield value
 
 
+def last_line(stderr: str) -> str:
+    """Warnings come first, and a usage error is followed by the usage."""
+    lines = stderr.strip().split("\n")
+    return next((line for line in reversed(lines) if line.lower().startswith("error")), lines[-1])
+
+
 class SubscriptionModel(ABC):
     program: ClassVar[str]
     package: ClassVar[str]
     login_command: ClassVar[str]
-    login_variables: ClassVar[tuple[str, ...]]
+    login_variables: ClassVar[tuple[str, ...]] = ()
+    default_name: ClassVar[str] = ""  # empty for the program's own choice
     variables: ClassVar[dict[str, str]] = {}
 
     def __init__(self, name: str, base_url: str | None) -> None:
@@ -47,7 +56,7 @@ class SubscriptionModel(ABC):
             raise ValueError(f"{provider} talks only to its own service. Leave out --base-url.")
         if not _MODEL_NAME.fullmatch(name):
             raise ValueError(f"The model's name is malformed. Use --model {provider} or {provider}:NAME.")
-        self.model_option = [f"--model={name}"] if name else []
+        self.model_option = [f"--model={name or self.default_name}"] if name or self.default_name else []
         self.spec = f"{provider}:{name}" if name else provider
 
     @abstractmethod
@@ -59,26 +68,31 @@ class SubscriptionModel(ABC):
         """`folder` is private, and deleted afterwards."""
 
     def answer(self, request: Request) -> Reply:
+        self._find_program()
         with TemporaryDirectory(prefix="recover-", ignore_cleanup_errors=True) as name:
             if not self.has_subscription(Path(name)):
-                raise self._logged_out()
+                raise self.logged_out()
             return self.ask(request, Path(name))
 
-    def run(self, folder: Path, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
-        program = shutil.which(self.program)
-        if program is None:
-            raise ModelUnavailableError(f"`{self.program}` is not on PATH. Run `npm install -g {self.package}`.")
+    def run(self, folder: Path, *arguments: str, stdin: str = "", **variables: str) -> subprocess.CompletedProcess[str]:
+        program = self._find_program()
         kept = {k: v for k, v in os.environ.items() if k in self.login_variables or not k.startswith(_WITHHELD)}
         kept["RECOVER_HOOKS"] = "off"  # or this call would be briefed, and queued as a session
         empty = folder / "empty"
         empty.mkdir(exist_ok=True)
+        kept["PWD"] = str(empty)  # OpenCode believes it over the real folder
         try:
             command = [str(Path(program).absolute()), *arguments]
-            return run_child(command, stdin, empty, kept | self.variables, DEADLINE_SECONDS)
+            return run_child(command, stdin, empty, kept | self.variables | variables, DEADLINE_SECONDS)
         except subprocess.TimeoutExpired as error:
             raise ModelUnavailableError(f"`{self.program}` did not answer in time. Run again later.") from error
         except OSError as error:
             raise ModelUnavailableError(f"{program} cannot start ({error.strerror}). Reinstall it.") from error
+
+    def _find_program(self) -> str:
+        if program := shutil.which(self.program):
+            return program
+        raise ModelUnavailableError(f"`{self.program}` is not on PATH. Run `npm install -g {self.package}`.")
 
     def failure(self, said: str) -> ModelError:
         said = " ".join(said.split())
@@ -88,12 +102,12 @@ class SubscriptionModel(ABC):
         if _LIMITED.search(said):
             return ModelUnavailableError(f"`{self.program}` is at its usage limit ({quoted}). Run again later.")
         if _LOGGED_OUT.search(said):
-            return self._logged_out()
+            return self.logged_out()
         if _TOO_LONG.search(said):
             return ModelError(f"the request was too long for `{self.program}`. Try a model with a longer context.")
         return ModelUnavailableError(f"`{self.program}` failed ({quoted}). Check --model, and that it works alone.")
 
-    def _logged_out(self) -> ModelError:
+    def logged_out(self) -> ModelError:
         return ModelUnavailableError(
             f"`{self.program}` is not logged in to a subscription. Run `{self.login_command}`."
         )

@@ -6,6 +6,7 @@ import pytest
 
 from extractors.llm import extract, open_model
 from extractors.llm.answer import Answer
+from extractors.llm.prices import PRICES
 from extractors.llm.providers.endpoint import Endpoint
 from extractors.llm.review_request import Review
 from extractors.turns import Turn
@@ -119,7 +120,7 @@ def test_a_redirect_is_not_followed(provider):
     [
         ("gpt", None),
         ("", None),
-        ("openai", None),
+        ("openai", "http://127.0.0.1:8080/v1"),
         ("anthropic: ", None),
         ("openai:x", "localhost:80"),
         ("openai:x", "http://h:p"),
@@ -145,3 +146,8 @@ def test_the_schema_is_portable(answer_type):
         assert (shape["additionalProperties"], shape["required"]) == (False, list(shape["properties"]))
         for field in shape["properties"].values():
             assert set(field) <= {"type", "title", "items", "enum"}
+
+
+@both
+def test_a_vendor_alone_means_a_model_with_a_known_price(provider):
+    assert open_model(provider).spec in PRICES
