@@ -1,6 +1,6 @@
 """A session and its items as the database holds them: plain values, which a hook can read without pydantic."""
 
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 
 class SessionFacts(TypedDict):
@@ -21,6 +21,13 @@ class SessionFacts(TypedDict):
     done: list[str]  # finished todos and commits made
     last_request: str
     files_touched: list[str]
+
+
+class Unread(NamedTuple):
+    """A session that no model has read to its end."""
+
+    session: SessionFacts
+    tokens: int  # about what an agent would spend on the rest, with the prompts and its answers
 
 
 class Point(TypedDict):

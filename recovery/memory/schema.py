@@ -16,8 +16,10 @@ CREATE INDEX log_of_type ON log (type);
 
 -- One row a record. An imported doc has no `facts`, and a damaged record has only a `problem`.
 CREATE TABLE sessions (id TEXT PRIMARY KEY, stamp TEXT, problem TEXT, native_id TEXT, project TEXT, root TEXT, head TEXT,
-                       cwd TEXT, ended TEXT, at_risk INTEGER, has_todos INTEGER, last_turn TEXT, facts TEXT);
+                       cwd TEXT, ended TEXT, at_risk INTEGER, has_todos INTEGER, last_turn TEXT, facts TEXT,
+                       unread_tokens INTEGER, unread_risk REAL);
 CREATE INDEX sessions_of_project ON sessions (project, ended, id);
+CREATE INDEX sessions_unread ON sessions (project, native_id) WHERE unread_tokens > 0;
 CREATE INDEX sessions_by_stamp ON sessions (stamp, id);
 -- Each id follows a space, so that one substring search tests them all for a prefix.
 CREATE TABLE ids (session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, items TEXT, passages TEXT);

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from recovery.core.encoding import encodable
 from recovery.core.errors import StoreError
+from recovery.memory.backlog import unread_part
 from recovery.memory.corrections import corrected
 from recovery.memory.links import forbidden_terms
 from recovery.memory.places import places_of_point
@@ -44,7 +45,9 @@ def rows_of(record: Record) -> Rows:
     prose = "".join(f" {passage.id}" for passage in passages(record.id, record.turns))
     if report.doc:
         return Rows(record.id, columns, items, prose)
-    facts, points = summarise(corrected(record))
+    reviewed = corrected(record)
+    facts, points = summarise(reviewed)
+    columns["unread_tokens"], columns["unread_risk"] = unread_part(reviewed)
     columns |= {
         "cwd": report.session.cwd,
         "ended": facts["ended"],

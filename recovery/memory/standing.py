@@ -13,7 +13,7 @@ from recovery.core.home import home_path
 from recovery.memory import database, events, log_table
 from recovery.memory.entries import Entry
 from recovery.memory.places import weigh
-from recovery.memory.points import Point, SessionFacts
+from recovery.memory.points import Point, SessionFacts, Unread
 from recovery.memory.sync import sync
 from recovery.store import log
 
@@ -113,6 +113,17 @@ class Standing:
         query = """SELECT facts FROM sessions WHERE project = ? AND facts IS NOT NULL AND has_todos >= ?
                    ORDER BY ended DESC, id DESC LIMIT ?"""
         return [json.loads(facts) for (facts,) in self._ask(query, with_todos, limit)]
+
+    def unread(self) -> list[Unread]:
+        """The sessions that no model has read to their end, and that are not `discard`, most at risk first."""
+        query = """SELECT facts, unread_tokens FROM sessions WHERE project = ? AND unread_tokens > 0
+                   ORDER BY unread_risk DESC, ended DESC, id"""
+        return [Unread(json.loads(facts), tokens) for facts, tokens in self._ask(query)]
+
+    def unread_count(self, besides: Set[str] = frozenset()) -> int:
+        """How many are `unread`, apart from those with these ids of their agents'."""
+        query = "SELECT native_id FROM sessions WHERE project = ? AND unread_tokens > 0"
+        return sum(native_id not in besides for (native_id,) in self._ask(query))
 
     def session_count(self) -> int:
         return int(self._ask("SELECT count(*) FROM sessions WHERE project = ? AND ended IS NOT NULL")[0][0])

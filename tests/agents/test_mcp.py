@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import partial
 from typing import get_args
 
 import pytest
@@ -14,6 +15,7 @@ from anyio.from_thread import start_blocking_portal
 from hypothesis import given
 from hypothesis import strategies as st
 from mcp import ClientSession, StdioServerParameters, stdio_client
+from mcp.types import Implementation
 
 from recovery.agents.mcp import results
 from recovery.agents.mcp import tools as mcp_tools
@@ -36,8 +38,8 @@ class Agent:
     def tools(self):
         return {tool.name: tool for tool in self.portal.call(self.session.list_tools).tools}
 
-    def call(self, tool, **arguments):
-        result = self.portal.call(self.session.call_tool, tool, arguments)
+    def call(self, tool, meta=None, **arguments):
+        result = self.portal.call(partial(self.session.call_tool, tool, arguments, meta=meta))
         (content,) = result.content
         assert not result.is_error, content.text
         assert without_recalled(content.text) == []
@@ -57,7 +59,7 @@ def connect(repo, tmp_path, monkeypatch):
     monkeypatch.chdir(repo.root)
 
     @contextmanager
-    def connected(cwd=repo.root, python=(), **variables):
+    def connected(cwd=repo.root, python=(), client="test", **variables):
         server = StdioServerParameters(
             command=sys.executable, args=[*python, *COMMAND], cwd=cwd, env={**os.environ, **variables}
         )
@@ -65,7 +67,9 @@ def connect(repo, tmp_path, monkeypatch):
             (tmp_path / "stderr").open("w", encoding="utf-8") as errors,
             start_blocking_portal() as portal,
             portal.wrap_async_context_manager(stdio_client(server, errors)) as streams,
-            portal.wrap_async_context_manager(ClientSession(*streams)) as session,
+            portal.wrap_async_context_manager(
+                ClientSession(*streams, client_info=Implementation(name=client, version="1"))
+            ) as session,
         ):
             portal.call(session.initialize)
             yield Agent(portal, session)
@@ -84,7 +88,7 @@ def test_the_handshake_loads_nothing_heavy_and_tools_say_whether_they_write(conn
     assert "recovery.agents.mcp.tools" in loaded
     assert not loaded & {"lancedb", "pyarrow", "numpy", "onnxruntime", "anthropic", "openai", "recovery.pipeline"}
     writing = {name for name, tool in tools.items() if not tool.annotations.read_only_hint}
-    assert writing == {"log", "save_task", "recover_session", "submit_answer"}
+    assert writing == {"log", "save_task", "recover_session", "catch_up", "fetch_request", "submit_answer"}
     assert tools.keys() - writing == {"search", "show", "watch_outs", "check", "boot", "tasks", "more"}
 
 
@@ -168,7 +172,7 @@ def test_errors_are_one_line_with_a_next_step(connect):
 def test_the_agent_is_the_model_through_both_rounds_and_no_other_is_called(connect, cli, chat, repo, home):
     repo.write("docs/cache.md", "The price cache is in SQLite, not Redis, because the kiosks run offline for days.\n")
     chat.decide()
-    for number in range(12):
+    for number in range(20):
         chat.user(f"Go on with step {number}.").agent(f"Step {number} went through. " * 80)
     statement = "Prices are cached in SQLite"
     first = answer(finding(statement, (2, DECISION)), finding("Use Kafka", (2, "Kafka carries every order event")))
@@ -201,12 +205,67 @@ def test_the_agent_is_the_model_through_both_rounds_and_no_other_is_called(conne
 
 
 def test_it_recovers_the_session_that_died_and_not_the_one_that_asks(connect, repo, user_home):
-    folder = user_home / ".claude" / "projects" / re.sub(r"\W", "-", str(repo.root))
+    folder = sessions_folder(user_home, repo)
     Chat(folder / "dead.jsonl", repo.root, session="dead").decide().user("Test it.").run("pytest tills", None)
     asking = Chat(folder / "asking.jsonl", repo.root, session="asking", day="2026-03-09").user("What happened?")
     asking.call("mcp__recover__recover_session", {}, None)
     with connect() as agent:
         assert "pytest tills" in agent.call("recover_session")
+
+
+def sessions_folder(user_home, repo):
+    return user_home / ".claude" / "projects" / re.sub(r"\W", "-", str(repo.root))
+
+
+@pytest.mark.parametrize("told_by", ["the call", "the transcript", "its activity"])
+def test_the_caller_is_known_although_the_environment_names_an_earlier_session(connect, cli, repo, user_home, told_by):
+    folder = sessions_folder(user_home, repo)
+    Chat(folder / "cleared.jsonl", repo.root, session="cleared").decide().user("Test it.").run("pytest tills", None)
+    client = "claude-code" if told_by == "its activity" else "test"
+    with connect(client=client, CLAUDE_CODE_SESSION_ID="cleared") as agent:
+        asking = Chat(folder / "asking.jsonl", repo.root, session="asking", day="2026-03-09").user("What happened?")
+        if told_by == "the transcript":
+            asking.call("mcp__plugin_recover_recover__recover_session", {}, None)
+        meta = {"threadId": "asking"} if told_by == "the call" else None
+        assert "pytest tills" in agent.call("recover_session", meta)
+        own = agent.call("recover_session", meta, session="current", read_closely=True, force=True)
+        done = agent.call("submit_answer", request=request_in(own), answer=answer().text)
+    report = cli("show", re.search(r"with id (\w+)", done)[1], "--json").json
+    assert (report["session"]["native_id"], report["extractor"]) == ("asking", "agent")
+    assert told_by != "the transcript" or report["session"]["ending"] != "interrupted"
+
+
+def test_the_backlog_is_read_with_two_tools_from_the_records_alone_across_restarts(connect, cli, repo, user_home):
+    folder = sessions_folder(user_home, repo)
+    small = Chat(folder / "small.jsonl", repo.root, session="small", day="2026-03-09").decide()
+    large = Chat(folder / "large.jsonl", repo.root, session="large").decide()
+    large.user("Never print the card number on a receipt, because the auditors forbid it.").agent("Understood.")
+    for number in range(10):
+        large.user(f"Go on with step {number}.").agent(f"Step {number} went through. " * 80)
+    Chat(folder / "idle.jsonl", repo.root, session="idle").user("List the files.").run("ls", "a.py").agent("a.py")
+    with connect() as agent:
+        backlog = agent.call("catch_up")
+        first, second = re.findall(r"^- (\w+)", backlog, re.MULTILINE)
+        total, *sizes = (int(size.replace(",", "")) for size in re.findall(r"about ([\d,]+) tokens", backlog))
+        assert total == sum(sizes) and sizes[0] > sizes[1]
+        assert "Not read by a model yet: 2 sessions" in cli("boot").out
+        assert agent.error("fetch_request", session=str(small.path))  # it opens no file
+        large.path.unlink()
+        asked = agent.call("fetch_request", session=first)
+    assert f"session {first} and page 2" in asked
+    with connect() as agent:
+        assert "Step 9 went through" in agent.call("fetch_request", session=first, page=2)
+        assert "no page 3" in agent.error("fetch_request", session=first, page=3)
+        reply = answer(finding("Prices are cached in SQLite", (2, DECISION))).text
+        assert "Prices are cached in SQLite" in agent.call("submit_answer", request=request_in(asked), answer=reply)
+        assert "fetch_request" in agent.error("submit_answer", request=request_in(asked), answer=reply)
+        assert "Request " not in agent.call("fetch_request", session=first)
+        assert re.findall(r"^- (\w+)", agent.call("catch_up"), re.MULTILINE) == [second]
+        agent.call("submit_answer", request=request_in(agent.call("fetch_request", session=second)), answer=reply)
+        small.agent("That is recorded.")
+        assert "No stored session" in agent.call("catch_up")
+        small.user("Now move the tills to the new cache.").agent("They are moved.")
+        assert "1 session unread" in agent.call("catch_up")
 
 
 def test_a_long_result_comes_in_pages(connect, cli):

@@ -1,6 +1,7 @@
 """A tool's result as the agent gets it: marked as recalled, and within the clients' output limits."""
 
 from itertools import count
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -17,6 +18,14 @@ _unread: dict[int, str] = {}
 _cursors = count(1)
 
 
+class Paged(NamedTuple):
+    """A result of which a tool can give any page again, for a reader that does not have `more`."""
+
+    text: str
+    page: int = 1
+    again: str = ""  # the call that gives it
+
+
 def more(cursor: int) -> str:
     """Get the next part of a result that was too long for one reply, by the cursor at its end."""
     if cursor not in _unread:
@@ -24,17 +33,22 @@ def more(cursor: int) -> str:
     return _unread.pop(cursor)
 
 
-def framed(text: str) -> str:
-    """The first page, in the tag that transcript readers skip. `more` gives the rest."""
-    text = defused(printable(text)).strip("\n")
-    page = text.encode()[:PAGE_BYTES].decode(errors="ignore")
-    if page != text:
-        if (end := page.rfind("\n")) > len(page) // 2:
+def framed(result: str | Paged) -> str:
+    """One page, in the tag that transcript readers skip. `more` gives the rest."""
+    text, number, again = result if isinstance(result, Paged) else Paged(result)
+    page, rest = "", defused(printable(text)).strip("\n")
+    for passed in range(number):
+        if passed and not rest:
+            raise NotFoundError(f"There is no page {number}. Call {again} and page 1.")
+        page = rest.encode()[:PAGE_BYTES].decode(errors="ignore")
+        if page != rest and (end := page.rfind("\n")) > len(page) // 2:
             page = page[:end]
+        rest = rest[len(page) :]
+    if rest:
         cursor = next(_cursors)
-        _unread[cursor] = text[len(page) :]
+        _unread[cursor] = rest
         _unread.pop(cursor - _RESULTS_KEPT, None)
-        page += f"\n[It continues: call `more` with cursor {cursor}.]"
+        page += f"\n[It continues: call {again and f'{again} and page {number + 1}, or '}`more` with cursor {cursor}.]"
     return f"<{TAG}>\n{page}\n</{TAG}>"
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 import recovery
+from recovery.agents.mcp.caller import calling_session
 from recovery.agents.mcp.results import unframed
 from recovery.core.errors import UsageError
 from recovery.core.text import plural
@@ -107,7 +108,9 @@ def boot(
     """Get the project's brief: active tasks and next actions, git state, dead ends, the last handoff, and any session
     that died with work at risk. Call it at the start or after a compaction, unless a hook has given it already.
     """
-    return unframed(recovery.render_brief(recovery.boot(folder_of(project)), budget).text)
+    folder = folder_of(project)
+    brief = recovery.boot(folder, calling={calling_session(folder)} - {""})
+    return unframed(recovery.render_brief(brief, budget).text)
 
 
 def log(

@@ -62,6 +62,7 @@ class Brief(NamedTuple):
     item_count: int
     ratified: list[Point]  # every standing decision from a session that the user confirmed or corrected
     behind: str = ""  # why the rest may be out of date
+    unread: int = 0  # how many stored sessions no model has read to their end
 
 
 def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Collection[str] = ()) -> Brief:
@@ -113,6 +114,7 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
         item_count=memory.point_count(),
         ratified=[it for it in items if it["kind"] == "decision" and it["review"] in ("confirmed", "corrected")],
         behind=memory.behind if key != _unknown_key(folder) else _UNKNOWN,
+        unread=memory.unread_count(callers),
     )
 
 

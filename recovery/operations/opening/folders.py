@@ -1,6 +1,6 @@
 """The sessions of a project, or in a folder of transcripts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
 from recovery import transcripts
@@ -20,10 +20,10 @@ from recovery.transcripts.discovery.reading import SessionReader
 OnProblem = Callable[[Path, TranscriptError], None]
 
 
-def open_likeliest(project: Path, warn: Callable[[str], None]) -> list[Opened]:
+def open_likeliest(project: Path, warn: Callable[[str], None], calling: Collection[str] = ()) -> list[Opened]:
     """The session that most likely just died, then any that come close."""
     sessions = _sessions_of(project)
-    if candidates := likeliest(sessions, warn):
+    if candidates := likeliest(sessions, warn, calling):
         return [_open_candidate(candidate, project) for candidate in candidates]
     raise _none_found(project, besides=bool(sessions))
 

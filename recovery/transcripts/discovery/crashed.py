@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import datetime
 from typing import NamedTuple
 
@@ -23,6 +23,8 @@ QUIET_SECONDS = 30  # a session that wrote more recently may still be running
 MAX_CHOICES = 5
 MAX_READ = 50
 
+# Each agent prefixes the tools in its own way, and again for a plugin. Codex calls them from a script.
+_OUR_TOOL = re.compile(r"\bmcp_+(?:plugin_recover_)?recover_")
 _RUNS_RECOVER = re.compile(
     r"""(?:^|[;&|(]|\b(?:uvx|run|time|timeout \S+|exec|env)\s|\s-l?c\s)\s*["']?(?:\w+=\S*\s+)*"""
     r"""(?:\S*[/\\])?recover(?:\.exe)?(?![^\s;&|)"'])|\s-m\s+recovery(?![\w.])"""
@@ -35,9 +37,12 @@ class Candidate(NamedTuple):
     session: Session
 
 
-def likeliest(sessions: list[Found], warn: Callable[[str], None]) -> list[Candidate]:
-    """The likeliest of these sessions, which come newest first, and then those that come close."""
-    callers = calling_sessions()
+def likeliest(sessions: list[Found], warn: Callable[[str], None], calling: Collection[str] = ()) -> list[Candidate]:
+    """The likeliest of these sessions, which come newest first, and then those that come close.
+
+    `calling` holds the agent's own id for the session that asks, if the environment does not tell it.
+    """
+    callers = {*calling, *calling_sessions()}
     best: list[Candidate] = []
     newest = [found for found in sessions if found.head.native_id not in callers][:MAX_READ]
     reader = SessionReader(newest)
@@ -64,7 +69,9 @@ def is_calling_recover(session: Session) -> bool:
         call = turn.tool
         if not call or call.outcome != "unknown":
             continue
-        if call.name.startswith("mcp__recover__") or (call.action == "shell" and _RUNS_RECOVER.search(call.target)):
+        if _OUR_TOOL.search(call.name if call.name != "exec" else call.target) or (
+            call.action == "shell" and _RUNS_RECOVER.search(call.target)
+        ):
             return True
     return False
 

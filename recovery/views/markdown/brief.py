@@ -70,6 +70,9 @@ def _since(brief: Brief) -> Iterator[RankedLine]:
         ]
         news = ", ".join(str(part) for part in parts if part)
         yield RankedLine(title, Worth.CHANGES, f"- Since the last stored session ({changes.since[:10]}): {news}.")
+    if brief.unread:
+        text = f'- Not read by a model yet: {plural(brief.unread, "session")}. The user can say "catch up on this project".'
+        yield RankedLine(title, Worth.CHANGES, text)
     for death in brief.died:
         name = short(death.id)
         step = (
