@@ -1,6 +1,5 @@
 """Labelled sessions, with each label tied to the sentences that it quotes."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -25,7 +24,6 @@ JUDGMENTS = Path(__file__).with_name("judgments.jsonl")
 class Label:
     stored: dict[str, Any]  # in the shape that the scorer takes
     sentences: dict[Sentence, float]  # 1 for the clearest quote, less for the others and for unquoted repeats
-    reason: set[str]  # the terms of the session's own words for the reason
 
     @property
     def core(self) -> bool:
@@ -41,7 +39,6 @@ class Labelled:
     wordings: list[set[str]]
     owner: dict[Sentence, Label]
     judged: dict[Sentence, tuple[str | None, bool]]  # its kind, if it is a point; whether it is clear alone
-    judged_reasons: dict[Sentence, dict[str, bool]]  # by each candidate's `fingerprint`
 
 
 def load(archive: Path) -> Iterator[Labelled]:
@@ -60,17 +57,12 @@ def load(archive: Path) -> Iterator[Labelled]:
             claims = sorted(((share, s, label) for label in labels for s, share in label.sentences.items()), key=_first)
             wordings = [wording(conversation, sentence) for sentence in conversation.sentences]
             owner = {sentence: label for _, sentence, label in claims}
-            own = judgments.get(row["transcript"], {"sentences": [], "reasons": []})
+            own = judgments.get(row["transcript"], {"sentences": []})
             at = {(one.turn.line, one.quote): one for one in conversation.sentences}
             judged = {
                 at[key]: (kind, clear) for span, kind, clear in own["sentences"] if (key := _at(span, lines)) in at
             }
-            reasons = {at[key]: answers for span, answers in own["reasons"] if (key := _at(span, lines)) in at}
-            yield Labelled(row["transcript"], path.parent.name, conversation, labels, wordings, owner, judged, reasons)
-
-
-def fingerprint(text: str) -> str:
-    return hashlib.sha1(text.encode()).hexdigest()[:8]
+            yield Labelled(row["transcript"], path.parent.name, conversation, labels, wordings, owner, judged)
 
 
 def _at(span: list[int], lines: list[bytes]) -> tuple[int, str]:
@@ -112,8 +104,7 @@ def _label(item: dict[str, Any], lines: list[bytes], conversation: Conversation)
                 sentences[sentence] = 0.8 if number else 1.0
             elif shared >= max(5, 0.7 * len(wanted), 0.35 * len(sentence.terms)):
                 sentences.setdefault(sentence, 0.5)
-    reason = terms(_at(item["reason"], lines)[1]) if item["reason"] else set()
-    return Label({**item, "evidence": evidence}, sentences, reason)
+    return Label({**item, "evidence": evidence}, sentences)
 
 
 def _letters(text: str) -> str:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import combinations
 from typing import TypeVar, get_args
 
-from extractors.offline import reasons
 from extractors.offline.items import Writer
 from extractors.offline.kinds import kind_measures
 from extractors.offline.learned import Trees, Weights, probability
@@ -14,7 +13,7 @@ from extractors.offline.standing import measure
 from extractors.offline.wording import own_words
 from extractors.schema import Item, Kind
 from extractors.terms import terms
-from training.corpus import Label, Labelled, fingerprint
+from training.corpus import Label, Labelled
 from training.learners import Example, fit_linear, fit_trees
 
 Model = TypeVar("Model")
@@ -58,7 +57,6 @@ def fit(sessions: list[Labelled]) -> Weights:
         clarity=clarity,
         standing=standing,
         same_point=same_point,
-        reason=fit_linear([row for s in sessions for row in _reasons(s, points[s])], 0.04),
         kind_words={kind: model for kind, (model, _) in kind_words.items()},
         worth=Trees([]),
         kinds=dict.fromkeys(kind_words, Trees([])),
@@ -67,7 +65,8 @@ def fit(sessions: list[Labelled]) -> Weights:
     for session in sessions:
         writer = Writer(session.conversation, draft)
         words = {kind: unseen[session] for kind, (_, unseen) in kind_words.items()}
-        for rank, (point, label, first) in enumerate(_matched(session, points[session], writer)):
+        for point, label, first in _matched(session, points[session], writer):
+            rank = points[session].index(point)
             weight = (1.25 if label.core else 0.75) if label and first else 1.0
             worth.append(Example(point_measures(points[session], rank), first, weight))
             if label:
@@ -121,6 +120,8 @@ def _matched(session: Labelled, points: list[Cluster], writer: Writer) -> Iterat
     found: set[Label] = set()
     for point in points:
         item = writer.write(point, 0.0)
+        if item is None:
+            continue
         label = min((label for label in session.labels if _makes(item, label)), key=found.__contains__, default=None)
         yield point, label, label is not None and label not in found
         found.add(label)
@@ -145,23 +146,6 @@ def _clarity(session: Labelled) -> Iterator[Example]:
     for sentence, (kind, clear) in session.judged.items():
         if kind:
             yield Example(session.wordings[sentence.number], clear, 1.0, session.repository)
-
-
-def _reasons(session: Labelled, points: list[Cluster]) -> Iterator[Example]:
-    for point in points:
-        for stated in filter(session.judged_reasons.__contains__, point.sentences[:6]):
-            for reason in reasons.candidates(session.conversation, stated, point.sentences):
-                if (real := session.judged_reasons[stated].get(fingerprint(reason.text))) is not None:
-                    yield Example(reason.features, real, 2.0, session.repository)
-        stated = next((one for one in point.sentences[:3] if one in session.owner), None)
-        if stated is not None:
-            label = session.owner[stated]
-            why = terms(label.stored["why"]) - terms(label.stored["statement"])
-            for reason in reasons.candidates(session.conversation, stated, point.sentences):
-                said = terms(reason.text)
-                quoted = len(said & label.reason) >= max(2, 0.5 * len(said), 0.5 * len(label.reason))
-                paraphrased = len(said & why) >= max(3, 0.3 * len(said))
-                yield Example(reason.features, quoted or paraphrased, 1.0, session.repository)
 
 
 def _kind_words(session: Labelled, kind: str) -> Iterator[Example]:

@@ -1,4 +1,4 @@
-"""Extraction with no model and no download: rank the sentences, group those that make one point, write each up."""
+"""Extraction with no model and no download: rank the sentences, group those that make one point, quote each."""
 
 from collections.abc import Iterator
 
@@ -23,7 +23,7 @@ def extract(turns: list[Turn], weights: Weights | None = None, min_score: float 
     found: list[Item] = []
     for conversation in map(Conversation, _stretches(turns)):
         points, writer = _scored_points(conversation, weights), Writer(conversation, weights)
-        found += [writer.write(point, score) for score, point in points if score >= min_score]
+        found += filter(None, (writer.write(point, score) for score, point in points if score >= min_score))
     found += unfinished.awaited(conversation)
     return Extraction(extractor="offline", items=_best_of_each(found), doubts=language.doubts(turns))
 

@@ -1,29 +1,19 @@
-"""Write a point as an item."""
+"""Write a group of sentences as an excerpt: a quotation with what was said back, and no words of ours."""
 
 import re
 
-from extractors.offline import evidence, kinds, reasons
+from extractors.offline import evidence, kinds
 from extractors.offline.conversation import Conversation
 from extractors.offline.learned import Weights, probability
+from extractors.offline.passages import Passage, joined, passage
+from extractors.offline.pasted import is_typed
 from extractors.offline.points import Cluster, Ranked
-from extractors.offline.reasons import Reason
+from extractors.offline.replies import Replies
 from extractors.offline.reversals import Reversals
 from extractors.offline.sentences import Sentence
-from extractors.offline.statement import SELF_SUFFICIENT_TERMS, clip, compose, context, option, tidy
-from extractors.schema import Item, Rejected
-from extractors.terms import terms
+from extractors.schema import Item, Said
 
-TRUSTED = 0.7
-POSSIBLE_REASON = 0.07
-LIKELY_REASON = 0.4
-CLEAR_ALONE = 0.88
-
-_CLAUSE = r"((?:`[^`]*`|[^,;:.()—`]|\.\w){3,120})"
-_ALTERNATIVE = re.compile(rf"(?i)\b(?:instead of|rather than|au lieu de|plutôt que) {_CLAUSE}")
-_BECAUSE = re.compile(r" (?:because|since|so|which|and then) .*")
-_TRADEOFF = re.compile(
-    rf"(?i)\b(?:(?:the )?(?:only )?(?:cost|trade-?off|downside|price)(?: is|:)|at the cost of) {_CLAUSE}"
-)
+_BECAUSE = re.compile(r"(?i)(?<!not)(?<!just),? (?:because(?! of)|parce que) ((?:`[^`]*`|[^.;!?—\n`]|\.\w){12,})")
 _DEFERRED = re.compile(r"(?i)\b(?:later|defer\w*|follow-?up|for now|out of scope|separate PR|future)\b")
 
 
@@ -32,74 +22,67 @@ class Writer:
         self.conversation = conversation
         self.weights = weights
         self.reversals = Reversals(conversation)
+        self.replies = Replies(conversation)
 
-    def write(self, point: Cluster, score: float) -> Item:
+    def write(self, point: Cluster, score: float) -> Item | None:
+        """None when no sentence of the group can be quoted without misleading."""
         conversation = self.conversation
-        best = self.clearest(point)
-        stated = best.sentence
-        chance, reason = self._reason(stated, point)
-        separable = reason and reason.source is stated and len(terms(reason.rest)) >= SELF_SUFFICIENT_TERMS
-        stands_alone = _clarity(best) >= CLEAR_ALONE or (stated in conversation.declared and chance >= LIKELY_REASON)
+        if not (best := self.clearest(point)):
+            return None
+        choice = conversation.choices.get(best.sentence)
+        stated = choice.taken if choice else best.sentence
+        quoted = passage(conversation, stated)
         retraction = self.reversals.of(stated)
-        sources = [stated, retraction, reason.source if reason else None, *point.sentences]
-        quotes = evidence.quote(conversation, [sentence for sentence in sources if sentence])
-        item = Item(
-            kind=kinds.classify(conversation, point, best, self.weights),
-            by="user" if self._came_from_user(point, stated) else "agent",
-            statement=compose(conversation, stated, reason.rest if reason and separable else stated.text),
-            why=clip(tidy(reason.text, reason.source)) if reason else "",
-            why_is_guess=reason is not None and chance < LIKELY_REASON,
-            context="" if stands_alone else context(conversation, stated),
+        others = [choice.reply] if choice else [*self.replies.answered_by(stated), *self.replies.to(stated)]
+        shown = [quoted, *(passage(conversation, one) for one in [*others, retraction] if one)]
+        quotes = evidence.quote(conversation, [one for one in [stated, retraction, *point.sentences] if one])
+        kind = "ruled_out" if retraction else kinds.classify(conversation, point, best, self.weights)
+        return Item(
+            kind=kind,
+            by="user" if choice or stated.turn.role == "user" else "agent",
+            statement=quoted.text,
+            why="" if retraction else stated_reason(stated),
             files=evidence.files_named(conversation, quotes),
-            trusted=score >= TRUSTED,
+            deferred=kind == "open_question" and bool(_DEFERRED.search(f"{stated.heading} {stated.text}")),
             score=round(score, 3),
             evidence=quotes,
+            said=_exchange(shown),
         )
-        if retraction:
-            # Which of its words were taken back is a guess, so a reversal is never trusted.
-            item.kind, item.statement, item.trusted = "ruled_out", f"Later reversed: {item.statement}", False
-            item.why, item.why_is_guess = clip(tidy(retraction.text, retraction)), False
-        elif stated.turn.abandoned:
-            item.kind, item.statement, item.trusted = "ruled_out", f"On a rewound branch: {item.statement}", False
-        elif item.kind == "decision":
-            item.rejected = self._rejected(point, stated)
-            item.tradeoff = next((found[1] for one in quotes if (found := _TRADEOFF.search(one.quote))), "").strip("* ")
-        elif item.kind == "open_question":
-            item.deferred = bool(_DEFERRED.search(f"{stated.heading} {stated.text}"))
-        return item
 
-    def clearest(self, point: Cluster) -> Ranked:
+    def clearest(self, point: Cluster) -> Ranked | None:
         """The member that puts the point best, of those that still stand."""
 
         def appeal(member: Ranked) -> float:
-            return probability(member.measures["substance"]) * _clarity(member) * float(member.chance**0.7)
+            measures = member.measures
+            return probability(measures["substance"]) * probability(measures["clarity"]) * float(member.chance**0.7)
 
-        members = point.members[:6]
-        standing = [one for one in members if not one.sentence.turn.abandoned and not self.reversals.of(one.sentence)]
-        if members[0] not in standing:
+        members = [one for one in point.members[:6] if _quotable(one.sentence)]
+        standing = [one for one in members if not self.reversals.of(one.sentence)]
+        if members and members[0] not in standing:
             standing = [one for one in standing if one.sentence.number > members[0].sentence.number]
+        first = min(standing[:3], key=lambda one: one.sentence.number, default=None)
+        if first and first.sentence.turn.role == "user" and not first.sentence.asks:
+            return first  # the agent's later words only repeat the user's
         declared = [one for one in standing[:3] if one.sentence in self.conversation.declared]
-        return max(declared or standing or members, key=appeal)
-
-    def _reason(self, stated: Sentence, point: Cluster) -> tuple[float, Reason | None]:
-        scored = [
-            (probability(self.weights.reason.logit(reason.features)), reason)
-            for reason in reasons.candidates(self.conversation, stated, point.sentences)
-        ]
-        chance, best = max(scored, key=lambda pair: pair[0], default=(0.0, None))
-        return chance, best if chance >= POSSIBLE_REASON else None
-
-    def _came_from_user(self, point: Cluster, stated: Sentence) -> bool:
-        first = min(point.sentences[:3], key=lambda one: one.number)
-        return stated.turn.role == "user" or stated in self.conversation.choices or first.turn.role == "user"
-
-    def _rejected(self, point: Cluster, stated: Sentence) -> list[Rejected]:
-        options = [_BECAUSE.sub("", found).strip() for found in _ALTERNATIVE.findall(stated.text)]
-        for sentence in point.sentences[:3]:
-            if choice := self.conversation.choices.get(sentence):
-                options += [clip(option(self.conversation, other), 120) for other in choice.passed_over]
-        return [Rejected(option=text) for text in dict.fromkeys(options)]
+        return max(declared or standing or members, key=appeal, default=None)
 
 
-def _clarity(member: Ranked) -> float:
-    return probability(member.measures["clarity"])
+def stated_reason(sentence: Sentence) -> str:
+    """The sentence's own "because" clause, if it has one."""
+    found = None if sentence.asks else _BECAUSE.search(sentence.quote)
+    return found[1].strip() if found else ""
+
+
+def _quotable(sentence: Sentence) -> bool:
+    """Pasted text has no known speaker, and no words show that a branch was rewound."""
+    return sentence.whole and not sentence.turn.abandoned and (sentence.turn.role != "user" or is_typed(sentence))
+
+
+def _exchange(passages: list[Passage]) -> list[Said]:
+    said: list[Said] = []
+    for one in joined(passages):
+        turn = one.first.turn
+        if turn.asked and (question := Said(speaker="agent", text=turn.asked, line=turn.line)) not in said:
+            said.append(question)
+        said.append(one.said)
+    return said

@@ -48,7 +48,6 @@ class Weights:
     standing: Trees  # does it state a point, by how the rest of the conversation treats it?
     same_point: Trees  # do these two sentences make one point?
     worth: Trees  # would the next session want this group of sentences?
-    reason: Linear  # which clause gives its reason?
     kind_words: dict[str, Linear]  # what kind of point does a sentence sound like?
     kinds: dict[str, Trees]  # and what kind is the group?
 

@@ -47,6 +47,11 @@ class Sentence:
     place: int  # in its block
     heading: str  # the nearest one above it
     lead: str  # the line that introduces its list or table
+    whole: bool  # it was not too long to take in full
+
+    @property
+    def asks(self) -> bool:
+        return self.text.endswith(("?", "？"))
 
     @property
     def quote(self) -> str:
@@ -69,11 +74,13 @@ def split(turns: list[Turn]) -> list[Sentence]:
                 shape = "prose"
             if aside and not weighs_something(turn.text[block_start:block_end]):
                 continue
-            for place, (start, end) in enumerate(_spans(turn, shape, block_start, block_end)):
+            for place, (start, stop) in enumerate(_spans(turn, shape, block_start, block_end)):
+                end = _cut(turn.text, start, stop)
                 text = plain(turn.text[start:end])
                 found = terms(f"{turn.asked} {text}")
                 setting = (shape, marker, block, place, heading, lead if shape in ("bullet", "row") else "")
-                sentences.append(Sentence(turn, turn_number, len(sentences), start, end, text, found, *setting))
+                whole = stop - start <= MAX_SENTENCE_CHARS
+                sentences.append(Sentence(turn, turn_number, len(sentences), start, end, text, found, *setting, whole))
             if shape == "heading":
                 heading, lead = sentences[-1].text, ""
             elif shape == "prose":
@@ -132,7 +139,7 @@ def _spans(turn: Turn, shape: Shape, start: int, end: int) -> Iterator[tuple[int
         del stops[0]  # a short title in bold says little without the sentence that it introduces
     for stop in [*stops, end]:
         if stop > start:
-            yield start, _cut(turn.text, start, stop)
+            yield start, stop
         start = stop
 
 

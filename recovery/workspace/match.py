@@ -49,7 +49,7 @@ class Match:
 class Matcher:
     def __init__(self, item: Item, index: NoteIndex) -> None:
         self.item, self.index = item, index
-        self.point = terms(item.statement)
+        self.point = terms(item.statement.replace(item.why, ""))  # an excerpt holds its own reason
         self.reason = terms(item.why) - self.point
         quotes = [cited.quote for cited in item.evidence]
         self.quoted = [terms(sentence) for quote in quotes for sentence in _SENTENCE_END.split(quote)]

@@ -15,7 +15,6 @@ import recovery
 EXTRACTION = {
     "core_recall": 0.60,
     "precision": 0.50,
-    "has_reason": 0.80,
     "kind": 0.76,
     "quotes_verbatim": 1,
     "ending": 0.94,

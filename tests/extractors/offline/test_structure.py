@@ -9,11 +9,25 @@ def extract(*said, **settings):
     return offline.extract([Turn(line, *each) for line, each in enumerate(said, 1)], **settings)
 
 
-def test_a_decision_has_its_reason_and_alternative_apart():
-    (item,) = extract(("agent", DECISION)).items
-    assert item.statement == "I'm keeping the price cache in SQLite instead of Redis"
-    assert item.why == "The kiosks run offline for days and cannot reach a cache server."
-    assert (item.kind, [each.option for each in item.rejected]) == ("decision", ["Redis"])
+def exchange(item):
+    return [(said.speaker, said.text) for said in item.said]
+
+
+def test_an_excerpt_is_the_sentence_as_said_with_the_reply():
+    (item,) = extract(("agent", DECISION), ("user", "Hm, the managers want one shared cache.")).items
+    assert (item.statement, item.by, item.trusted, item.context, item.rejected) == (DECISION, "agent", False, "", [])
+    assert item.why == "the kiosks run offline for days and cannot reach a cache server"
+    assert exchange(item) == [("agent", DECISION), ("user", "Hm, the managers want one shared cache.")]
+
+
+def test_no_reason_is_taken_from_a_neighbour():
+    (item,) = extract(("agent", "We decided to keep the price cache in SQLite files. The tests run in a minute.")).items
+    assert item.why == ""
+
+
+def test_pasted_text_is_not_the_users():
+    items = extract(("user", f"Here is what the reviewer said:\n\n{DECISION}"), min_score=0).items
+    assert not [item for item in items if "SQLite" in item.statement]
 
 
 @pytest.mark.parametrize("reply", ["2", "option 2", "let's go with 2", "Yes, option 2 please"])
@@ -27,13 +41,13 @@ def test_a_picked_option_is_spelled_out(reply):
     ).items[0]
     assert "subscribe to the spooler's job events" in item.statement
     assert item.by == "user"
-    assert "option 2" not in item.statement.lower()
+    assert exchange(item) == [("agent", offer.splitlines()[1]), ("user", reply)]
 
 
 def test_what_the_user_undid_is_reported_as_reversed():
     items = extract(("user", "Add a cache."), ("agent", DECISION), ("user", "no, undo that"), ("agent", "Done.")).items
-    assert [(item.kind, item.statement[:15]) for item in items if "SQLite" in item.statement] == [
-        ("ruled_out", "Later reversed:")
+    assert [(item.kind, exchange(item)) for item in items if "SQLite" in item.statement] == [
+        ("ruled_out", [("agent", DECISION), ("user", "no, undo that")])
     ]
 
 
@@ -45,12 +59,11 @@ def test_a_conclusion_that_was_taken_back_is_not_current():
     said = ("user", "why does checkout hang?"), ("agent", wrong), ("user", "are you sure?"), ("agent", right)
     items = extract(*said, min_score=0).items
     assert items
-    assert all(item.statement.startswith("Later reversed") for item in items if "upgrade the driver" in item.statement)
+    assert all("I was wrong" in item.said[-1].text for item in items if "upgrade the driver" in item.statement)
 
 
 def test_a_rewound_decision_is_not_current():
-    (item,) = offline.extract([Turn(1, "agent", DECISION, abandoned=True)]).items
-    assert (item.kind, item.trusted) == ("ruled_out", False)
+    assert offline.extract([Turn(1, "agent", DECISION, abandoned=True)]).items == []
 
 
 def test_a_routine_session_has_no_items():
@@ -81,5 +94,5 @@ def test_background_agents_that_never_reported_are_left_open():
         Turn(4, "agent", "The review is running."),
     ]
     (item,) = offline.extract(turns).items
-    assert (item.kind, item.statement.endswith("Review the refund flow")) == ("open_question", True)
+    assert (item.kind, item.statement) == ("open_question", "The review is running.")
     assert offline.extract([*turns, Turn(5, "report", "No findings."), Turn(6, "agent", "All clear.")]).items == []
