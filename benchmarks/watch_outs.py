@@ -61,7 +61,8 @@ def measure(evaluation: Path, workspaces: Path) -> dict[str, Counter[str]]:
         project, edits = project_key(workspace.root), edits_in(transcript, workspace)
         plain = search(QUESTION, Filters(project=workspace.root), limit=FIRST, literally=True).results
         for label in json.loads((case / "labels.json").read_bytes())["items"]:
-            extracted = any(likeness(item, label) >= 1 for item in standing(project).every_point())
+            memory = standing(project)
+            extracted = any(likeness(item, label) >= 1 for item in [*memory.every_point(), *memory.every_excerpt()])
             for truth, file in files_for(label, edits, workspace):
                 tally = tallies.setdefault(truth, Counter())
                 tally.update(questions=1, extracted=extracted)

@@ -76,6 +76,11 @@ class Item(BaseModel):
     def at_risk(self) -> bool:
         return self.workspace.status != "recorded"
 
+    @property
+    def exchange(self) -> list[Said]:
+        """What is shown of an excerpt: `said`, or else its first quote."""
+        return self.said or [Said(speaker=self.by, text=self.evidence[0].quote, line=self.evidence[0].line)]
+
 
 class Fact(BaseModel):
     """One thing that a successor must be told, in a model's words."""

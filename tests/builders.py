@@ -13,7 +13,7 @@ from recovery.store.records import Record
 from recovery.store.report import Project, Report, SessionInfo, State
 
 
-def record(name, texts, items=None, *, project=None, **report):
+def record(name, texts, items=None, *, project=None, trusted=True, **report):
     """A session with one agent turn a line. `items` maps a line to a statement that quotes the whole of it."""
     key = session_id("Test", name)
     info = SessionInfo(
@@ -34,6 +34,7 @@ def record(name, texts, items=None, *, project=None, **report):
             kind="decision",
             by="agent",
             statement=statement,
+            trusted=trusted,
             evidence=[Evidence(line=line, quote=texts[line - 1])],
         )
         for line, statement in (items or {}).items()

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from recovery.core.text import one_line
+from recovery.core.text import one_line, plural
 
 if TYPE_CHECKING:
-    from extractors.schema import Evidence
+    from collections.abc import Iterable, Sequence
+
+    from extractors.schema import Evidence, Item
 
 SHORT_ID = 8
 
@@ -27,6 +29,24 @@ KINDS = {
 
 def short(identifier: str) -> str:
     return one_line(identifier)[:SHORT_ID]
+
+
+def tally(points: int, excerpts: int) -> str:
+    """Such as "1 point and 3 excerpts". The two grades are never counted as one."""
+    counts = [plural(count, noun) for count, noun in ((points, "point"), (excerpts, "excerpt")) if count]
+    return " and ".join(counts) or "0 points"
+
+
+def counted(items: Sequence[Item]) -> str:
+    points = sum(item.trusted for item in items)
+    return tally(points, len(items) - points)
+
+
+def in_order_said(items: Iterable[Item]) -> list[Item]:
+    """One session's items, in the order of its conversation. On each day, a subagent's come last."""
+    return sorted(
+        items, key=lambda it: (it.date, it.evidence[0].file or "", it.evidence[0].line, it.evidence[0].offset)
+    )
 
 
 def source(evidence: Evidence) -> str:

@@ -25,7 +25,7 @@ KINDS: tuple[str, ...] = get_args(Kind)
 
 
 def confirm(item_id: str) -> Item:
-    """Vouch for an item: it is trusted from now on. This undoes `dismiss`."""
+    """Vouch for an item: an excerpt becomes a point. This undoes `dismiss`."""
     return _review(item_id, "confirmed", {})
 
 
@@ -90,6 +90,7 @@ def _review(item_id: str, word: Literal["confirmed", "corrected", "dismissed"], 
     standing = _standing(record, None)
     before, earlier = _current(found, standing)
     item = before.model_copy(update=changes | {"review": word, "workspace": WorkspaceCheck()})
+    item.why_is_guess = item.why_is_guess and "why" not in changes
     item.deferred = item.deferred and item.kind == before.kind
     if word != "dismissed":
         item.trusted, item.score = True, 1.0
@@ -99,7 +100,7 @@ def _review(item_id: str, word: Literal["confirmed", "corrected", "dismissed"], 
         session=record.id,
         item=item,
         reworded=bool(changes or (earlier and earlier.reworded)),
-        apart_from=[other.statement for other in beside],
+        apart_from=[other.statement for other in beside if other.statement != before.statement],
     )
     project = record.report.project.key if record.report.project else ""
     write.append(reviews.ENTRY_TYPE, project, review.model_dump(mode="json", exclude={"item": {"workspace"}}))
@@ -114,7 +115,10 @@ def _standing(record: Record, workspace: Workspace | None) -> list[tuple[Item, R
         key = match.id if match else review.item.id
         while not match and key in standing:  # a later extraction gave its id to another point
             key = digest(key)
-        if match and not review.reworded:
+        if match and not review.reworded and review.item.trusted and not match.trusted:
+            # What the user vouched for keeps the words that they saw.
+            item = review.item.model_copy(update={"id": key, "workspace": match.workspace}, deep=True)
+        elif match and not review.reworded:
             item = match.model_copy(update=review.item.model_dump(include={"review", "trusted", "score"}))
         else:
             item = review.item.model_copy(update={"id": key}, deep=True)

@@ -17,6 +17,7 @@ class SessionFacts(TypedDict):
     ending_detail: str
     verdict: str
     at_risk: int
+    excerpts_at_risk: int  # of those
     todos: list[dict[str, Any]]  # those still open: text, status, line
     done: list[str]  # finished todos and commits made
     last_request: str
@@ -49,6 +50,7 @@ class Point(TypedDict):
     score: float
     date: str
     evidence: list[dict[str, Any]]
+    said: list[dict[str, Any]]  # an excerpt's speaker, text and line; empty for a point
     workspace: dict[str, Any]  # status, where, conflict
     session: str
     transcript: str

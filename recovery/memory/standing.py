@@ -49,7 +49,10 @@ def last_stored_turn(session: str) -> str | None:
 
 
 class Standing:
-    """Answers for one project. What was dismissed or replaced is left out, unless a method's name says `every`."""
+    """Answers for one project. What was dismissed or replaced is left out, unless a method's name says `every`.
+
+    No excerpt is given unless it is asked for by that name.
+    """
 
     def __init__(self, project: str, behind: str, *, hurried: bool) -> None:
         self.project, self.behind, self._hurried = project, behind, hurried
@@ -63,24 +66,32 @@ class Standing:
         entries = self._entries("1")
         return entries if dismissed else [entry for entry in entries if entry.review != "dismissed"]
 
-    def points(self, *, trusted_only: bool = False, limit: int = -1) -> list[Point]:
-        """The sessions' items, the latest session's first."""
-        return self._points("new IS NULL" + (" AND trusted = 1" if trusted_only else ""), limit=limit)
+    def points(self, *, limit: int = -1) -> list[Point]:
+        """The sessions' points, the latest session's first."""
+        return self._points("trusted = 1 AND new IS NULL", limit=limit)
 
     def every_point(self) -> list[Point]:
-        """The sessions' items, with those that were replaced."""
-        return self._points("1")
+        """The sessions' points, with those that were replaced."""
+        return self._points("trusted = 1")
+
+    def excerpts(self, session: str | None = None) -> list[Point]:
+        """The excerpts of one session or of all, the latest session's first. They may be quoted, and never stated."""
+        return self._points("trusted = 0 AND new IS NULL AND session = coalesce(?, session)", session)
+
+    def every_excerpt(self) -> list[Point]:
+        """The sessions' excerpts, with those that a point replaced."""
+        return self._points("trusted = 0")
 
     def points_at(
-        self, places: Mapping[str, float], wanted: Callable[[Point], bool], limit: int
+        self, places: Mapping[str, float], wanted: Callable[[Point], bool], limit: int, *, excerpts: bool = False
     ) -> list[tuple[Point, float]]:
-        """The items that weigh most at these weighted places, heaviest first."""
+        """The points, and if asked the `excerpts`, that weigh most at these weighted places, heaviest first."""
         query = f"""SELECT place, number, weight FROM places CROSS JOIN {_POINTS}
                     WHERE places.project = ? AND place IN (SELECT value FROM json_each(?)) AND number = point
-                    AND new IS NULL ORDER BY {_NEWEST_FIRST}"""
+                    AND (trusted OR ?) AND new IS NULL ORDER BY {_NEWEST_FIRST}"""
         found: dict[str, dict[int, float]] = defaultdict(dict)
         order: dict[int, int] = {}
-        for place, number, weight in self._ask(query, json.dumps(list(places))):
+        for place, number, weight in self._ask(query, json.dumps(list(places)), excerpts):
             if place in places:
                 found[place][number] = weight
                 order.setdefault(number, len(order))
@@ -93,7 +104,7 @@ class Standing:
         return best
 
     def forbidding(self, asked: Set[str], limit: int) -> tuple[list[Entry], list[Point]]:
-        """Of what rules something out, the entries and the trusted items that share most with these terms."""
+        """Of what rules something out, the entries and the points that share most with these terms."""
         query = f"""SELECT id, forbids FROM {_ENTRIES} WHERE entries.project = ?1 AND forbids != '' AND new IS NULL UNION ALL
                     SELECT id, forbids FROM {_POINTS} WHERE points.project = ?1 AND forbids != '' AND new IS NULL"""
         shares = (
@@ -130,7 +141,10 @@ class Standing:
 
     def point_count(self) -> int:
         """Of every point, those that were replaced too."""
-        return int(self._ask("SELECT count(*) FROM points WHERE project = ?")[0][0])
+        return int(self._ask("SELECT count(*) FROM points WHERE project = ? AND trusted = 1")[0][0])
+
+    def excerpt_count(self) -> int:
+        return int(self._ask("SELECT count(*) FROM points WHERE project = ? AND trusted = 0")[0][0])
 
     def dismissed(self) -> set[str]:
         """The ids of the entries, tasks, sessions and handoffs whose last amendment is a dismissal."""

@@ -34,6 +34,7 @@ def summarise(record: Record) -> tuple[SessionFacts, list[Point]]:
         ending_detail=session.ending_detail,
         verdict=report.verdict,
         at_risk=sum(item.at_risk for item in report.items),
+        excerpts_at_risk=sum(item.at_risk and not item.trusted for item in report.items),
         todos=[asdict(todo) for todo in state.todos],
         done=state.done,
         last_request=state.last_request,
@@ -49,6 +50,7 @@ def _point(item: Item, record: Record, timeline: "_Timeline") -> Point:
     fields = item.model_dump(mode="json", exclude={"workspace": {"passage", "doubt"}})
     fields |= {
         "evidence": fields["evidence"][:1],
+        "said": [] if item.trusted else [each.model_dump() for each in item.exchange],
         "files": [relative(file, session.cwd) for file in item.files],
         "review": item.review,
         "date": item.date or session.ended[:10],

@@ -41,7 +41,7 @@ class Statement(NamedTuple):
     time: str  # ISO 8601
     source: str
     rejected: tuple[str, ...] = ()
-    trusted: bool = True
+    trusted: bool = True  # an excerpt replaces and answers nothing
 
     @classmethod
     def of(cls, item: Mapping[str, Any]) -> "Statement":
@@ -79,7 +79,7 @@ class _Reading:
         self.said = said
         self.claim = _REASON.split(said.text)[0]
         self.terms = terms(self.claim)
-        self.settles = said.kind != "open_question" and not _UNSETTLED.search(self.claim)
+        self.settles = said.trusted and said.kind != "open_question" and not _UNSETTLED.search(self.claim)
         self.words = {term for term in self.terms if not term[0].isdigit()} - {"never", "always", "must"}
         self.numbers = set(_NUMBER.findall(self.claim))
         self.forbids = said.kind == "ruled_out" or bool(_FORBIDS.search(self.claim))

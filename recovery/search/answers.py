@@ -32,7 +32,7 @@ def answers(ranked: list[Candidate], wanted: Wanted, limit: int) -> list[SearchR
         result = result_of(row, candidate.score, wanted)
         if row.kind == "passage":
             (words,) = result.evidence
-            if any(_add_quote(earlier, words) for earlier in own if _same_point(earlier, words)):
+            if any(_add_quote(earlier, result) for earlier in own if _same_point(earlier, words)):
                 continue
             if row.session not in items:
                 rows = (each.row for each in ranked if each.row.session == row.session and each.row.kind != "passage")
@@ -40,7 +40,7 @@ def answers(ranked: list[Candidate], wanted: Wanted, limit: int) -> list[SearchR
             taken = {earlier.id for earlier in own}
             for item in items[row.session]:
                 if item.id not in taken and any(_gap(quote, words) <= 0 for quote in item.evidence):
-                    _add_quote(item, words)
+                    _add_quote(item, result)
                     item.score, result = result.score, item
                     break
         if len(order) == limit:
@@ -72,13 +72,19 @@ def _same_point(result: SearchResult, words: Evidence) -> bool:
     return shared >= SAME_POINT or any(_gap(quote, words) <= _NEARBY_CHARS for quote in result.evidence)
 
 
-def _add_quote(result: SearchResult, words: Evidence) -> bool:
-    """Whether the result now holds these words. They follow its first quote, and those added before."""
-    if any(words.quote in quote.quote for quote in result.evidence):
+def _add_quote(result: SearchResult, passage: SearchResult) -> bool:
+    """Whether the result now holds a passage's words. They follow its first quote, and those added before."""
+    (words,) = passage.evidence
+    is_excerpt = not result.trusted and result.kind != "passage"
+    held = [said.text for said in result.exchange] if is_excerpt else [quote.quote for quote in result.evidence]
+    if any(words.quote in text for text in held):
         return True
     place = 1 + len(result.also)
     if place == MAX_QUOTES:
         return False
+    if is_excerpt:  # it shows no words without their speaker
+        kept = [said for said in result.exchange if said.text not in words.quote]
+        result.said = sorted([*kept, *passage.exchange], key=lambda said: said.line)
     result.evidence[place:] = [words, *(quote for quote in result.evidence[place:] if quote.quote not in words.quote)]
     result.also.append(words.quote)
     return True

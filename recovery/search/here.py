@@ -73,11 +73,17 @@ def locate(folder: Path, named: Sequence[str] = ()) -> Here:
 
 
 def touching(
-    memory: Standing, here: Here, wanted: Callable[[Point], bool], limit: int, *, loosely: bool = True
+    memory: Standing,
+    here: Here,
+    wanted: Callable[[Point], bool],
+    limit: int,
+    *,
+    loosely: bool = True,
+    excerpts: bool = False,
 ) -> list[tuple[Point, float]]:
     """The standing items that touch a place most, with scores from 0 to 1. Decisions come last."""
     places = places_of(here.files, here.folders, here.branch, loosely=loosely)
-    found = memory.points_at(places, wanted, limit)
+    found = memory.points_at(places, wanted, limit, excerpts=excerpts)
     return sorted(found, key=lambda pair: pair[0]["kind"] == "decision")
 
 

@@ -20,14 +20,14 @@ def search_here(filters: Filters, limit: int = 10) -> SearchResults:
     memory, here = standing(project_key(folder)), locate(folder, files)
     among = filters.among()
     wanted, logged = _test(among, memory), _logged(memory, here, among)
-    found = touching(memory, here, wanted, limit)
+    found = touching(memory, here, wanted, limit, excerpts=True)
     notes = [f"Here is {here.describe()}."]
     if not found and not logged and not memory.session_count():
         notes = ["No session of this project is stored yet. Run `recover index` first."]
     elif not found and not (files and (here.files or here.folders)):
         found = _latest(memory, wanted, limit)
         if found and not logged and here.describe() != Here().describe():
-            notes = [f"Nothing touches {here.describe()}. These are the project's latest points."]
+            notes = [f"Nothing touches {here.describe()}. These are the project's latest."]
     results = [SearchResult.model_validate({**item, "score": round(score, 4)}) for item, score in found]
     return SearchResults(results=(logged + results)[:limit], notes=notes)
 
@@ -64,6 +64,6 @@ def _test(among: Mapping[str, Sequence[str]], memory: Standing) -> Callable[[Poi
 
 
 def _latest(memory: Standing, wanted: Callable[[Point], bool], limit: int) -> list[tuple[Point, float]]:
-    found = list(filter(wanted, memory.points()))
+    found = list(filter(wanted, [*memory.points(), *memory.excerpts()]))
     found.sort(key=lambda item: (not item["trusted"], item["kind"] == "decision"))
     return [(item, 0.0) for item in found[:limit]]

@@ -47,8 +47,8 @@ def merge(stored: Record | None, fresh: Record) -> Record:
     if reading is longest or not read_to:
         return longest
 
-    kept, _ = _split_items(reading, read_to)
-    _, later = _split_items(longest, read_to)
+    kept, _ = split_items(reading, read_to)
+    _, later = split_items(longest, read_to)
     update: dict[str, object] = {
         "items": kept + later,
         "extractor": reading.report.extractor,
@@ -65,7 +65,7 @@ def read_so_far(record: Record) -> tuple[int, list[Item]] | None:
     if not (line := _model_reach(record)) or record.report.extractor.endswith(PARTIAL):
         return None
     unseen = (index for index, turn in enumerate(record.turns) if not turn.file and turn.line > line)
-    return next(unseen, len(record.turns)), _split_items(record, line)[0]
+    return next(unseen, len(record.turns)), split_items(record, line)[0]
 
 
 def _adds_only_a_failed_check(fresh: Record, stored: Record) -> bool:
@@ -114,7 +114,7 @@ def _length(record: Record) -> tuple[int, int]:
     return _last_line(record), sum(bool(turn.file) for turn in record.turns)
 
 
-def _split_items(record: Record, line: int) -> tuple[list[Item], list[Item]]:
+def split_items(record: Record, line: int) -> tuple[list[Item], list[Item]]:
     """The items said up to a line of the transcript, and those said after it."""
     # Another file has line numbers of its own: its turns count from where they stand in the conversation.
     later_elsewhere = set()

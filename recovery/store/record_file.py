@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import jsonlines
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter
 
 from extractors.turns import Turn
 from recovery.core.errors import StoreError
 from recovery.store.record import Record
+from recovery.store.regrading import regraded
 from recovery.store.report import Report
 
 RECORD_VERSION = 1
@@ -24,20 +25,23 @@ class _Header(BaseModel):
     format_version: int = RECORD_VERSION
     turns: int  # so that a file cut at the end of a line does not pass for a shorter session
     model_read_to: int = 0
+    graded: bool = Field(default=False, description="Without it, the offline items are read as excerpts.")
 
 
 def encode(record: Record) -> bytes:
     content = io.BytesIO()
     with jsonlines.Writer(content, dumps=_dumps) as writer:
-        writer.write(_Header(turns=len(record.turns), model_read_to=record.model_read_to).model_dump())
+        writer.write(_Header(turns=len(record.turns), model_read_to=record.model_read_to, graded=True).model_dump())
         writer.write(record.report.model_dump())
         writer.write_all(_TURNS.dump_python(record.turns, exclude_defaults=True))
     return content.getvalue()
 
 
 def read_report(path: Path) -> Report:
-    with _opened(path) as (_, lines):
-        return Report.model_validate(lines.read())
+    """For what it says of the session. Only `read_record` has the turns that tell an old excerpt's speaker."""
+    with _opened(path) as (header, lines):
+        report = Report.model_validate(lines.read())
+    return report if header.graded else regraded(Record(report, [], header.model_read_to)).report
 
 
 def read_record(path: Path) -> Record:
@@ -46,7 +50,8 @@ def read_record(path: Path) -> Record:
         turns = _TURNS.validate_python(list(lines))
     if len(turns) != header.turns:
         raise _damaged(path)
-    return Record(report, turns, header.model_read_to)
+    record = Record(report, turns, header.model_read_to)
+    return record if header.graded else regraded(record)
 
 
 def _dumps(value: Any) -> bytes:

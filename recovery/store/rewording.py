@@ -13,7 +13,7 @@ from recovery.store.report import Report
 # Ids, times and our own vocabulary.
 OUR_FIELDS = frozenset(
     {"id", "key", "head", "before", "after", "time", "date", "started", "ended", "format", "agent", "extractor"}
-    | {"role", "via", "event", "action", "outcome", "kind", "by", "status", "review"}
+    | {"role", "via", "event", "action", "outcome", "kind", "by", "speaker", "status", "review"}
     | {"verdict", "ending", "recoverability", "doc"}
 )
 

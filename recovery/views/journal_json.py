@@ -1,6 +1,7 @@
 """The journal as JSON."""
 
 from recovery.continuity.journal.days import Journal
+from recovery.continuity.journal.lines import JournalLine
 from recovery.continuity.journal.threads import Thread
 from recovery.views.markdown.journal import narrative_page
 
@@ -10,8 +11,7 @@ _LINE_FIELDS = ("id", "time", "kind", "text", "why", "rejected", "tradeoff", "tr
 def journal_json(found: Journal, days: int) -> dict[str, object]:
     return {
         "days": [
-            {"date": day, "lines": [{name: getattr(line, name) for name in _LINE_FIELDS} for line in found.days[day]]}
-            for day in sorted(found.days, reverse=True)[:days]
+            {"date": day, "lines": list(map(_line, found.days[day]))} for day in sorted(found.days, reverse=True)[:days]
         ],
         "open": list(map(_thread, found.open)),
         "closed": list(map(_thread, found.closed)),
@@ -28,7 +28,12 @@ def journal_json(found: Journal, days: int) -> dict[str, object]:
     }
 
 
+def _line(line: JournalLine) -> dict[str, object]:
+    said = [{"speaker": speaker, "text": text} for speaker, text in line.said]
+    return {name: getattr(line, name) for name in _LINE_FIELDS} | ({"said": said} if said else {})
+
+
 def _thread(thread: Thread) -> dict[str, object]:
     fields = thread._asdict()
     line = fields.pop("line")
-    return {name: getattr(line, name) for name in _LINE_FIELDS} | fields | {"closed_by": line.ended_by or None}
+    return _line(line) | fields | {"closed_by": line.ended_by or None}

@@ -6,9 +6,11 @@ import re
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from recovery.core.text import one_line
+from recovery.core.text import one_line, prose
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from extractors.schema import Item
     from recovery.store.report import SessionInfo
     from recovery.transcripts.session import Todo
@@ -46,9 +48,22 @@ def ending(session: SessionInfo) -> str:
     return f"{text}. {', '.join(filter(None, origin))}."
 
 
-def is_candidate(item: Item) -> bool:
-    """A passage is only a quotation: there is nothing in it to doubt."""
-    return not item.trusted and str(item.kind) not in ("passage", "doc")
+def is_excerpt(item: Item) -> bool:
+    """Among search results, passages, docs and log entries are not, though they may be untrusted."""
+    return not item.trusted and str(item.kind) not in ("passage", "doc") and not is_logged(item)
+
+
+def is_logged(item: Item) -> bool:
+    return getattr(item, "session", None) == ""
+
+
+def quoted(text: str) -> str:
+    return f'"{prose(text) or one_line(text)}"'
+
+
+def dialogue(exchange: Iterable[tuple[str, str]]) -> str:
+    """Speakers and their words, on one line."""
+    return " ".join(f"{speaker}: {quoted(text)}" for speaker, text in exchange)
 
 
 def todo(entry: Todo) -> str:

@@ -3,27 +3,27 @@
 from typing import Literal
 
 from extractors.schema import Item
+from recovery.core.labels import counted
 from recovery.core.options import DEFAULT_THRESHOLD
-from recovery.core.text import plural
 
 Verdict = Literal["recover", "discard", "unsure"]
 
 NOT_CHECKED = "The workspace was not checked."  # how the problem starts when git fails
 CLOSE_CALL = 0.8  # of the threshold
 OPEN_SCORE = 0.7
-FAINT_SCORE = 0.15  # every session has candidates like this, so only what a score has above it counts
+FAINT_SCORE = 0.15  # every session has excerpts like this, so only what a score has above it counts
 
 
 def judge(items: list[Item], doubts: list[str], threshold: float) -> tuple[Verdict, str]:
     """The verdict and its reason. Wrongly discarding loses work, so any doubt rules it out."""
     at_risk = [item for item in items if item.at_risk]
-    unchecked = sum(item.workspace.status == "unchecked" for item in at_risk)
-    gone = f"{plural(unchecked, 'point')} could not be checked: the workspace is gone (name it with --workspace)"
+    unchecked = [item for item in at_risk if item.workspace.status == "unchecked"]
+    gone = f"{counted(unchecked)} could not be checked: the workspace is gone (name it with --workspace)"
     if any(doubt.startswith(NOT_CHECKED) for doubt in doubts):
-        gone = f"{plural(unchecked, 'point')} could not be checked against the workspace"
+        gone = f"{counted(unchecked)} could not be checked against the workspace"
     weight = risk(items)
     if at_risk and weight >= threshold:
-        return "recover", gone if unchecked == len(at_risk) else _only_here(at_risk, items)
+        return "recover", gone if len(unchecked) == len(at_risk) else _only_here(at_risk, items)
     if doubts or unchecked:
         return "unsure", doubts[0] if doubts else gone
     # With no point found in the workspace, a faint one may be all that we saw of the session's reasoning.
@@ -54,8 +54,11 @@ def _loss(item: Item) -> float:
 
 def _only_here(at_risk: list[Item], items: list[Item]) -> str:
     verb = "exists" if len(at_risk) == 1 else "exist"
-    return f"{len(at_risk)} of {plural(len(items), 'point')} {verb} only in this transcript"
+    if len({item.trusted for item in items}) > 1:
+        return f"{counted(at_risk)} {verb} only in this transcript"
+    return f"{len(at_risk)} of {counted(items)} {verb} only in this transcript"
 
 
 def _every(items: list[Item]) -> str:
-    return "the only point" if len(items) == 1 else "every point"
+    nouns = " and ".join(sorted({"point" if item.trusted else "excerpt" for item in items}, reverse=True))
+    return f"the only {nouns}" if len(items) == 1 else f"every {nouns}"

@@ -21,8 +21,8 @@ def save(*about, **more):
     return write.save(made(*about, **more)).record
 
 
-def statements(project="shop", fresh=True, **options):
-    return [item["statement"] for item in standing(project, fresh=fresh).points(**options)]
+def statements(project="shop", fresh=True):
+    return [item["statement"] for item in standing(project, fresh=fresh).points()]
 
 
 def test_follows_saves_moves_and_removals(home):
@@ -41,10 +41,10 @@ def test_follows_saves_moves_and_removals(home):
 
 
 def test_corrections_are_applied():
-    item = save("a", "Prices are integers").report.items[0]
-    assert statements(trusted_only=True) == []
+    item = write.save(record("a", ["Cents."], {1: "Cents."}, project="shop", trusted=False)).record.report.items[0]
+    assert statements() == []
     corrections.correct(item.id, "Prices are whole cents")
-    assert statements(trusted_only=True) == ["Prices are whole cents"]
+    assert statements() == ["Prices are whole cents"]
     corrections.dismiss(item.id)
     assert statements() == []
 

@@ -1,11 +1,12 @@
 import os
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recovery.stages.write_back.entries import render_entry
+from recovery.stages.write_back.entries import render_entry, render_note
 from recovery.store.report import Report
 from recovery.workspace.markers import marked, marker
 from recovery.workspace.sources import MAX_FILES
@@ -44,13 +45,14 @@ def test_the_users_bytes_line_endings_and_permissions_stay(write, verdict, repo,
     write("log.md")
     content = path.read_bytes()
     assert content.startswith(own)
-    assert re.match(rb"(\r\n\r\n|\n)## Decision", content[len(own) :])
+    assert re.match(rb"(\r\n\r\n|\n)## Worth a look", content[len(own) :])
     assert content.count(b"\r\n") == (content.count(b"\n") if b"\r" in own else 0)
     assert (path.stat().st_mode, verdict()) == (mode, "discard")
 
 
 @pytest.mark.parametrize(("there", "start"), [("0009-a.md", "0010-"), ("ADR-07-a.md", "ADR-08-"), ("x.md", "0001-")])
-def test_adrs_are_numbered_after_those_there(write, repo, there, start):
+def test_adrs_are_numbered_after_those_there(cli, chat, write, repo, there, start):
+    cli("confirm", cli(chat.path, "--no-index", "--json").json["items"][0]["id"])
     repo.write(f"adr/{there}", "# Ours")
     repo.write("adr/2026-01-05-meeting.md", "# Ours")
     assert re.search(rf"adr.{start}[a-z0-9-]+\.md$", write("adr").json["written_back"]["files"][0])
@@ -63,7 +65,7 @@ def test_a_committed_entry_counts_beyond_the_docs_that_are_read_and_only_with_it
     repo.commit("keep")
     assert verdict() == "discard"
     path = repo.root / "z/y/x/kept.md"
-    path.write_text(re.sub(r"(?m)^- .*\n", "", path.read_text(encoding="utf-8")), encoding="utf-8")
+    path.write_text(re.sub(r"(?m)^ *- .*\n", "", path.read_text(encoding="utf-8")), encoding="utf-8")
     assert verdict() == "recover"
 
 
@@ -106,13 +108,13 @@ MARKUP = ["\n", "\r", "# ", "```", "`", "<!--", "-->", "<b>", "\\", "![a](b)", "
 TEXTS = st.lists(st.sampled_from(MARKUP) | st.text(max_size=6), max_size=10).map("".join)
 
 
-@given(statement=TEXTS, why=TEXTS, trusted=st.booleans())
-def test_no_text_breaks_an_entry_or_hides_it_from_the_check(tmp_path_factory, statement, why, trusted):
+@given(statement=TEXTS, why=TEXTS)
+def test_no_text_breaks_an_entry_or_hides_it_from_the_check(tmp_path_factory, statement, why):
     report = record("s", [why], {1: statement}).report
-    item = report.items[0].model_copy(update={"why": why, "trusted": trusted})
+    item = report.items[0].model_copy(update={"why": why})
     entry = render_entry(item, report.session)
     heading, comment, *rows = filter(None, entry.splitlines())
-    assert heading.startswith("## Decision:" if trusted else "## Decision (candidate):")
+    assert heading.startswith("## Decision:")
     assert comment == marker(item)
     for text in (heading, *rows):
         assert not set("<[`") & set(re.sub(r"\\.|`[^`]+`", "", text))
@@ -120,6 +122,30 @@ def test_no_text_breaks_an_entry_or_hides_it_from_the_check(tmp_path_factory, st
     folder = tmp_path_factory.mktemp("entry")
     (folder / "log.md").write_text(entry, encoding="utf-8")
     assert item.id in marked([item], folder, ["log.md"])
+
+
+@given(texts=st.lists(TEXTS, min_size=5, max_size=5))
+def test_no_text_breaks_the_note_or_hides_an_excerpt_from_the_check(tmp_path_factory, texts):
+    report = record("s", texts, dict(enumerate(texts, 1)), trusted=False).report
+    note = render_note(report.items, report.session)
+    for row in note.splitlines()[4:]:
+        assert not row or row.startswith(("- Excerpt", "  - the agent said")) or row in map(marker, report.items)
+    folder = tmp_path_factory.mktemp("note")
+    (folder / "log.md").write_text(note, encoding="utf-8")
+    assert len(marked(report.items, folder, ["log.md"])) == 5
+
+
+def test_excerpts_go_into_one_note_and_only_a_point_becomes_an_adr(cli, write, chat, repo):
+    items = cli(chat.path, "--no-index", "--json").json["items"]
+    assert items and not any(item["trusted"] for item in items)
+    write("adr/")
+    [note] = (repo.root / "adr").iterdir()
+    assert note.name == "excerpts.md"
+    assert f'the agent said "{items[0]["statement"]}' in note.read_text(encoding="utf-8")
+    cli("correct", items[0]["id"], "Keep the cache in DuckDB")
+    assert [Path(file).name for file in write("adr/").json["written_back"]["files"]] == [
+        "0001-keep-the-cache-in-duckdb.md"
+    ]
 
 
 @pytest.mark.parametrize(("guessed", "label"), [(True, "Perhaps why"), (False, "Why")])

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from extractors.schema import Evidence, Item, Rejected, WorkspaceCheck
+from extractors.schema import Evidence, Item, Rejected, Said, WorkspaceCheck
 from extractors.turns import Turn
 from recovery.core.text import columns, printable
 from recovery.search.results import SearchResult, SearchResults
@@ -55,7 +55,12 @@ def saying(text):
     strings = dict.fromkeys(["goal", "last_request", "last_reply", "in_flight"], text)
     state = State(todos=[Todo(text, "pending", 1)], **lists, **strings)
     found = item(text, why=f"{text}!", rejected=[Rejected(option=text)], evidence=[Evidence(line=1, quote=text)])
-    return report([found], state, dict.fromkeys(["title", "branch", "cwd", "ending_detail"], text), notes=[text])
+    return report(
+        [found, excerpt(text, reply=text)],
+        state,
+        dict.fromkeys(["title", "branch", "cwd", "ending_detail"], text),
+        notes=[text],
+    )
 
 
 def test_the_report_gives_verdict_ending_reasons_and_commands():
@@ -88,10 +93,39 @@ def test_many_items_fit_one_screen_and_the_rest_are_counted():
     assert render_session(many, STYLE).count("Point ") == 50
 
 
-def test_only_untrusted_items_are_marked_as_candidates():
-    for render in (lambda r: render_report(r, STYLE), lambda r: render_session(r, STYLE), render_handoff):
-        assert "candidate" in render(report([item(trusted=False)]))
-        assert "candidate" not in render(report([item()]))
+def excerpt(text, line=42, reply="", **fields):
+    said = [Said(speaker="agent", text=text, line=line), Said(speaker="user", text=reply, line=line + 1)]
+    evidence = [Evidence(line=line, quote=text)]
+    return item(text, trusted=False, evidence=evidence, said=said if reply else [], **fields)
+
+
+def as_search(made, style=STYLE):
+    results = [SearchResult(**each.model_dump(), session="a41f", transcript="t") for each in made.items]
+    return render_results(SearchResults(results=results), style)
+
+
+VIEWS = [lambda r: render_report(r, STYLE), lambda r: render_session(r, STYLE), render_handoff, as_search]
+
+
+@pytest.mark.parametrize("render", VIEWS)
+def test_an_excerpt_is_a_whole_quotation_with_no_kind_or_reason(render):
+    long = "I'll move auth out" + ", and on" * 90 + " to the end."
+    text = " ".join(render(report([excerpt(long, reply="yes, do that", why="the moon", context="the tide")])).split())
+    assert re.search(rf'agent:? "{re.escape(long)}" (you|- user:) "yes, do that"', text)
+    assert not re.search("Decision|moon|tide", text)
+    assert not re.search("(?i)excerpt|worth a look", render(report([item()])))
+
+
+@pytest.mark.parametrize("render", VIEWS[:3])
+def test_excerpts_follow_the_points_in_the_order_of_the_conversation(render):
+    first, last = excerpt("First.", 7, by="user", date="2026-03-01"), excerpt("Last.", 90, date="2026-03-04")
+    text = render(report([last, item(), first]))
+    assert re.search(r'(?s)Keep auth out.*Worth a look.*(you|user):? +"First\.".*agent:? +"Last\."', text)
+    assert "2026-03-01" in text
+
+
+def test_an_agent_is_not_told_that_it_said_the_users_words():
+    assert 'user   "Use it."' in as_search(report([excerpt("Use it.", by="user")]), Style(user="user"))
 
 
 def test_a_clean_discard_offers_neither_handoff_nor_model():

@@ -69,7 +69,7 @@ def _forbids(rule: Rule) -> bool:
 def _is_wanted(files: list[str], item: Point) -> bool:
     """That a file was edited around the same time is too weak a tie to interrupt for."""
     named = " ".join([*item["files"], item["statement"], item["why"]])
-    return item["trusted"] and any(Path(file).name in named for file in files) and _forbids(rule_of_item(item))
+    return any(Path(file).name in named for file in files) and _forbids(rule_of_item(item))
 
 
 def _holds(place: str, file: str) -> bool:

@@ -17,7 +17,7 @@ from recovery.store import queue
 from recovery.views.markdown.brief import DEFAULT_BUDGET
 from recovery.views.terminal.style import Style
 
-STYLE = Style(width=200)
+STYLE = Style(width=200, user="user")
 
 Project = Annotated[str, Field(description="Another project's folder. Leave it out for the current project.")]
 Limit = Annotated[int, Field(ge=1, le=25, description="The most results to give.")]

@@ -16,13 +16,14 @@ from recovery.core.repository import toplevel
 from recovery.memory import ledger, logbook
 from recovery.memory.points import Point, SessionFacts
 from recovery.memory.projects.identity import project_key
-from recovery.memory.standing import standing
+from recovery.memory.standing import Standing, standing
 from recovery.store import handoffs
 from recovery.transcripts.discovery.agents import calling_sessions
 
 HOT_SESSIONS, HOT_POINTS = 50, 200  # the latest, which the brief chooses from
 MAX_THREADS = 5
 MAX_DEATHS = 3
+MAX_QUOTED = 3
 MAX_RECALLED = 12
 PER_SESSION = 4  # so that one talkative session cannot fill the hot set
 
@@ -57,12 +58,14 @@ class Brief(NamedTuple):
     handoff_file: str
     facts: list[logbook.Entry]
     standing: list[logbook.Entry]  # logged decisions, constraints, open questions and notes
-    recalled: list[Point]  # trusted items from sessions, dead ends among them
+    recalled: list[Point]  # points from sessions, dead ends among them
     session_count: int
     item_count: int
     ratified: list[Point]  # every standing decision from a session that the user confirmed or corrected
     behind: str = ""  # why the rest may be out of date
     unread: int = 0  # how many stored sessions no model has read to their end
+    excerpt_count: int = 0  # among `item_count`
+    quoted: tuple[Point, ...] = ()  # excerpts of the latest session, if it died, in the order that they were said
 
 
 def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Collection[str] = ()) -> Brief:
@@ -77,7 +80,7 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
     git_answer = ask_git(folder)  # git works while the store is read
     now, key, callers = datetime.now(UTC), _key(folder), {*calling, *calling_sessions()}
     memory = standing(key, fresh=fresh)
-    entries, items, cleared = memory.entries(), memory.points(trusted_only=True, limit=HOT_POINTS), memory.dismissed()
+    entries, items, cleared = memory.entries(), memory.points(limit=HOT_POINTS), memory.dismissed()
     tasks = [task for task in ledger.tasks_of(memory) if not task.lapsed]
     earlier = [session for session in memory.sessions(limit=HOT_SESSIONS) if session["native_id"] not in callers]
     last = next((session for session in earlier if session["goal"] or session["files_touched"]), None)
@@ -88,7 +91,7 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
     died = {death.id: death for death in _stored_deaths(earlier, now) if not _closed(death, saved)}
     died |= {death.id: death for death in unstored_deaths(folder, callers)}
     deaths = sorted((death for death in died.values() if death.id not in cleared), key=lambda death: death.time)
-    checkout = git_answer()
+    checkout, excerpt_count = git_answer(), memory.excerpt_count()
 
     def logged(*kinds: str) -> list[logbook.Entry]:
         return [entry for kind in kinds for entry in entries if entry.kind == kind and not entry.pending]
@@ -111,7 +114,9 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
         standing=logged("constraint", "decision", "open_question", "note"),
         recalled=_recalled(items),
         session_count=memory.session_count(),
-        item_count=memory.point_count(),
+        item_count=memory.point_count() + excerpt_count,
+        excerpt_count=excerpt_count,
+        quoted=_quoted(memory, deaths[-1]) if deaths and earlier and deaths[-1].id == earlier[0]["id"] else (),
         ratified=[it for it in items if it["kind"] == "decision" and it["review"] in ("confirmed", "corrected")],
         behind=memory.behind if key != _unknown_key(folder) else _UNKNOWN,
         unread=memory.unread_count(callers),
@@ -138,10 +143,15 @@ def _stored_deaths(sessions: list[SessionFacts], now: datetime) -> list[Death]:
     """Those that indexing kept, and whose points are still written nowhere else."""
     oldest = (now - timedelta(days=RECENT_DAYS)).timestamp()
     return [
-        Death(each["id"], each["agent"], each["ended"], each["ending_detail"], each["at_risk"], stored=True)
-        for each in sessions
-        if each["ending"] == "interrupted" and each["verdict"] == "recover" and _seconds(each["ended"]) > oldest
+        Death(it["id"], it["agent"], it["ended"], it["ending_detail"], it["at_risk"], True, "", it["excerpts_at_risk"])
+        for it in sessions
+        if it["ending"] == "interrupted" and it["verdict"] == "recover" and _seconds(it["ended"]) > oldest
     ]
+
+
+def _quoted(memory: Standing, death: Death) -> tuple[Point, ...]:
+    unwritten = [each for each in memory.excerpts(death.id) if each["workspace"]["status"] != "recorded"]
+    return tuple(sorted(unwritten[:MAX_QUOTED], key=lambda each: (each["time"], each["evidence"][0]["line"])))
 
 
 def _closed(death: Death, saved: dict[str, Path]) -> bool:

@@ -28,6 +28,7 @@ class Death(NamedTuple):
     at_risk: int = 0  # known once it is stored
     stored: bool = False
     transcript: str = ""  # if it is not stored
+    excerpts: int = 0  # among `at_risk`
 
 
 def unstored_deaths(folder: Path, callers: Collection[str]) -> list[Death]:

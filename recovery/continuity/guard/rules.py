@@ -50,10 +50,10 @@ class Stance(NamedTuple):
 
 
 def standing_rules(project: str) -> list[Rule]:
-    """What the user logged or ratified, then the trusted items."""
+    """What the user logged or ratified, then the sessions' points."""
     memory = standing(project)
     logged = [rule_of_entry(entry) for entry in reversed(memory.entries()) if not entry.pending]
-    return [rule for rule in (*logged, *map(rule_of_item, memory.points(trusted_only=True))) if rule.kind in RULES]
+    return [rule for rule in (*logged, *map(rule_of_item, memory.points())) if rule.kind in RULES]
 
 
 def rule_of_entry(entry: Entry) -> Rule:

@@ -14,9 +14,9 @@ from recovery.memory.logbook import RULES
 from recovery.memory.projects.identity import project_key
 
 SPANS = (30, 90)
-CANDIDATES_A_DAY = 2
-OPEN_CANDIDATES = 3
-_CANDIDATE_SCORE, _OPEN_CANDIDATE_SCORE = 0.65, 0.5
+EXCERPTS_A_DAY = 5
+LEFT_TODOS = 3  # of sessions that died
+_EXCERPT_SCORE = 0.5
 
 
 class Sentence(NamedTuple):
@@ -41,10 +41,10 @@ class Journal(NamedTuple):
 
     @property
     def open(self) -> list[Thread]:
-        """Every trusted one, then the latest few candidates."""
+        """Every trusted one, then the latest few todos that dead sessions left."""
         left = [thread for thread in self.threads if not thread.closed]
-        candidates = [each for each in left if not each.line.trusted and _worth_showing(each.line)]
-        return [thread for thread in left if thread.line.trusted] + candidates[-OPEN_CANDIDATES:]
+        todos = [thread for thread in left if not thread.line.trusted]
+        return [thread for thread in left if thread.line.trusted] + todos[-LEFT_TODOS:]
 
     @property
     def closed(self) -> list[Thread]:
@@ -74,12 +74,10 @@ def ranked(lines: Iterable[JournalLine]) -> list[JournalLine]:
 def _selected(lines: Iterable[JournalLine]) -> list[JournalLine]:
     """It looks at one day alone, so that nothing later changes that day's page."""
     best = ranked(lines)
-    candidates = [line for line in best if not line.trusted and _worth_showing(line)]
-    return [line for line in best if line.trusted] + candidates[:CANDIDATES_A_DAY]
-
-
-def _worth_showing(line: JournalLine) -> bool:
-    return not line.routine and line.weight >= (_OPEN_CANDIDATE_SCORE if line.raises else _CANDIDATE_SCORE)
+    todos = [line for line in best if not line.trusted and not line.said][:LEFT_TODOS]
+    excerpts = [line for line in best if line.said and not line.routine and line.weight >= _EXCERPT_SCORE]
+    as_said = sorted(excerpts[:EXCERPTS_A_DAY], key=lambda line: line.time)
+    return [line for line in best if line.trusted] + todos + as_said
 
 
 def _narrative(lines: list[JournalLine], span: int, end: str) -> Narrative:

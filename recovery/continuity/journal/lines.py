@@ -28,6 +28,7 @@ class JournalLine(NamedTuple):
     weight: float = _VOUCHED
     touched: str = ""  # when a task last changed
     ended_by: str = ""  # the id of what answered, finished or replaced it
+    said: tuple[tuple[str, str], ...] = ()  # an excerpt's speakers and their words
 
     @property
     def replaced(self) -> bool:
@@ -40,14 +41,14 @@ class JournalLine(NamedTuple):
     @property
     def raises(self) -> bool:
         """It leaves something open."""
-        return self.deferred or self.kind in ("open_question", "task")
+        return not self.said and (self.deferred or self.kind in ("open_question", "task"))
 
 
 def gather(project: str) -> list[JournalLine]:
     """Oldest first, without what was dismissed or has no date."""
     memory = standing(project)
     lines = [
-        *map(_of_item, memory.every_point()),
+        *map(_of_item, [*memory.every_point(), *memory.every_excerpt()]),
         *map(_of_entry, memory.every_entry()),
         *_tasks(memory),
         *_sessions(memory),
@@ -71,6 +72,7 @@ def _of_item(item: Point) -> JournalLine:
         routine=narrates(item) and not (why or item["tradeoff"] or item["deferred"] or item["review"]),
         weight=_VOUCHED if item["review"] else item["score"],
         ended_by=item["superseded_by"] or "",
+        said=tuple((each["speaker"], each["text"]) for each in item["said"]),
     )
 
 

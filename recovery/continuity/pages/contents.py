@@ -1,7 +1,6 @@
 """What NOW.md, inbox.md and index.md hold: all that stands in a project's memory, sorted onto them."""
 
 import re
-from collections import Counter
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ _TEST_FILE = re.compile(r"(?:^|[/._])(?:tests?|specs?)[/._]")
 
 
 class Known(NamedTuple):
-    """A logged entry or a trusted item."""
+    """A logged entry or a session's point."""
 
     id: str
     kind: str
@@ -42,7 +41,8 @@ class Memory(NamedTuple):
     unticked: list[tuple[SessionFacts, list[str]]]  # the todos of earlier sessions that never became tasks
     last_session: SessionFacts | None
     last_files: list[str]
-    unlisted: Counter[str]  # by kind: candidates, and accounts of changes that the commits already give
+    unlisted: int  # accounts of changes that the commits already give
+    excerpts: int
     superseded: int
     completed: int
     sessions: int
@@ -74,7 +74,8 @@ def gather(brief: Brief, folder: Path) -> Memory:
         unticked=_unticked(sessions, tasks),
         last_session=last,
         last_files=_inside(last["files_touched"], workspace) if last else [],
-        unlisted=Counter(item["kind"] for item in items if not _is_listed(item)),
+        unlisted=sum(not _is_listed(item) for item in items),
+        excerpts=memory.excerpt_count(),
         superseded=stored - len(items) - len(entries),
         completed=sum(task.status == "completed" for task in tasks),
         sessions=len(sessions),
@@ -82,7 +83,7 @@ def gather(brief: Brief, folder: Path) -> Memory:
 
 
 def _is_listed(item: Point) -> bool:
-    return item["trusted"] and bool(item["review"] or not narrates(item))
+    return bool(item["review"] or not narrates(item))
 
 
 def _logged(entry: logbook.Entry, workspace: Workspace) -> Known:

@@ -1,4 +1,4 @@
-"""An item in Markdown, for a repository: an entry of a decision log, or an ADR."""
+"""Items in Markdown, for a repository: a point as a log's entry or an ADR, and excerpts as one note of quotations."""
 
 import re
 
@@ -7,11 +7,14 @@ from recovery.core import labels
 from recovery.core.markdown import inline
 from recovery.core.text import clip, one_line, prose
 from recovery.store.report import SessionInfo
-from recovery.workspace.markers import marker
+from recovery.workspace.markers import marker, states
 
 LOG_TITLE = "# Decisions"
 TITLE_WIDTH = 72
-CANDIDATE = "picked out automatically, and not confirmed. Check the quote before you rely on it."
+NOTE_TITLE = "# Excerpts"
+ON_EXCERPTS = (
+    "Picked out automatically. They show what was said, which may not be what was decided, or what still holds."
+)
 
 _KINDS = labels.KINDS | {"open_question": "Open question"}
 _STATUSES = {"decision": "Accepted", "constraint": "Accepted", "ruled_out": "Rejected", "open_question": "Open"}
@@ -29,14 +32,28 @@ def title(item: Item) -> str:
 
 
 def render_entry(item: Item, session: SessionInfo) -> str:
-    kind = _KINDS[item.kind] + ("" if item.trusted else " (candidate)")
-    return f"## {kind}: {inline(title(item))}\n\n{_body(item, session)}"
+    return f"## {_KINDS[item.kind]}: {inline(title(item))}\n\n{_body(item, session)}"
 
 
 def render_adr(item: Item, session: SessionInfo, number: int) -> str:
     status = "Deferred" if item.deferred else _STATUSES[item.kind]
     heading = f"# {number}. {inline(title(item))}"
-    return f"{heading}\n\nStatus: {status if item.trusted else 'Proposed'}\n\n{_body(item, session)}"
+    return f"{heading}\n\nStatus: {status}\n\n{_body(item, session)}"
+
+
+def render_note(excerpts: list[Item], session: SessionInfo) -> str:
+    heading = f"## Worth a look: excerpts from {inline(session.agent)} session {labels.short(session.id)}"
+    return "\n".join([heading, "", ON_EXCERPTS, "", *map(_quotation, labels.in_order_said(excerpts))])
+
+
+def _quotation(item: Item) -> str:
+    """No line opens with a speaker's name, or the workspace check would take the file for a transcript."""
+    said = [(f"the {each.speaker} said", each.text) for each in item.exchange]
+    if not states(" ".join(text for _, text in said), item):  # a later check knows the entry by these words
+        said += [("the session also has", text) for text in (item.statement, item.why) if text]
+    origin = inline(", ".join(filter(None, (item.date, labels.source(item.evidence[0])))))
+    lines = [f"""  - {label} {inline(f'"{text}"')}""" for label, text in said]
+    return "\n".join([marker(item), "", f"- Excerpt, {origin}:", *lines, ""])
 
 
 def _body(item: Item, session: SessionInfo) -> str:
@@ -54,6 +71,5 @@ def _body(item: Item, session: SessionInfo) -> str:
         ("Files", ", ".join(item.files)),
         *(("Quote", f'"{one_line(each.quote)}"') for each in item.evidence if one_line(each.quote) not in said),
         ("Source", ", ".join(filter(None, origin))),
-        ("Candidate", "" if item.trusted else CANDIDATE),
     ]
     return "\n".join([marker(item), "", *(f"- **{label}:** {inline(text)}" for label, text in rows if text), ""])

@@ -1,4 +1,4 @@
-"""Add a session's at-risk items to a decision log, or to a folder of ADRs."""
+"""Add a session's at-risk items to a decision log, or to a folder of ADRs. Excerpts go into one note."""
 
 import codecs
 import os
@@ -16,11 +16,12 @@ from recovery.core.locks import locked
 from recovery.stages.check import Checked, check_against
 from recovery.stages.record import record
 from recovery.stages.verdict import verdict
-from recovery.stages.write_back.entries import LOG_TITLE, render_adr, render_entry, title
+from recovery.stages.write_back.entries import LOG_TITLE, NOTE_TITLE, render_adr, render_entry, render_note, title
 from recovery.store.report import Report, SessionInfo, WriteBack
 from recovery.workspace.folder import Workspace
 from recovery.workspace.markers import MARKDOWN, marked
 
+NOTE_FILE = "excerpts.md"  # in a folder of ADRs
 SLUG_CHARS = 60
 NEW_FILE_MODE = 0o666  # less the umask, like any file of the user's
 
@@ -54,7 +55,7 @@ def write_back(report: Report, checked: Checked, target: Target, threshold: floa
             items = report.items
             # New text shifts the weights of the lexical check, so a narrow match elsewhere can fail afterwards.
             while due := _missing([item for item in items if item.at_risk and item.id not in done.items], target):
-                (_write_adrs if target.is_folder else _extend_log)(due, report.session, target.path, done)
+                _add(due, report.session, target, done)
                 items = _rechecked(checked, threshold)
     except (OSError, StoreError) as error:
         cause = f"{target.path}: {error.strerror}. Name another place." if isinstance(error, OSError) else error
@@ -82,24 +83,32 @@ def _missing(items: list[Item], target: Target) -> list[Item]:
     return [item for item in items if item.id not in present]
 
 
-def _extend_log(items: list[Item], session: SessionInfo, path: Path, done: WriteBack) -> None:
+def _add(items: list[Item], session: SessionInfo, target: Target, done: WriteBack) -> None:
+    points, excerpts = [item for item in items if item.trusted], [item for item in items if not item.trusted]
+    note = [render_note(excerpts, session)] if excerpts else []
+    if not target.is_folder:
+        _extend(target.path, LOG_TITLE, [*(render_entry(item, session) for item in points), *note], items, done)
+        return
+    _write_adrs(points, session, target.path, done)
+    if excerpts:
+        _extend(target.path / NOTE_FILE, NOTE_TITLE, note, excerpts, done)
+
+
+def _extend(path: Path, heading: str, sections: list[str], items: list[Item], done: WriteBack) -> None:
     existing, mode = b"", None
     if path.exists():
-        if not (path.is_file() and os.access(path, os.W_OK)):
+        if path.is_symlink() or not (path.is_file() and os.access(path, os.W_OK)):
             raise StoreError(f"{path} is not a writable file. Make it one, or name another.")
         existing, mode = path.read_bytes(), stat.S_IMODE(path.stat().st_mode)
     if b"\0" in existing or existing.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise StoreError(f"{path} is not UTF-8 text. Convert it, or name another file.")
     newline = "\r\n" if 2 * existing.count(b"\r\n") > existing.count(b"\n") else "\n"
-    added = _lead_in(decode(existing))
-    added += "\n".join(render_entry(item, session) for item in items)
+    added = (_lead_in(decode(existing)) if existing else f"{heading}\n\n") + "\n".join(sections)
     _write(path, existing + added.replace("\n", newline).encode(), mode, items, done)
 
 
 def _lead_in(existing: str) -> str:
     """What must come between the user's text and a heading of ours."""
-    if not existing:
-        return f"{LOG_TITLE}\n\n"
     text = existing.replace("\r\n", "\n")
     return "" if text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
 
@@ -131,7 +140,7 @@ def _write(path: Path, content: bytes, mode: int | None, items: list[Item], done
 
 def _warning(target: Target, written: list[Path], workspace: Workspace | None) -> str:
     if workspace is None:
-        return "The workspace is gone, so these points will not count as written down. Name it with --workspace."
+        return "The workspace is gone, so these will not count as written down. Name it with --workspace."
     root = workspace.root.resolve()
     if not target.path.is_relative_to(root):
         return f"{target.path} is outside the workspace, so it will not count as written down. Move it into {root}."

@@ -81,19 +81,23 @@ def _details(report: Report, timeline: Timeline) -> dict[str, object]:
 
 
 def _item(item: Item, settings: list[Setting]) -> dict[str, object]:
+    said = [] if item.trusted else [(each.speaker, words.quoted(each.text)) for each in item.exchange]
+    quotes = list(zip(item.evidence, settings, strict=True))
     return {
-        "kind": labels.KINDS[item.kind],
+        "kind": labels.KINDS[item.kind] if item.trusted else "Excerpt",
         "by": item.by,
-        "candidate": words.is_candidate(item),
+        "date": one_line(item.date),
+        "line": item.evidence[0].line,
+        "said": said,
         "statement": prose(item.statement),
-        "reasons": [(label, prose(text)) for label, text in words.reasons(item)],
+        "reasons": [(label, prose(text)) for label, text in words.reasons(item) if item.trusted],
         "stretch": settings[0].stretch,
         "quotes": [
             {
                 "source": labels.source(evidence),
                 "parts": list(map(printable, (setting.before, evidence.quote, setting.after))),
             }
-            for evidence, setting in zip(item.evidence, settings, strict=True)
+            for evidence, setting in (quotes if item.trusted else quotes[:1])
         ],
         "atRisk": item.at_risk,
         "standing": one_line(words.standing(item)),

@@ -30,10 +30,11 @@ function itemCard(item) {
     make("figure", "", make("figcaption", "soft", `Transcript, ${source}`), make("blockquote", "soft", before, make("mark", "", quote), after)));
   const workspace = make("figure", `pane workspace ${item.atRisk ? "recover" : "discard"}`,
     make("figcaption", "", item.standing), item.passage && make("blockquote", "", item.passage));
-  const card = make("article", "",
-    make("p", "eyebrow", make("b", "kind", item.kind), ` · by the ${item.by}`, item.candidate && " · candidate, not confirmed"),
-    make("h3", "", ...withCode(item.statement)),
-    item.reasons.length && definitions(item.reasons),
+  const head = item.said.length
+    ? [make("p", "eyebrow", item.kind, item.date && ` · ${item.date}`), definitions(item.said)]
+    : [make("p", "eyebrow", make("b", "kind", item.kind), ` · by the ${item.by}`),
+      make("h3", "", ...withCode(item.statement)), item.reasons.length && definitions(item.reasons)];
+  const card = make("article", item.said.length ? "excerpt" : "", ...head,
     make("div", "pair", make("div", "pane", ...quotes), workspace));
   card.tabIndex = -1;
   return card;
@@ -85,13 +86,16 @@ function timeline(session, { stretches, items }) {
     make("div", "axis soft", make("span", "", "start"), make("b", "", `${session.ending} here`)),
     make("figcaption", "legend soft",
       key("bar", densest ? `reasoning, densest from line ${densest.line}` : "no reasoning"),
-      key("dot", "point at risk"), key("dot kept", "point written down"), key("failure", plural(failed, "failed call"), "×")));
+      key("dot", "at risk"), key("dot kept", "written down"), key("failure", plural(failed, "failed call"), "×")));
 }
 
 function detailsRow(session) {
   const details = read(`data-${session.rank}`);
-  const lists = [["At risk", true], ["Already written down", false]]
-    .map(([title, atRisk]) => [title, details.items.filter((item) => item.atRisk === atRisk)])
+  const atRisk = details.items.filter((item) => item.atRisk);
+  const lists = [
+    ["At risk", atRisk.filter((item) => !item.said.length)],
+    ["Worth a look", atRisk.filter((item) => item.said.length).sort((a, b) => a.stretch - b.stretch || a.line - b.line)],
+    ["Already written down", details.items.filter((item) => !item.atRisk)]]
     .map(([title, items]) => items.length && itemList(title, items));
   const cell = make("td", "",
     definitions([["Verdict", session.reason], ...details.facts]),

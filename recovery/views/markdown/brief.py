@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from recovery.continuity.boot.brief import Brief
 from recovery.continuity.boot.checkout import COUNTED_COMMITS, Checkout
-from recovery.core.labels import short
+from recovery.core.labels import short, tally
 from recovery.core.text import clip, listing, plural, prose, without_emoji
 from recovery.memory import ledger
 from recovery.memory.logbook import Entry
 from recovery.memory.points import Point
 from recovery.store import handoffs
+from recovery.views import words
 from recovery.views.markdown.fitting import Fitted, RankedLine, Worth, fit
 from recovery.views.markdown.handoff import defused
 
@@ -76,12 +77,17 @@ def _since(brief: Brief) -> Iterator[RankedLine]:
     for death in brief.died:
         name = short(death.id)
         step = (
-            f"{plural(death.at_risk, 'point')} written nowhere else: `recover show {name} --handoff`"
+            f"{tally(death.at_risk - death.excerpts, death.excerpts)} written nowhere else: `recover show {name} --handoff`"
             if death.stored
             else f"Not recovered: `recover {name}`"
         )
         text = f"- [{name}] {death.agent} session died on {death.time[:10]}: {clip(death.detail, WIDTH)}. {step}"
         yield RankedLine(title, Worth.DEAD_SESSIONS, text)
+        for each in brief.quoted:
+            if each["session"] == death.id:
+                said = words.dialogue((said["speaker"], said["text"]) for said in each["said"])
+                source = ", ".join(filter(None, (each["date"], f"line {each['evidence'][0]['line']}")))
+                yield RankedLine(title, Worth.EXCERPTS, f"  - Worth a look ({source}), {said}")
 
 
 def _git(brief: Brief) -> Iterator[RankedLine]:
@@ -195,7 +201,7 @@ def _hot_set(brief: Brief) -> Iterator[RankedLine]:
 
 
 def _more(brief: Brief) -> Iterator[RankedLine]:
-    held = f"{plural(brief.item_count, 'point')} from {plural(brief.session_count, 'session')}"
+    held = f"{tally(brief.item_count - brief.excerpt_count, brief.excerpt_count)} from {plural(brief.session_count, 'session')}"
     text = f'`recover search "QUESTION"` looks through {held}. `recover dismiss ID` clears a line with an [ID].'
     if not brief.session_count:
         if brief.behind:

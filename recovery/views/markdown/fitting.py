@@ -12,6 +12,7 @@ CHARS_PER_TOKEN = 4
 class Worth(IntEnum):
     """The order of trimming."""
 
+    EXCERPTS = 0
     RECALLED = 1
     NOTES = 2
     COMMITS = 3

@@ -11,6 +11,7 @@ from recovery.core.labels import short
 from recovery.core.markdown import inline, paragraph
 from recovery.core.text import clip, plural, prose, without_emoji
 from recovery.views.markdown.templates import blocks, item_line, page, section
+from recovery.views.words import quoted
 
 _STORY_WORDS, _OPEN_WORDS = 650, 180  # with the headings, under 900 words: two pages
 _A_MONTH = 15  # lines under each heading of a roll-up
@@ -24,6 +25,7 @@ _HEADINGS = {
     "open": "Left open",
     "done": "Done",
     "note": "Notes",
+    "excerpt": "Worth a look",
     "session": "Asked for",
 }
 _ONE_POINT = {"decision": "", "constraint": "Constraint: ", "ruled_out": "Ruled out: "}
@@ -141,12 +143,17 @@ def _month(month: str, days: dict[str, list[JournalLine]], first_flagged: dict[s
 
 def _by_heading(lines: list[JournalLine]) -> Iterator[tuple[str, list[JournalLine]]]:
     def place(line: JournalLine) -> str:
+        if line.said:
+            return "excerpt"
         return "open" if line.raises else line.kind if line.kind in _HEADINGS else "note"
 
     return ((heading, [line for line in lines if place(line) == key]) for key, heading in _HEADINGS.items())
 
 
 def _bullet(line: JournalLine, first_flagged: dict[str, str], *, dated: bool = False) -> str:
+    if line.said:
+        said = [(speaker, quoted(_LINK.sub(r"\1", text))) for speaker, text in line.said]
+        return item_line("Excerpt", line.id, line.day, details=said)
     first = first_flagged.get(line.id, line.day)
     source = "session" if line.kind == "session" else f"first flagged {first}" if first < line.day else ""
     text = _clean(line.text, _GOAL if line.kind == "session" else _BRIEF if dated else _TEXT)
@@ -193,7 +200,7 @@ def _first_flagged(journal: Journal) -> dict[str, str]:
 
 def _label(line: JournalLine) -> str:
     if not line.trusted:
-        return "Candidate"
+        return "Left by a session"
     if line.pending:
         return "Not ratified"
     return "Deferred" if line.deferred else line.kind.capitalize() if line.kind in ("task", "watch", "fact") else ""

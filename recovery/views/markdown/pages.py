@@ -77,7 +77,7 @@ def _inbox(memory: Memory) -> str:
     trimmed = {_IN_FLIGHT[name]: list(map(_known, whole[NOW_LINES:])) for name, whole in memory.in_flight.items()}
     body = blocks([_group("Active", active), _group("Later", later), _group("Trimmed from NOW.md", trimmed)])
     opening = "`recover task done ID` finishes a task, and `recover dismiss ID` clears any line." if body else ""
-    return page("Inbox", opening, body or "Nothing is open.", _unlisted(memory, "open_question", "open question"))
+    return page("Inbox", opening, body or "Nothing is open.")
 
 
 def _index(memory: Memory) -> str:
@@ -106,17 +106,10 @@ def _elsewhere(memory: Memory) -> list[str]:
         (memory.completed, "completed task", "`recover task list --all`"),
         (memory.sessions, "session", '`recover search "QUESTION"`'),
         (memory.superseded, "superseded point", "`recover search` and `recover log` keep them"),
+        (memory.unlisted, "reported change", "`recover search --kind decision --file . --limit 500`"),
+        (memory.excerpts, "excerpt", "`recover search --file . --limit 500`"),
     ]
-    nouns = {"decision": "decision", "constraint": "constraint", "ruled_out": "dead end"}
-    lines = [f"- {plural(count, noun)}: {place}" for count, noun, place in counts if count]
-    return lines + [f"- {text}" for kind, noun in nouns.items() if (text := _unlisted(memory, kind, noun))]
-
-
-def _unlisted(memory: Memory, kind: str, noun: str) -> str:
-    count = memory.unlisted[kind]
-    what = "candidates, or accounts of a change" if kind == "decision" else "candidates"
-    search = f"`recover search --kind {kind} --file . --limit 500`"
-    return f"{plural(count, f'unlisted {noun}')} ({what}): {search}" if count else ""
+    return [f"- {plural(count, noun)}: {place}" for count, noun, place in counts if count]
 
 
 def _group(title: str, lists: dict[str, list[str]]) -> str:

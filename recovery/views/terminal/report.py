@@ -1,4 +1,4 @@
-"""A session in the terminal: its verdict, its one-screen report, all of it, or one excerpt."""
+"""A session in the terminal: its verdict, its one-screen report, all of it, or one place in it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 from recovery.core import labels
 from recovery.core.text import clip, columns, listing, one_line, pad, plural, prose, wrap
 from recovery.views import words
-from recovery.views.terminal.items import CANDIDATE_KEY, item_in_brief, item_in_full
+from recovery.views.terminal import excerpts
+from recovery.views.terminal.items import item_in_brief, item_in_full
 from recovery.views.terminal.style import Style, Tone
 
 if TYPE_CHECKING:
@@ -65,12 +66,18 @@ def render_session(report: Report, style: Style, successors: dict[str, str] | No
         *style.row("Workspace", (report.project and report.project.root) or session.cwd),
     ]
     lines = _opening(report, style, full=True) + style.section("Source", facts) + _state(report.state, style, full=True)
-    for at_risk, title in ((True, _at_risk_title(report)), (False, "Already written down")):
-        items = [item for item in report.items if item.at_risk == at_risk]
+    points = [item for item in report.items if item.trusted]
+    quotations = labels.in_order_said(item for item in report.items if not item.trusted)
+    groups = {
+        _points_title(report): [item for item in points if item.at_risk],
+        _excerpts_title(report): [item for item in quotations if item.at_risk],
+        "Already written down": [item for item in points + quotations if not item.at_risk],
+    }
+    for title, items in groups.items():
         body = [line for item in items for line in ["", *item_in_full(item, style, (successors or {}).get(item.id))]]
         lines += style.section(f"{title} ({len(items)})", body[1:])
-    if not all(item.trusted for item in report.items):
-        lines += ["", *style.paragraph(CANDIDATE_KEY, tone="dim")]
+    if quotations:
+        lines += ["", *style.paragraph(excerpts.KEY, tone="dim")]
     return "\n".join(lines + _next_steps(report, style, full=True))
 
 
@@ -96,7 +103,7 @@ def render_excerpt(
 
 
 def _turn(turn: Turn, style: Style, *, focus: bool) -> list[str]:
-    label = f"{'>' if focus else ' '} {'You' if turn.role == 'user' else turn.role.title()}"
+    label = f"{'>' if focus else ' '} {style.user.title() if turn.role == 'user' else turn.role.title()}"
     call = turn.tool
     text = f"{call.name} {call.target} ({'no result' if call.outcome == 'unknown' else call.outcome})" if call else ""
     if call and (focus or call.outcome == "failed"):
@@ -162,39 +169,47 @@ def _state(state: State, style: Style, *, full: bool) -> list[str]:
     return style.section("Where things stood", lines)
 
 
-def _at_risk_title(report: Report) -> str:
-    if any(item.workspace.status == "unchecked" for item in report.items):
+def _is_unchecked(report: Report) -> bool:
+    return any(item.workspace.status == "unchecked" for item in report.items)
+
+
+def _points_title(report: Report) -> str:
+    if _is_unchecked(report):
         return "In the transcript, not checked against a workspace"
     return "Minor points, only in the transcript" if report.verdict == "discard" else "Only in the transcript"
 
 
+def _excerpts_title(report: Report) -> str:
+    if _is_unchecked(report):
+        return "Worth a look, and not checked against a workspace"
+    opening = "Slight excerpts," if report.verdict == "discard" else "Worth a look, and"
+    return f"{opening} not found in the workspace"
+
+
 def _top_items(report: Report, style: Style, room: int) -> list[str]:
-    at_risk = [item for item in report.items if item.at_risk]
-    room -= 3  # the heading and the footer
-    lines: list[str] = []
-    shown: list[Item] = []
-    for item in at_risk[: MIN_ITEMS if report.verdict == "discard" else MAX_ITEMS]:
-        block = item_in_brief(item, style, labels.source(item.evidence[0]).rjust(9))
-        if len(shown) >= MIN_ITEMS and len(lines) + len(block) > room:
-            break
-        lines += block
-        shown.append(item)
-    footer = []
-    if len(at_risk) > len(shown):
-        rest = "add --json" if report.forgotten else f"recover show {labels.short(report.session.id)}"
-        footer.append(f"{len(at_risk) - len(shown)} more: {rest}.")
-    if not all(item.trusted for item in shown):
-        footer.append(CANDIDATE_KEY)
-    return style.section(_at_risk_title(report), lines + style.paragraph(" ".join(footer), 2, tone="dim"))
+    """The most important that fit. Points come first, and then excerpts as they were said."""
+    at_risk = sorted((item for item in report.items if item.at_risk), key=lambda item: not item.trusted)
+    count = min(len(at_risk), MIN_ITEMS if report.verdict == "discard" else MAX_ITEMS)
+    while count > MIN_ITEMS and len(_both_grades(at_risk[:count], report, style)) >= room:
+        count -= 1
+    rest = "add --json" if report.forgotten else f"recover show {labels.short(report.session.id)}"
+    footer = f"{len(at_risk) - count} more: {rest}." if len(at_risk) > count else ""
+    return _both_grades(at_risk[:count], report, style) + style.paragraph(footer, 2, tone="dim")
+
+
+def _both_grades(items: list[Item], report: Report, style: Style) -> list[str]:
+    points = (item_in_brief(it, style, labels.source(it.evidence[0]).rjust(9)) for it in items if it.trusted)
+    quoted = excerpts.conversation([it for it in items if not it.trusted], style, report.session.ended[:10])
+    lines = style.section(_points_title(report), [line for point in points for line in point])
+    return lines + style.section(_excerpts_title(report), quoted)
 
 
 def _written_back(report: Report, style: Style) -> list[str]:
     done = report.written_back
     if done is None or not (done.items or report.complete):
         return []
-    candidates = sum(not item.trusted for item in report.items if item.id in done.items)
-    marked = f" ({candidates} marked as {'a candidate' if candidates == 1 else 'candidates'})" if candidates else ""
-    said = f"Added {plural(len(done.items), 'point')}{marked} to {done.target}" if done.items else "Nothing new to add."
+    added = labels.counted([item for item in report.items if item.id in done.items])
+    said = f"Added {added} to {done.target}" if done.items else "Nothing new to add."
     return style.section("Written back", style.paragraph(said, 2) + style.paragraph(done.warning, 2, tone="yellow"))
 
 
@@ -209,7 +224,7 @@ def _next_steps(report: Report, style: Style, *, full: bool = False) -> list[str
     if session.resume_command:
         steps.append((one_line(session.resume_command), "or try the old session" if steps else "reopen the session"))
     if stored and report.items and not full:
-        steps.append((f"recover show {name}", "all points and quotes"))
+        steps.append((f"recover show {name}", "all of it, with ids"))
     if stored and report.verdict == "recover" and not report.written_back:
         steps.append((f"recover {name} --write-back docs/decisions.md", "keep these in the repo"))
     if stored and report.verdict != "discard" and report.extractor == "offline":

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from recovery.core import labels
 from recovery.views import words
-from recovery.views.terminal.items import CANDIDATE_KEY, item_in_brief, succeeded
+from recovery.views.terminal import excerpts
+from recovery.views.terminal.items import item_in_brief, succeeded
 
 if TYPE_CHECKING:
     from recovery.search.results import SearchResult, SearchResults
@@ -22,8 +23,9 @@ def render_results(results: SearchResults, style: Style) -> str:
     if found:
         footer = f"recover show {labels.short(found[0].id)} opens the first"
         footer += " in its conversation." if found[0].session and found[0].kind != "doc" else "."
-        candidates = any(words.is_candidate(result) for result in found)
-        blocks.append(style.paragraph(f"{footer} {CANDIDATE_KEY}" if candidates else footer, tone="dim"))
+        blocks.append(
+            style.paragraph(f"{footer} {excerpts.KEY}" if any(map(words.is_excerpt, found)) else footer, tone="dim")
+        )
     else:
         blocks.append(
             style.paragraph(
@@ -35,15 +37,21 @@ def render_results(results: SearchResults, style: Style) -> str:
 
 
 def _result(result: SearchResult, style: Style) -> list[str]:
+    is_excerpt = words.is_excerpt(result)
     origin = [
+        "excerpt" if is_excerpt else "",
         result.date[:10],
-        result.by,
+        "" if is_excerpt else result.by,
         f"session {labels.short(result.session)} {labels.source(result.evidence[0])}" if result.session else "logged",
+        "not ratified" if words.is_logged(result) and not result.trusted else "",
         words.standing(result) if result.workspace.status == "recorded" else "",
     ]
     if result.kind == "doc":
         origin = [f"{result.transcript}:{result.evidence[0].line}", f"{result.article_type}, {result.context_type}"]
     lines = item_in_brief(result, style, labels.short(result.id), STATEMENT_LINES)
+    if is_excerpt:  # its further matches are among what was said
+        lines += succeeded(result, result.superseded_by, style)
+        return lines + excerpts.remark(", ".join(filter(None, origin)), style)
     for quote in result.also:
         lines += style.row("", f'also: "{quote}"', ALSO_LINES)
     lines += succeeded(result, result.superseded_by, style)

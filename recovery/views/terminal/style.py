@@ -20,6 +20,7 @@ _CODES = {"bold": "1", "dim": "2", "red": "1;31", "green": "1;32", "yellow": "1;
 class Style:
     width: int = DEFAULT_WIDTH
     colour: bool = False
+    user: str = "you"  # what the user is called beside their words
 
     @classmethod
     def for_stream(cls, stream: TextIO) -> "Style":

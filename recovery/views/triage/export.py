@@ -79,6 +79,7 @@ def _record(row: Row) -> dict[str, object]:
         "project": phrases.project(report),
         "title": phrases.title(report),
         "transcript": session.transcript,
+        "excerpts": sum(not item.trusted for item in report.items),
     }
 
 
