@@ -125,4 +125,4 @@ def test_a_merged_point_stays_if_either_half_was_confirmed():
     recovery.confirm(cache)
     recovery.dismiss(logs)
     extract(("both", TEXT))
-    assert shown() == [("both", "confirmed")]
+    assert shown() == [("cache", "confirmed")]  # nobody vouched for the new excerpt's words

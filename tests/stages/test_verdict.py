@@ -23,8 +23,14 @@ def verdict(*items):
 
 @pytest.mark.parametrize("score", [0.9, 1.0])
 def test_one_core_point_at_risk_is_enough(score):
-    items = [item(score, trusted=True), item(1.0, "recorded")]
+    items = [item(score, trusted=True), item(1.0, "recorded", trusted=True)]
     assert judge(items, [], DEFAULT_THRESHOLD) == ("recover", "1 of 2 points exists only in this transcript")
+
+
+def test_excerpts_are_not_counted_as_points():
+    assert judge([item(1.0), item(1.0, "recorded")], [], 0)[1] == "1 of 2 excerpts exists only in this transcript"
+    both = [item(1.0, trusted=True), item(1.0), item(1.0)]
+    assert judge(both, [], 0)[1] == "1 point and 2 excerpts exist only in this transcript"
 
 
 def test_minor_points_add_up():
@@ -35,12 +41,12 @@ def test_a_real_open_question_is_enough_however_minor():
     assert verdict(item(0.4, trusted=True).model_copy(update={"kind": "open_question"})) == "recover"
 
 
-def test_a_faint_candidate_is_discarded_only_beside_a_record():
+def test_a_faint_excerpt_is_discarded_only_beside_a_record():
     assert verdict(item(0.3)) == "unsure"
     assert verdict(item(0.3), item(0.7, "recorded")) == "discard"
 
 
-def test_likely_candidates_add_up_and_faint_ones_do_not():
+def test_likely_excerpts_add_up_and_faint_ones_do_not():
     assert verdict(*[item(0.45)] * 4) == "recover"
     assert verdict(*[item(0.15)] * 40) == "discard"
 
@@ -57,7 +63,7 @@ def test_uncertain_records_still_carry_risk():
 
 
 def test_nothing_at_risk_is_discarded_at_any_threshold():
-    assert judge([item(1.0, "recorded")], [], 0) == ("discard", "the workspace already holds the only point")
+    assert judge([item(1.0, "recorded")], [], 0) == ("discard", "the workspace already holds the only excerpt")
 
 
 @given(SCORES, st.floats(0, 100))

@@ -129,7 +129,7 @@ def test_no_text_breaks_the_note_or_hides_an_excerpt_from_the_check(tmp_path_fac
     report = record("s", texts, dict(enumerate(texts, 1)), trusted=False).report
     note = render_note(report.items, report.session)
     for row in note.splitlines()[4:]:
-        assert not row or row.startswith(("- Excerpt", "  - the agent said")) or row in map(marker, report.items)
+        assert not row or row.startswith(("- Excerpt", "  - the ")) or row in map(marker, report.items)
     folder = tmp_path_factory.mktemp("note")
     (folder / "log.md").write_text(note, encoding="utf-8")
     assert len(marked(report.items, folder, ["log.md"])) == 5

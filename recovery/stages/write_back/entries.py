@@ -50,7 +50,7 @@ def _quotation(item: Item) -> str:
     """No line opens with a speaker's name, or the workspace check would take the file for a transcript."""
     said = [(f"the {each.speaker} said", each.text) for each in item.exchange]
     if not states(" ".join(text for _, text in said), item):  # a later check knows the entry by these words
-        said += [("the session also has", text) for text in (item.statement, item.why) if text]
+        said += [("the session also has", text) for text in (item.statement, item.why) if text.strip()]
     origin = inline(", ".join(filter(None, (item.date, labels.source(item.evidence[0])))))
     lines = [f"""  - {label} {inline(f'"{text}"')}""" for label, text in said]
     return "\n".join([marker(item), "", f"- Excerpt, {origin}:", *lines, ""])
