@@ -1,7 +1,7 @@
 """usage: recover hook EVENT [--agent claude|codex|gemini]
 
-Answer an agent's hook, whose JSON is on stdin. EVENT is session-start, pre-compact, session-end, prompt or pre-edit.
-It always exits 0; `recover doctor` shows its failures. RECOVER_HOOKS=off silences it.
+Answer an agent's hook, whose JSON is on stdin. EVENT is session-start, pre-compact, session-end, prompt, pre-edit or
+stop. It always exits 0; `recover doctor` shows its failures. RECOVER_HOOKS=off silences it.
 """
 
 import os

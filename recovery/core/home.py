@@ -36,6 +36,10 @@ def queue_folder() -> Path:
     return _private(home() / "queue")
 
 
+def asked_folder() -> Path:
+    return _private(home() / "asked")
+
+
 def marks_folder() -> Path:
     return _private(home() / "marks")
 

@@ -9,7 +9,7 @@ from recovery.transcripts.answers import answers_in
 from recovery.transcripts.clipping import clip_line, clip_middle, without_blobs
 from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_text
 from recovery.transcripts.decoding.numbered_json import Node, Text, at_line, cut_from, line_holding, line_of
-from recovery.transcripts.injected import split_prompt, without_recalled
+from recovery.transcripts.injected import is_own_request, split_prompt, without_recalled
 from recovery.transcripts.session import Damage, Session
 
 SUCCESS_CHARS = 500
@@ -26,6 +26,7 @@ class SessionBuilder:
         self.time = ""
         self.inherited = False
         self.delegated = False  # a subagent's session: its prompts come from another agent
+        self.recording = False  # the agent is answering our own request, which is no part of the conversation
         self._waiting: dict[str, list[ToolCall]] = {}
         self._asked: dict[int, list[str]] = {}  # the questions of each open call to a wrapper's question tool
         self._written: set[int] = set()
@@ -70,6 +71,11 @@ class SessionBuilder:
 
     def prompt(self, text: str, via: Via = "typed", multiline: bool = False) -> list[Turn]:
         """A user message, which may be partly or wholly injected."""
+        self.recording = is_own_request(text) or (
+            self.recording and not any(split_prompt(text)) and "<task-" not in text
+        )
+        if self.recording:
+            return []
         turns = []
         place = _Placer(text, self.line_for(text), multiline)
         for piece in split_prompt(text):
@@ -121,6 +127,10 @@ class SessionBuilder:
 
     def _add(self, turn: Turn) -> Turn:
         turn.inherited = self.inherited
+        if turn.role == "user" or (turn.tool and turn.tool.action in ("edit", "shell")):
+            self.recording = False  # the work has gone on
+        if self.recording and turn.role != "summary" and turn.event not in ("compacted", "turn_ended"):
+            return turn
         turns = self.session.turns
         turns.append(turn)
         if len(turns) > DETAILED_TURNS and (old := turns[-DETAILED_TURNS - 1].tool) and old.outcome == "ok":

@@ -10,6 +10,11 @@ from typing import NamedTuple
 from extractors.turns import Role, Via
 from recovery.transcripts.tags import without_client_blocks
 
+# Opens the stop hook's request. It has no angle brackets, which some agents escape.
+REQUEST_MARK = "[recover: as you go]"
+_OWN_REQUEST = re.compile(
+    r"\s*(?:Stop hook feedback:[^\n]*\n[^\n]{0,500}?|<hook_prompt[^<>]*>\s*)?" + re.escape(REQUEST_MARK)
+)
 # Gemini escapes the angle brackets in a hook's context, and wraps it.
 _RECALLED = re.compile(
     r"<recover-memory>.*?(?:</recover-memory>|\Z)|<hook_context>\s*&lt;recover-memory&gt;.*?(?:</hook_context>|\Z)"
@@ -29,7 +34,7 @@ _SPAN = re.compile(
 )
 _NOTICE = re.compile(
     r"# AGENTS\.md instructions|Caveat: The messages below|Base directory for this skill:"
-    r"|[A-Z]\w{1,30}(?::\w+)? hook (?:feedback|blocking error(?: from command)?):"
+    r"|[A-Z]\w{1,30}(?::\w+)? hook (?:feedback|blocking error(?: from command)?):|Operation stopped by hook: [^\n]*\Z"
     r"|\[Image(?: #\d+\]$|: [^\n]*\]$)|Warning: (?:apply_patch was requested|The maximum number of unified exec)"
     r"|Unknown (?:slash command|skill): |Warmup$|The user wants to clarify these questions"
     r"|\[Cross-session idle notice\]|Your claude\.ai usage limit has reset|Your response above was stopped by"
@@ -95,6 +100,11 @@ def split_prompt(text: str) -> Iterator[Piece]:
                     continue  # the client's advice on the message
                 if words := (without_client_blocks(piece.text) if piece.role == "user" else piece.text).strip():
                     yield piece._replace(text=words)
+
+
+def is_own_request(text: str) -> bool:
+    """Whether a prompt is this product's request that the agent record its session."""
+    return bool(_OWN_REQUEST.match(text))
 
 
 def is_built_in_command(text: str) -> bool:

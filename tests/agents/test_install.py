@@ -65,14 +65,14 @@ def test_install_twice_and_uninstall(agent, fresh, cli, user_home, home):
     assert hooks["hooks"]["SessionStart"][-1]["hooks"][0]["command"].endswith(f" hook session-start --agent {agent}")
     server = servers[AGENTS[agent].servers_key]["recover"]
     assert (server["args"], server["env"]["RECOVER_HOME"]) == (["mcp"], str(home))
-    assert len(hooks["hooks"]) == 3 and done["next"] == ["recover index", "recover schedule --install"]
+    assert len(hooks["hooks"]) == 4 and done["next"] == ["recover index", "recover schedule --install"]
     after = snapshot(user_home)
     assert {name: after[f"{name}.before-recover"] for name in before} == before
 
     assert cli("install", agent, "--json").json["files"] == []
     assert cli("uninstall", agent, "--dry-run").status == 0 and snapshot(user_home) == after
     cli("install", agent, "--guards")
-    assert len(load(AGENTS[agent].files()[0])["hooks"]) == 5
+    assert len(load(AGENTS[agent].files()[0])["hooks"]) == 6
     cli("install", agent)
     assert snapshot(user_home) == after
     assert cli("uninstall", agent).status == 0 and snapshot(user_home) == before
@@ -179,7 +179,7 @@ def test_a_moved_executable_is_reported_and_replaced(agent, cli, user_home, move
     new = move('Zoë\'s "new" `bin`; &')
     monkeypatch.setenv("RECOVER_HOME", store := str(tmp_path / "it's a store"))
     files = cli("install", agent, "--json").json["files"]
-    assert [change["action"] for file in files for change in file["changes"]] == ["update"] * 4
+    assert [change["action"] for file in files for change in file["changes"]] == ["update"] * 5
     hooks, servers = map(load, AGENTS[agent].files())
     [group] = hooks["hooks"]["SessionEnd"]
     ran = subprocess.run(["/bin/sh", "-c", group["hooks"][0]["command"]], env={}, capture_output=True, encoding="utf-8")

@@ -14,6 +14,7 @@ import pytest
 
 from recovery.agents.install.entries import AGENTS
 from recovery.transcripts import read
+from recovery.transcripts.injected import REQUEST_MARK
 from tests.agents.mock_api import Call, MockApi
 from tests.agents.real_clis import confined_environment, write
 
@@ -155,3 +156,22 @@ def test_a_session_killed_in_a_tool_call_is_found(agent, user_home, repo, tmp_pa
     assert (session["ending"], session["damage"]) == ("interrupted", [])
     assert "no result" in session["ending_detail"] and "sleep 60" in report["state"]["in_flight"]
     assert report["state"]["last_request"] == PROMPT
+
+
+@pytest.mark.parametrize("agent", COMMANDS)
+def test_the_stop_hook_asks_once_and_leaves_no_trace(agent, user_home, repo, tmp_path):
+    weighed = "I used SQLite instead of Redis. It is because kiosks run offline. Prices must load at once."
+
+    def reply(request):
+        return "Recorded." if REQUEST_MARK in json.dumps(request.body) else weighed
+
+    prompt = "Never use floats. Never call the network. Always keep cents."
+    with MockApi(reply) as api:
+        machine = Machine(agent, api, user_home, repo, tmp_path)
+        write(machine.store / "config.toml", "as_you_go = true\n")
+        machine.run(*COMMANDS[agent][:-1], prompt, RECOVER_IN_SCRIPTS="1")
+
+    assert sum(REQUEST_MARK in json.dumps(request.body) for request in api.requests) == 1
+    report = machine.recover("--no-index")
+    assert report["session"]["ending"] == "finished"
+    assert (report["state"]["last_request"], report["state"]["last_reply"]) == (prompt, weighed)

@@ -67,6 +67,16 @@ def _pre_edit(call: Call, _: Agent) -> str:
     )
 
 
+def _stop(call: Call, _: Agent) -> str:
+    from recovery.core.config import load_config
+
+    if call.continued or call.planning or not call.session or not load_config().as_you_go or _is_forgetting():
+        return ""
+    from recovery.agents.hooks.as_you_go.asking import request
+
+    return request(call)
+
+
 def _memory(call: Call) -> "Standing | None":
     from recovery.memory.projects.identity import project_key
     from recovery.memory.standing import standing
@@ -87,4 +97,5 @@ HOOKS = {
     "session-end": Hook(_queue_session, 0.8),
     "prompt": Hook(_prompt, 2),
     "pre-edit": Hook(_pre_edit, 2),
+    "stop": Hook(_stop, 4),
 }

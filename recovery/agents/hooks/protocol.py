@@ -17,9 +17,15 @@ _CLAUDE_EVENTS = {
     "session-end": "SessionEnd",
     "prompt": "UserPromptSubmit",
     "pre-edit": "PreToolUse",
+    "stop": "Stop",
 }
 # Gemini takes no context before a tool, only with its result. That is when the others deliver it too.
-_GEMINI_EVENTS = _CLAUDE_EVENTS | {"pre-compact": "PreCompress", "prompt": "BeforeAgent", "pre-edit": "AfterTool"}
+_GEMINI_EVENTS = _CLAUDE_EVENTS | {
+    "pre-compact": "PreCompress",
+    "prompt": "BeforeAgent",
+    "pre-edit": "AfterTool",
+    "stop": "AfterAgent",
+}
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
 
 
@@ -32,6 +38,8 @@ class Agent(NamedTuple):
     def answer(self, event: str, context: str) -> str:
         if not context:
             return self.silence
+        if event == "stop":  # the agent goes on, with the reason as its prompt
+            return json.dumps({"decision": "block", "reason": context})
         return json.dumps({"hookSpecificOutput": {"hookEventName": self.events[event], "additionalContext": context}})
 
 
@@ -49,6 +57,9 @@ class Call(NamedTuple):
     compacted: bool
     prompt: str
     files: list[str]  # those about to be edited
+    reply: str = ""  # the one that the agent is stopping on
+    continued: bool = False  # a stop hook has already made it go on
+    planning: bool = False
 
 
 def read_call(descriptor: int) -> Call:
@@ -63,6 +74,9 @@ def read_call(descriptor: int) -> Call:
         compacted=_text(fields, "source") == "compact",
         prompt=_text(fields, "prompt"),
         files=[name for name in named if name],
+        reply=_text(fields, "last_assistant_message") or _text(fields, "prompt_response"),
+        continued=bool(fields.get("stop_hook_active")),
+        planning=_text(fields, "permission_mode") == "plan",
     )
 
 

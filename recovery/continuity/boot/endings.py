@@ -1,6 +1,5 @@
 """How a discovered session ended, from no more of its transcript than that takes."""
 
-import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -46,9 +45,14 @@ def read_end(path: Path, end_bytes: int = END_BYTES) -> Session | None:
     size = path.stat().st_size
     if path.suffix != ".jsonl" or size <= 2 * end_bytes:
         return transcripts.read(path) if size <= WHOLE_BYTES else None
+    return read_from(path, size - end_bytes)
+
+
+def read_from(path: Path, start: int) -> Session:
+    """The first line of a JSON Lines transcript, and the lines that begin at a byte or after it. Not redacted."""
     with path.open("rb") as file, TemporaryDirectory(prefix="recover-") as folder:
         opening = file.readline(END_BYTES)  # some formats name themselves only here
-        file.seek(-end_bytes, os.SEEK_END)
+        file.seek(max(start - 1, 0))
         excerpt = Path(folder) / path.name
         excerpt.write_bytes(opening.rstrip(b"\n") + b"\n" + file.read().partition(b"\n")[2])
         return transcripts.read(excerpt)

@@ -12,7 +12,7 @@ from recovery.transcripts.blocks import INTERRUPTED, add_agent_block, add_result
 from recovery.transcripts.branches import Branches
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.decoding.jsonl import Json, as_object, as_text, first_text
-from recovery.transcripts.injected import is_built_in_command, split_prompt
+from recovery.transcripts.injected import is_built_in_command, is_own_request, split_prompt
 from recovery.transcripts.readers.claude_folder import attach_subagent, outlived
 from recovery.transcripts.readers.claude_queue import PromptQueue
 from recovery.transcripts.session import Damage, Session, Todo
@@ -150,7 +150,10 @@ class Log:
                 self.builder.say("summary", text)
             elif text.startswith(INTERRUPTED):
                 self.builder.event("interrupted")
+            elif is_own_request(text):
+                self.builder.recording = True
             elif text.startswith(_PLAN_PROMPT):
+                self.builder.recording = False
                 self.builder.say("plan", first_text(record, "planContent") or text.removeprefix(_PLAN_PROMPT))
             elif not record.get("isMeta"):
                 self.prompt(record, text, "queued" if record.get("promptSource") == "queued" else "typed")
@@ -166,6 +169,7 @@ class Log:
 
     def delivery(self, sender: str, text: str) -> None:
         """A prompt that is marked as no person's. Another agent's words are a report, and the client's are dropped."""
+        self.builder.recording = False
         for piece in split_prompt(text):
             if piece.role != "user":
                 self.builder.say(piece.role, piece.text)

@@ -12,6 +12,11 @@ OUTLIVED_BY = timedelta(hours=12)
 
 def attach_subagent(session: Session, subagent: Session, path: Path) -> None:
     """Add what a subagent said and changed, at the time it began. Its brief and its reading are left out."""
+    if any(
+        turn.tool and turn.tool.name.endswith("_submit_answer") and "recover" in turn.tool.name
+        for turn in subagent.turns
+    ):
+        return  # it read a session for this product
     delivered = {turn.text for turn in session.turns if turn.role == "report"}
     turns = [
         replace(turn, file=str(path), role="tool" if turn.tool else "report")
