@@ -12,6 +12,7 @@ from hypothesis import settings
 
 from recovery import project_key
 from recovery.cli import main
+from recovery.core.agent_programs import SHELL_VARIABLES
 from recovery.transcripts.discovery.agents import variables
 from tests.chat import Chat
 
@@ -30,7 +31,7 @@ def user_home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))
-    for name in variables():
+    for name in (*variables(), *SHELL_VARIABLES):
         monkeypatch.delenv(name, raising=False)
     return folder
 

@@ -1,5 +1,6 @@
 """Say whether a coding agent's session holds anything that its workspace does not, and keep it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from recovery import pipeline
 from recovery.cli import flags
 from recovery.cli.choice import choose
 from recovery.cli.command import DefaultCommand, command
+from recovery.cli.offer import offer_reading
 from recovery.cli.output import DONE, FAILED, print_json, print_text, style, warn
 from recovery.cli.requests import Meter, show_plan, show_waiting
 from recovery.core.errors import UsageError
@@ -47,14 +49,15 @@ def run(
     as_json: bool,
     **given: Any,
 ) -> int:
-    options = flags.options(given)
-    stage = ModelStage.open(options, default_budget(max_cost, max_tokens))
+    options = replace(flags.options(given), again=bool(given["model"]))
+    budget = default_budget(max_cost, max_tokens)
+    stage = ModelStage.open(options, budget)
     if dry_run and not stage:
         raise UsageError("--dry-run shows what a model would be sent. Name one with --model.")
     named = transcript or options.session
-    session = named or choose(recovery.find_crashed(options, warn), ask=not as_json)
+    session = recovery.find_session(named or choose(recovery.find_crashed(options, warn), ask=not as_json), options)
     if dry_run and stage:
-        plan = pipeline.dry_run(recovery.find_session(session, options), options, stage)
+        plan = pipeline.dry_run(session, options, stage)
         return show_plan(plan, stage, as_json=as_json)
     meter = Meter(stage) if stage else None
     try:
@@ -73,7 +76,10 @@ def run(
             warn(problem)
         if report.written_back and report.written_back.warning:
             warn(report.written_back.warning)
+    # `--model offline` is an answer already. After a write-back, a reading would find its own points in the workspace.
+    may_offer = not (as_json or stage or given["model"] or options.write_back)
+    read_well = offer_reading(session, report, options, budget) if may_offer else True
     if not no_index:
         for note in pipeline.index(report.session.id):
             warn(note)
-    return DONE if report.complete else FAILED
+    return DONE if report.complete and read_well else FAILED

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from recovery.core.agent_programs import PROGRAMS
 from recovery.core.encoding import decode
 from recovery.core.errors import RecoverError
 
@@ -31,6 +32,7 @@ class Config(NamedTuple):
     exclude: tuple[Path, ...] = ()  # folders whose sessions are not indexed
     prices: Mapping[str, tuple[float, float]] = MappingProxyType({})  # US dollars for a million tokens in, and out
     reading: str = "ask"  # whether `recover` at a terminal has the user's agent read a session: one of `READINGS`
+    reader: str | None = None  # the agent that reads a session whose own agent cannot, such as "claude-cli"
     as_you_go: bool = False  # the consent for agents to record their own sessions at a pause
 
 
@@ -82,6 +84,12 @@ def _reading(value: object) -> object:
     return value
 
 
+def _reader(value: object) -> object:
+    if value not in (models := [program.model for program in PROGRAMS]):
+        raise ValueError(f"must be one of {', '.join(models)}, in quotes")
+    return value
+
+
 def _switch(value: object) -> bool:
     if not isinstance(value, bool):
         raise ValueError("must be true or false, without quotes")
@@ -106,6 +114,7 @@ _SETTINGS: dict[str, Callable[[object], Any]] = {
     "prices": _prices,
     "exclude": _folders,
     "reading": _reading,
+    "reader": _reader,
     "as_you_go": _switch,
 }
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from recovery.core import labels
+from recovery.core.agent_programs import program_of
 from recovery.core.text import clip, columns, listing, one_line, pad, plural, prose, wrap
 from recovery.views import words
 from recovery.views.terminal import excerpts
@@ -228,7 +229,10 @@ def _next_steps(report: Report, style: Style, *, full: bool = False) -> list[str
     if stored and report.verdict == "recover" and not report.written_back:
         steps.append((f"recover {name} --write-back docs/decisions.md", "keep these in the repo"))
     if stored and report.verdict != "discard" and report.extractor == "offline":
-        steps.append((f"recover {name} --model anthropic:NAME", "a closer reading (paid)"))
+        if own := program_of(session.agent):
+            steps.append((f"recover {name} --model {own.model}", f"have {own.title} read it"))
+        else:
+            steps.append(("recover setup", "choose who reads it closely"))
     # A command is never wrapped or clipped, and its purpose is a shell comment, so the whole line can be pasted.
     fitting = [columns(command) for command, purpose in steps if columns(command + purpose) + 6 <= style.width]
     lines = []
