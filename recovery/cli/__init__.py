@@ -11,7 +11,8 @@ from contextlib import suppress
 from recovery.cli.catalogue import COMMANDS
 from recovery.cli.output import DONE, FAILED, WRONG_USAGE, print_json, print_text, warn
 from recovery.cli.unfinished import finish_earlier_forget
-from recovery.core.errors import NotFoundError, RecoverError, TranscriptError, UsageError
+from recovery.core.errors import NotFoundError, RecoverError, StoreError, TranscriptError, UsageError
+from recovery.core.sandbox import USE_THE_TOOLS, is_store_read_only
 
 INTERRUPTED = 130
 # Words that people try for a command that has another name.
@@ -101,6 +102,8 @@ def _fail(error: Exception, *, as_json: bool) -> int:
         message = f"{error.strerror}{where}. Run it again with RECOVER_DEBUG=1 for the traceback."
     else:  # its message may quote a transcript that is not yet redacted
         message = f"This is a bug ({type(error).__name__}). Run it again with RECOVER_DEBUG=1 for the traceback."
+    if isinstance(error, StoreError | OSError) and USE_THE_TOOLS not in message and is_store_read_only():
+        message = f"The store is read-only here. {USE_THE_TOOLS} Otherwise: {message}"
     with suppress(OSError):  # the output itself may be what failed
         warn(message)
         if as_json:

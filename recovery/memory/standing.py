@@ -10,6 +10,7 @@ from heapq import nlargest
 from typing import Any, cast
 
 from recovery.core.home import home_path
+from recovery.core.sandbox import is_store_read_only
 from recovery.memory import database, events, log_table
 from recovery.memory.entries import Entry
 from recovery.memory.places import weigh
@@ -28,7 +29,9 @@ def standing(project: str, *, fresh: bool = True) -> "Standing":
     """What stands for the project with this key, as of now.
 
     With `fresh=False`, as in a hook, it waits for no other process and no rebuild: `behind` says if that left anything out.
+    A store that cannot be written to is read in the same way.
     """
+    fresh = fresh and not is_store_read_only()
     level = sync(project, hurried=not fresh)
     return Standing(project, "" if level else BEHIND, hurried=not fresh)
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from recovery.core.errors import StoreError
 from recovery.core.files import stamp
+from recovery.core.sandbox import require_local_sockets
 from recovery.search.embedding import DIMENSIONS, Vector
 from recovery.search.index.lance_import import import_lancedb
 from recovery.search.index.rows import Row
@@ -37,6 +38,7 @@ _KEEP_VERSIONS = timedelta(minutes=5)
 
 class Table:
     def __init__(self, folder: Path) -> None:
+        require_local_sockets()
         lancedb = import_lancedb()
 
         self._folder = folder

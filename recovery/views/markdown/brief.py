@@ -207,4 +207,4 @@ def _more(brief: Brief) -> Iterator[RankedLine]:
         if brief.behind:
             return
         text = 'No session of this project is stored: `recover index` stores them, for `recover search "QUESTION"`.'
-    yield RankedLine("", Worth.SEARCH_HINT, text)
+    yield RankedLine("", Worth.SEARCH_HINT, f"{text} In a sandbox, the `recover` MCP tools work in their place.")
