@@ -95,6 +95,7 @@ def _continuity() -> dict[str, Any]:
             recovery.Closed,
             checkout=None,
             sound=bool,
+            next_step=str,
             pages=pages | None,
             uncommitted=unsaved,
             unpushed=unsaved,

@@ -1,6 +1,7 @@
 """Recover the current session, check the store, save a handoff, and say what is not committed or pushed.
 
 From a terminal, the current session is this project's latest, if it was written in the last 12 hours.
+From inside an agent, it ends by asking that agent to read its own session through the MCP tools.
 It commits nothing, and the handoff goes into the store, not the repository. Only --out writes there.
 """
 

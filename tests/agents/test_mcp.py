@@ -8,6 +8,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import get_args
 
 import pytest
@@ -266,6 +267,23 @@ def test_the_backlog_is_read_with_two_tools_from_the_records_alone_across_restar
         assert "No stored session" in agent.call("catch_up")
         small.user("Now move the tills to the new cache.").agent("They are moved.")
         assert "1 session unread" in agent.call("catch_up")
+
+
+def test_close_has_the_agent_read_its_own_session_and_the_handoff_gains_by_it(
+    connect, cli, repo, user_home, monkeypatch
+):
+    own = Chat(sessions_folder(user_home, repo) / "own.jsonl", repo.root, session="own").decide().user("Wrap up.")
+    assert "recover_session" not in cli("close").out  # from a terminal
+    own.run("recover close", None)
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "own")
+    assert 'session "current"' in cli("close").out
+    with connect() as agent:
+        asked = agent.call("recover_session", session="current", read_closely=True)
+        reply = answer(finding("Prices are cached in SQLite", (2, DECISION))).text
+        agent.call("submit_answer", request=request_in(asked), answer=reply)
+    monkeypatch.delenv("CLAUDE_CODE_SESSION_ID")
+    assert "Prices are cached in SQLite" in Path(cli("boot", "--json").json["handoff_file"]).read_text(encoding="utf-8")
+    assert cli("close", "--json").json["unread_tokens"] == 0
 
 
 def test_a_long_result_comes_in_pages(connect, cli):

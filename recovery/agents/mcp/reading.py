@@ -122,7 +122,7 @@ def submit_answer(
     except ModelError as error:
         fault = faults(error.__cause__) if isinstance(error.__cause__, ValidationError) else error
         raise UsageError(f"The answer does not follow the schema ({fault}). Correct it, and submit again.") from error
-    return _advance(opened, force=True)
+    return _advance(opened, force=True, answered=True)
 
 
 def _open(session: str, options: Options) -> "Opened":
@@ -156,16 +156,20 @@ def _stage() -> "ModelStage":
     return ModelStage(ConnectedAgent(), window=AGENT_WINDOW_CHARS)
 
 
-def _advance(opened: "Opened", *, force: bool, page: int = 1) -> str | Paged:
+def _advance(opened: "Opened", *, force: bool, page: int = 1, answered: bool = False) -> str | Paged:
     """The next request, or the report once none is left."""
     from extractors.llm import PendingError
+    from recovery.operations.close import renew_handoff
 
     try:
-        return _shown(recovery.recover(opened, Options(force=force), _stage()))
+        report = recovery.recover(opened, Options(force=force), _stage())
     except PendingError as pending:
         session = opened.record.id
         text = _asking(session, pending.requests[0], len(pending.requests))
         return Paged(text, page, f"`fetch_request` with session {session}")
+    if answered:
+        renew_handoff(report)
+    return _shown(report)
 
 
 def _asking(session: str, request: "Request", left: int) -> str:

@@ -17,6 +17,7 @@ class Closed:
     pages: Written | None = None
     checkout: Checkout | None = None
     problems: list[str] = field(default_factory=list)  # the steps that failed; the others were still done
+    unread_tokens: int = 0  # what it would take the agent that ran this to read its own session, if it should
 
     @property
     def sound(self) -> bool:

@@ -8,6 +8,11 @@ from recovery.views.markdown.brief import unsaved_work
 from recovery.views.results.close import Closed
 from recovery.views.terminal.style import Style
 
+OWN_READING = (
+    'To finish closing, call the MCP tool `recover_session` with session "current" and read_closely true, '
+    "and answer its requests."
+)
+
 
 def render_closed(closed: Closed, style: Style) -> str:
     lines = [style.paint("CLOSED", "green") if closed.sound else style.paint("CLOSED WITH PROBLEMS", "red"), ""]
@@ -25,13 +30,18 @@ def render_closed(closed: Closed, style: Style) -> str:
     for number, text in enumerate(work or ["Everything is committed and pushed."]):
         lines += style.row("" if number else "Git", text)
     saved = f"Handoff: {printable(str(closed.handoff))}" if closed.handoff else "No handoff was saved."
-    return "\n".join([*lines, "", saved])  # not wrapped, so that the path can be copied
+    lines += ["", saved]  # not wrapped, so that the path can be copied
+    if closed.unread_tokens:
+        lines += ["", f"No model has read this session yet (about {closed.unread_tokens:,} tokens). {OWN_READING}"]
+    return "\n".join(lines)
 
 
 def closed_json(closed: Closed) -> dict[str, object]:
     checkout = closed.checkout
     return {
         "sound": closed.sound,
+        "unread_tokens": closed.unread_tokens,
+        "next_step": OWN_READING if closed.unread_tokens else "",
         "report": closed.report and closed.report.model_dump(mode="json"),
         "findings": [asdict(finding) for finding in closed.findings],
         "problems": closed.problems,
