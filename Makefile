@@ -24,6 +24,7 @@ lint: | $(UV)
 docs: | $(UV)
 	$(RUN) python scripts/command_reference.py docs/commands.md
 	$(RUN) python scripts/json_schemas.py
+	$(RUN) python scripts/plugins.py
 
 .tools/bin/uv:
 	$(PYTHON) -m pip install --quiet --target .tools uv

@@ -1,7 +1,8 @@
-"""usage: recover hook EVENT [--agent claude|codex|gemini]
+"""usage: recover hook EVENT [--agent claude|codex|gemini] [--plugin]
 
 Answer an agent's hook, whose JSON is on stdin. EVENT is session-start, pre-compact, session-end, prompt, pre-edit or
 stop. It always exits 0; `recover doctor` shows its failures. RECOVER_HOOKS=off silences it.
+With --plugin it is silent if `recover install` has added the same hook.
 """
 
 import os
@@ -34,11 +35,20 @@ def main(words: list[str]) -> int:
     if os.environ.get("RECOVER_HOOKS", "").lower() in ("off", "0", "false", "no"):
         _write(agent.silence)
     elif event in HOOKS and name in AGENTS:
-        _run(event, agent)
+        if "--plugin" in words and _is_installed_too(name, event):
+            _write(agent.silence)
+        else:
+            _run(event, agent)
     else:
         _report("hook", UsageError(f"There is no hook {event!r} for {name!r}. Run `recover install` again."))
         _write(agent.silence)
     return 0
+
+
+def _is_installed_too(name: str, event: str) -> bool:
+    from recovery.agents.install import entries
+
+    return entries.has_hook(entries.AGENTS[name], event)
 
 
 def _run(event: str, agent: Agent) -> None:

@@ -1,4 +1,4 @@
-"""Add recover's hooks and MCP server to an agent's settings. For any other agent, print what to add."""
+"""Add recover's hooks, MCP server and skill to an agent's settings. For any other agent, print what to add."""
 
 import subprocess
 

@@ -1,4 +1,4 @@
-"""Take recover's hooks and MCP server out of an agent's settings. The store and the nightly job stay."""
+"""Take recover's hooks, MCP server and skill out of an agent's settings. The store and the nightly job stay."""
 
 import click
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recovery.agents.install import entries, json_text
+from recovery.agents.install import json_text
 from recovery.agents.install.entries import AGENTS, hook_command, hook_program
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell, modes and links")
@@ -192,7 +192,7 @@ def test_a_moved_executable_is_reported_and_replaced(agent, cli, user_home, move
 @every_agent
 def test_windows_commands_are_known_again(agent, monkeypatch):
     path = r"C:\Program Files\uv\recover.EXE"
-    monkeypatch.setattr(entries, "program", lambda: [path])
+    monkeypatch.setattr("recovery.agents.schedule.job.program", lambda: [path])
     monkeypatch.setattr(sys, "platform", "win32")
     assert hook_program({"command": hook_command(AGENTS[agent], "prompt")}) == path
 
@@ -208,7 +208,8 @@ def test_windows_commands_are_known_again(agent, monkeypatch):
 def test_home_overrides(agent, variable, names, cli, user_home, tmp_path, monkeypatch):
     monkeypatch.setenv(variable, str(tmp_path / "elsewhere"))
     cli("install", agent)
-    assert (set(snapshot(tmp_path / "elsewhere")), snapshot(user_home)) == (names, {})
+    settings = {name for name in snapshot(tmp_path / "elsewhere") if not name.endswith(".md")}
+    assert (settings, snapshot(user_home)) == (names, {})
 
 
 @posix

@@ -1,10 +1,10 @@
-"""Put recover's hooks and MCP server into an agent's settings, or take them out. All is planned before any write."""
+"""Put recover's hooks, MCP server and skill into an agent's settings, or take them out. All is planned before any write."""
 
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from recovery.agents.install import entries
+from recovery.agents.install import entries, skills
 from recovery.agents.install.entries import GUARDS, SERVER_NAME, Agent
 from recovery.agents.install.json_text import Place
 from recovery.agents.install.settings import Settings, read, write
@@ -31,7 +31,7 @@ def plan_install(agent: Agent, *, guards: bool = False) -> list[Edit]:
             changes += _set_server(agent, settings, server)
         if changes:
             edits.append(Edit(path, settings.encoded(), backup, changes))
-    return edits
+    return edits + skills.plan_install(agent)
 
 
 def plan_uninstall(agent: Agent) -> list[Edit]:
@@ -46,7 +46,7 @@ def plan_uninstall(agent: Agent) -> list[Edit]:
         edits.append(
             Edit(settings.path, original.content if untouched or made_by_us else settings.encoded(), None, changes)
         )
-    return edits
+    return edits + skills.plan_uninstall(agent)
 
 
 def apply(edits: list[Edit]) -> None:
@@ -64,6 +64,9 @@ def apply(edits: list[Edit]) -> None:
         for path, before in reversed(done):
             write(path, before)
         raise
+    for edit in edits:
+        if edit.content is None:
+            skills.drop_emptied_folders(edit.path)
 
 
 def installed(agent: Agent) -> Installed:
@@ -111,9 +114,7 @@ def _set_hooks(agent: Agent, settings: Settings, original: Settings, guards: boo
         command, places = entries.hook_command(agent, name), _handlers(settings, hook.event)
         changes += [_remove(settings, place, original) for place in reversed(places[1 if wanted else 0 :])]
         if wanted and not places:
-            handler = {"type": "command", "command": command, "timeout": hook.timeout}
-            group = {"matcher": hook.matcher} if hook.matcher else {}
-            _add_group(settings, hook.event, group | {"hooks": [handler]})
+            _add_group(settings, hook.event, entries.hook_group(hook, command))
             changes.append(Change("add", f"{hook.event} hook", command))
         elif wanted and settings.get((*places[0], "command")) != command:
             settings.put((*places[0], "command"), command)

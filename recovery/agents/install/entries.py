@@ -1,4 +1,4 @@
-"""What each agent is told to run, where it keeps that, and how to know our entries again."""
+"""What each agent is told to run, where it keeps that, and how to know our entries again. A plugin's hooks import this."""
 
 import os
 import re
@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from recovery.agents.hooks import protocol
-from recovery.agents.schedule.job import path_variables, program
 from recovery.core.errors import UsageError
 from recovery.transcripts.discovery.agents import LOCATIONS
 
@@ -38,6 +37,8 @@ class Agent(NamedTuple):
     windows_shell: str
     note: str = ""
     comments: bool = False  # whether its JSON may have them
+    tool_prefixes: tuple[str, ...] = ()  # of our tools, to a subagent: as installed, then as a plugin
+    reader_settings: str = ""  # more of that subagent's front matter
 
     def files(self) -> tuple[Path, Path]:
         """Where its hooks go, and where its MCP servers go."""
@@ -63,6 +64,7 @@ AGENTS = {
         "mcpServers",
         _hooks("claude", "Edit|MultiEdit|Write|NotebookEdit"),
         "bash",
+        tool_prefixes=("mcp__recover__", "mcp__plugin_recover_recover__"),
     ),
     "codex": Agent(
         "codex",
@@ -84,6 +86,8 @@ AGENTS = {
         "powershell",
         "Gemini CLI starts the MCP server only in folders that you have trusted.",
         comments=True,
+        tool_prefixes=("mcp_recover_",),
+        reader_settings="max_turns: 200\ntimeout_mins: 60\n",
     ),
 }
 
@@ -94,11 +98,14 @@ INSTRUCTIONS = """\
 - Before choosing an approach, run `recover search "TOPIC"` and `recover check "PROPOSAL"`.
 - Log a decision when it is made, before acting on it: `recover log decision "WHAT" --why "WHY" --by agent`.
 - End a session with `recover close`.
+- In a sandbox, where these commands cannot write or search, use the `recover` MCP tools.
 """
 
 
 def server_entry() -> dict[str, Any]:
     """It carries our paths, since an agent may start its servers with almost no environment."""
+    from recovery.agents.schedule.job import path_variables, program
+
     command, *arguments = program()
     variables = path_variables()
     for text in (command, *variables.values()):
@@ -108,6 +115,8 @@ def server_entry() -> dict[str, Any]:
 
 
 def hook_command(agent: Agent, event: str) -> str:
+    from recovery.agents.schedule.job import path_variables, program
+
     path, *module = program()
     store = path_variables().get("RECOVER_HOME")
     match agent.windows_shell if sys.platform == "win32" else "bash":
@@ -119,6 +128,19 @@ def hook_command(agent: Agent, event: str) -> str:
         case _:
             setting, start = f"RECOVER_HOME={shlex.quote(store or '')} ", shlex.quote(path)
     return (setting if store else "") + " ".join([start, *module, "hook", event, "--agent", agent.name])
+
+
+def hook_group(hook: Hook, command: str) -> dict[str, object]:
+    handler = {"type": "command", "command": command, "timeout": hook.timeout}
+    return ({"matcher": hook.matcher} if hook.matcher else {}) | {"hooks": [handler]}
+
+
+def has_hook(agent: Agent, event: str) -> bool:
+    """Whether the agent's own settings run this hook, so that a plugin need not."""
+    try:
+        return f' hook {event} --agent {agent.name}"'.encode() in agent.files()[0].read_bytes()
+    except OSError:
+        return False
 
 
 def hook_program(handler: object) -> str:

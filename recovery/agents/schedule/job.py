@@ -39,10 +39,15 @@ def program() -> list[str]:
     return [script] if script else [sys.executable, "-P", "-m", "recovery"]
 
 
+def path_variable_names() -> list[str]:
+    """The variables that tell recover where things are."""
+    return sorted((variables() | _OUR_PATHS) - {location.session_variable for location in LOCATIONS})
+
+
 def path_variables() -> dict[str, str]:
     """Those set in this shell that tell recover where things are."""
-    names = (variables() | _OUR_PATHS) - {location.session_variable for location in LOCATIONS}
-    return {name: str(Path(value).expanduser().absolute()) for name in sorted(names) if (value := os.environ.get(name))}
+    names = path_variable_names()
+    return {name: str(Path(value).expanduser().absolute()) for name in names if (value := os.environ.get(name))}
 
 
 def nightly_job(at: str) -> Job:

@@ -9,7 +9,7 @@ def render_edits(edits: list[Edit]) -> str:
     lines = []
     for edit in edits:
         lines.append(f"{edit.path}" + (f"  (backup: {backup_of(edit.path).name})" if edit.backup is not None else ""))
-        lines += [f"  {change.action:<7}{change.what:<23}{change.command}" for change in edit.changes]
+        lines += [f"  {change.action:<7}{change.what:<23}{change.command}".rstrip() for change in edit.changes]
     return "\n".join(lines)
 
 
