@@ -3,6 +3,7 @@
 import pytest
 
 from recovery.stages.state import describe_state
+from recovery.transcripts.injected import REQUEST_MARK
 from tests.transcripts.test_claude_code import agent, call, queue, result, said, user, words
 
 ASK = "Sort the rows by block."
@@ -88,3 +89,19 @@ def test_codex_announces_what_a_person_sends(load):
     typed = "<task>Sort the rows.</task>"
     event = {"type": "event_msg", "payload": {"type": "user_message", "message": typed}}
     assert said(load(item("<weather>Rain.</weather>"), item(typed), event)) == [("user", typed)]
+
+
+def test_gemini_displays_the_earlier_prompt_for_our_request(load):
+    session = load(
+        {"sessionId": "s", "projectHash": "p"},
+        {"id": "1", "type": "user", "content": [{"text": ASK}]},
+        {"id": "2", "type": "gemini", "content": "Sorted."},
+        {
+            "id": "3",
+            "type": "user",
+            "content": [{"text": f"{REQUEST_MARK} Record."}],
+            "displayContent": [{"text": ASK}],
+        },
+        {"id": "4", "type": "gemini", "content": "Recorded."},
+    )
+    assert said(session) == [("user", ASK), ("agent", "Sorted.")]

@@ -13,6 +13,7 @@ from recovery.transcripts.blocks import blocks_of, texts_of
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_objects, as_text, first_text
 from recovery.transcripts.decoding.numbered_json import cut_from, line_of
+from recovery.transcripts.injected import is_own_request
 from recovery.transcripts.readers.claude_folder import attach_subagent
 from recovery.transcripts.session import Damage, Session
 from recovery.transcripts.source import Source
@@ -117,6 +118,8 @@ class _Chat:
         self.session.turns = self.messages[key] = []
         text = "".join(texts_of(message.get("content")))
         match message.get("type"):
+            case "user" if is_own_request(text):  # what it displays is the prompt before, once more
+                self.builder.prompt(text)
             case "user":
                 self.prompt(texts_of(message.get("displayContent")) or texts_of(message.get("content")))
             case "gemini":

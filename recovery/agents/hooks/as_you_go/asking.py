@@ -42,8 +42,8 @@ def wording(session: str) -> str:
     return (
         f"{REQUEST_MARK} The user has set recover to record sessions at a pause, and this is one. Call recover's "
         f"`recover_session` tool with session={json.dumps(session)} and read_closely=true, and answer each request "
-        "through `submit_answer` until the report comes. Only the unread part is sent. If you have recover's reading "
-        'subagent, hand it the job and wait for it. Do no other work. Then say only "Recorded." and stop. If the tools '
+        "through `submit_answer` until the report comes. Only the unread part is sent. If you have the recover-reader "
+        'subagent, give it that id instead, and wait for it. Do no other work. Then say only "Recorded." and stop. If the tools '
         "are missing or fail, say so in one line and stop."
     )
 
