@@ -40,9 +40,10 @@ def user_home(tmp_path_factory, monkeypatch):
 def home(tmp_path, monkeypatch):
     """Every test has a store of its own, and sees no real key."""
     monkeypatch.setenv("RECOVER_DEBUG", "1")
+    monkeypatch.setenv("RECOVER_LOCAL_SERVERS", "")
     monkeypatch.setenv("RECOVER_HOME", str(tmp_path / "store"))
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "OPENAI_", "CLAUDE_", "CODEX_", "GEMINI_")):
+        if name.startswith(("ANTHROPIC_", "OPENAI_", "CLAUDE_", "CODEX_", "GEMINI_", "OLLAMA_")):
             monkeypatch.delenv(name)
     return tmp_path / "store"
 

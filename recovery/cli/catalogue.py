@@ -3,10 +3,10 @@
 EVERYDAY = "Start here"
 GROUPS = {
     EVERYDAY: {
+        "setup": "find your agents, choose who reads, install and index",
         "search": "search the decisions and conversations of earlier sessions",
         "boot": "print what a new session needs to know of this project",
         "index": "store and index every agent's sessions",
-        "install": "add the hooks and the MCP server to an agent's settings",
     },
     "After a crash": {
         "triage": "say discard or recover, and store nothing",
@@ -29,6 +29,7 @@ GROUPS = {
         "import": "merge in the exports of other machines",
     },
     "Set up": {
+        "install": "add the hooks and the MCP server to an agent's settings",
         "uninstall": "take recover out of an agent's settings",
         "schedule": "print or install the nightly indexing job",
         "completion": "print the completion script for bash, zsh or fish",

@@ -122,6 +122,19 @@ def default_scheduler() -> str:
     return "systemd" if managed else "cron"
 
 
+def can_install() -> bool:
+    """Whether this machine has a scheduler that takes the job from us."""
+    name = default_scheduler()
+    return name != "schtasks" and (name != "cron" or bool(shutil.which("crontab")))
+
+
+def has_job() -> bool:
+    """Whether any scheduler has the job. On Windows the task is the user's, and is not looked for."""
+    if _is_ours(Systemd()._folder() / f"{NAME}.timer") or _is_ours(Launchd()._path()):
+        return True
+    return bool(shutil.which("crontab")) and MARK.encode() in _run("crontab", "-l", check=False).stdout
+
+
 def remove(scheduler: str | None = None) -> list[str]:
     """The schedulers that had the job. With none named, it goes from all of them."""
     everywhere = ["schtasks"] if sys.platform == "win32" else ["systemd", "cron", "launchd"]

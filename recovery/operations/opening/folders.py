@@ -113,7 +113,10 @@ def _open_files(folder: Path, on_problem: OnProblem) -> Iterator[Opened]:
 def _none_found(folder: Path, *, besides: bool) -> NotFoundError:
     project = project_at(folder)
     others = ", apart from the one that is calling and any that are empty" if besides else ""
-    step = "Run recover in the folder where the agent worked, or pass the transcript; `recover doctor` shows where it looked."
+    step = (
+        "Run recover in the folder where the agent worked, or pass the transcript; `recover doctor` shows where it "
+        "looked. If recover is new here, start with `recover setup`."
+    )
     for report in stored_reports():
         if report.project and report.project.key == project.key:
             step = f"The latest stored one opens with `recover {short(report.session.id)}`."

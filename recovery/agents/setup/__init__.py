@@ -1,0 +1,1 @@
+"""What `recover setup` finds on a machine, and what it changes there."""
