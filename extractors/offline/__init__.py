@@ -7,6 +7,7 @@ from extractors.offline.conversation import Conversation
 from extractors.offline.items import Writer
 from extractors.offline.learned import Weights, probability, shipped
 from extractors.offline.points import Cluster, Ranked, gather, point_measures
+from extractors.offline.rules import Rule, standing_rules
 from extractors.offline.standing import measure
 from extractors.offline.wording import wording
 from extractors.schema import Extraction, Item
@@ -20,10 +21,14 @@ DECLARED_CHANCE = 0.5  # that a sentence in a declaring form is a real point, wh
 
 def extract(turns: list[Turn], weights: Weights | None = None, min_score: float = MIN_SCORE) -> Extraction:
     weights = weights or shipped()
-    found: list[Item] = []
+    rules = list(standing_rules(turns))
+    found = [rule.item for rule in rules]
     for conversation in map(Conversation, _stretches(turns)):
         points, writer = _scored_points(conversation, weights), Writer(conversation, weights)
-        found += filter(None, (writer.write(point, score) for score, point in points if score >= min_score))
+        likely = [(score, point) for score, point in points if score >= min_score]
+        found += filter(
+            None, (writer.write(rest, score) for score, point in likely if (rest := _without(rules, point)))
+        )
     found += unfinished.awaited(conversation)
     return Extraction(extractor="offline", items=_best_of_each(found), doubts=language.doubts(turns))
 
@@ -39,9 +44,15 @@ def _stretches(turns: list[Turn]) -> Iterator[list[Turn]]:
     yield turns[start:]
 
 
+def _without(rules: list[Rule], point: Cluster) -> Cluster | None:
+    """A rule is a point of its own, and a group that is led by one only repeats it."""
+    others = [one for one in point.members if not any(rule.is_in(one.sentence) for rule in rules)]
+    return Cluster(others) if others[:2] == point.members[:2] else None
+
+
 def _best_of_each(found: list[Item]) -> list[Item]:
     best: dict[str, Item] = {}
-    for item in sorted(found, key=lambda item: -item.score):
+    for item in sorted(found, key=lambda item: (not item.trusted, -item.score)):
         best.setdefault(item.statement, item)
     return list(best.values())[:MAX_ITEMS]
 

@@ -10,10 +10,9 @@ from extractors.offline.pasted import is_typed
 from extractors.offline.points import Cluster, Ranked
 from extractors.offline.replies import Replies
 from extractors.offline.reversals import Reversals
-from extractors.offline.sentences import Sentence
+from extractors.offline.sentences import Sentence, stated_reason
 from extractors.schema import Item, Said
 
-_BECAUSE = re.compile(r"(?i)(?<!not)(?<!just),? (?:because(?! of)|parce que) ((?:`[^`]*`|[^.;!?—\n`]|\.\w){12,})")
 _DEFERRED = re.compile(r"(?i)\b(?:later|defer\w*|follow-?up|for now|out of scope|separate PR|future)\b")
 
 
@@ -65,12 +64,6 @@ class Writer:
             return first  # the agent's later words only repeat the user's
         declared = [one for one in standing[:3] if one.sentence in self.conversation.declared]
         return max(declared or standing or members, key=appeal, default=None)
-
-
-def stated_reason(sentence: Sentence) -> str:
-    """The sentence's own "because" clause, if it has one."""
-    found = None if sentence.asks else _BECAUSE.search(sentence.quote)
-    return found[1].strip() if found else ""
 
 
 def _quotable(sentence: Sentence) -> bool:

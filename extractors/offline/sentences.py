@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from extractors.offline.cues import weighs_something
@@ -29,6 +29,7 @@ _CODE_OR_BREAK = re.compile(
     r"`[^`\n]{1,200}`|\b(?:e\.g|i\.e|vs|etc|cf)\.|(?P<stop>(?<!\*\d)[.!?]+[*_\"')”]*\s+(?=\S)|[。！？]+[*」]*\s*)"
 )
 _DECORATION = re.compile(r"\*\*|(?<!\w)\*(?=\w)|(?<=\w)\*(?!\w)")
+_BECAUSE = re.compile(r"(?i)(?<!not)(?<!just),? (?:because(?! of)|parce que) ((?:`[^`]*`|[^.;!?—\n`]|\.\w){12,})")
 _LINK = re.compile(r"\[([^\]\n]{1,120})\]\([^)\n]{1,300}\)")
 
 
@@ -86,6 +87,22 @@ def split(turns: list[Turn]) -> list[Sentence]:
             elif shape == "prose":
                 lead = sentences[-1].text if sentences[-1].text.endswith((":", "：")) else ""
     return sentences
+
+
+def one_by_one(line: Sentence) -> Iterator[Sentence]:
+    """The sentences of a user's short line, which `split` leaves whole."""
+    text, start = line.turn.text, line.start
+    stops = [found.end() for found in _CODE_OR_BREAK.finditer(text, start, line.end) if found["stop"]]
+    for stop in [*stops, line.end]:
+        if words := text[start:stop].rstrip():
+            yield replace(line, start=start, end=start + len(words), text=plain(words), terms=terms(words))
+        start = stop
+
+
+def stated_reason(sentence: Sentence) -> str:
+    """The sentence's own "because" clause, if it has one."""
+    found = None if sentence.asks else _BECAUSE.search(sentence.quote)
+    return found[1].strip() if found else ""
 
 
 def plain(markdown: str) -> str:

@@ -16,7 +16,6 @@ from recovery.workspace.verbatim import find_verbatim
 __all__ = ["NoteIndex", "check_item"]
 
 RECORDED_CHANCE = 0.56
-OUTCOME_COVERAGE = 0.45
 
 
 @dataclass(frozen=True)
@@ -42,11 +41,12 @@ def check_item(item: Item, index: NoteIndex) -> WorkspaceCheck:
     if notes := find_verbatim(item, index):
         return WorkspaceCheck(status="recorded", where=notes[0].where, passage=Match(notes[:3], {}).text)
     model, conflict = shipped(), None
-    matches = sorted(Matcher(item, index).matches(), key=model.chance, reverse=True)
+    matcher = Matcher(item, index)
+    matches = sorted(matcher.matches(), key=model.chance, reverse=True)
     agreeing = []
     for match in matches:
         chance, where = model.chance(match), match.notes[0].where
-        if chance < RECORDED_CHANCE and match.measures["point"] < OUTCOME_COVERAGE:
+        if chance < RECORDED_CHANCE and not matcher.shows_outcome(match):
             continue
         if opposed(item.statement, match.text):
             conflict = conflict or where

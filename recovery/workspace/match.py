@@ -15,6 +15,8 @@ CANDIDATES = 4  # by each way of asking
 COMMIT_REACH = 12  # paragraphs
 BESIDE_COVERAGE = 0.35  # of the reason, for another paragraph to count as giving it
 LEAST_POINT = 0.1
+MUCH_OF_POINT, MOST_OF_POINT = 0.45, 0.75
+MIN_PHRASES = 3  # pairs of neighbouring terms
 RARE = 0.7  # of a term's weight
 MIN_MASS = 3.0  # a few words are found anywhere, so no text counts as shorter than this
 
@@ -60,6 +62,17 @@ class Matcher:
         for number in self.index.candidates(self.item, CANDIDATES):
             notes = [self.index.notes[number], *self._reason_beside(number)]
             yield Match(notes, self._measures(notes))
+
+    def shows_outcome(self, match: Match) -> bool:
+        """Does one sentence there say much of the point? Its words strewn over a paragraph show only the topic."""
+        phrases = self._pairs(self.item.statement)
+        for sentence in _SENTENCE_END.split(match.notes[0].text):
+            share = self._share(self.point, terms(sentence))
+            if share >= MOST_OF_POINT or (
+                share >= MUCH_OF_POINT and len(phrases & self._pairs(sentence)) >= MIN_PHRASES
+            ):
+                return True
+        return False
 
     def _reason_beside(self, number: int) -> list[Note]:
         """A doc's next or last paragraph, or any paragraph of a commit message, may give the reason."""

@@ -35,7 +35,7 @@ def in_doc(text, point=None):
         (f"{POINT} {OTHER}", "outcome_only"),
         (f"{RESTATED}\n\n{OTHER}\n\n{OTHER}\n\n{EXPLAINED}", "outcome_only"),
         (EXPLAINED, "absent"),
-        ("The gallery has a page for each upload.", "outcome_only"),
+        ("The gallery has a page for each upload.", "absent"),
         (OTHER, "absent"),
     ],
 )
