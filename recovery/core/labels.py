@@ -10,9 +10,10 @@ from recovery.core.text import one_line, plural
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from extractors.schema import Evidence, Item
+    from extractors.schema import Evidence, Item, Said
 
 SHORT_ID = 8
+_NEXT_TURN = 3  # lines, within which words answer those before
 
 KINDS = {
     "decision": "Decision",
@@ -47,6 +48,20 @@ def in_order_said(items: Iterable[Item]) -> list[Item]:
     return sorted(
         items, key=lambda it: (it.date, it.evidence[0].file or "", it.evidence[0].line, it.evidence[0].offset)
     )
+
+
+def with_jumps(item: Item) -> list[tuple[Said, str]]:
+    """An excerpt's exchange. Words that came much later than those before have their line, lest they pass for a reply."""
+    said = item.exchange
+    return [
+        (each, f"line {each.line}" if each.line - before.line > _NEXT_TURN + before.text.count("\n") else "")
+        for before, each in zip([said[0], *said], said, strict=False)
+    ]
+
+
+def start(item: Item) -> str:
+    """Where an excerpt's exchange begins."""
+    return source(item.evidence[0].model_copy(update={"line": item.exchange[0].line}))
 
 
 def source(evidence: Evidence) -> str:

@@ -50,7 +50,7 @@ class Point(TypedDict):
     score: float
     date: str
     evidence: list[dict[str, Any]]
-    said: list[dict[str, Any]]  # an excerpt's speaker, text and line; empty for a point
+    said: list[dict[str, Any]]  # an excerpt's speaker, text, line and `later` place; empty for a point
     workspace: dict[str, Any]  # status, where, conflict
     session: str
     transcript: str

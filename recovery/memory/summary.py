@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import cast
 
 from extractors.schema import Item
+from recovery.core.labels import with_jumps
 from recovery.memory.points import Point, SessionFacts
 from recovery.store.record import Record
 from recovery.transcripts.paths import relative
@@ -50,7 +51,7 @@ def _point(item: Item, record: Record, timeline: "_Timeline") -> Point:
     fields = item.model_dump(mode="json", exclude={"workspace": {"passage", "doubt"}})
     fields |= {
         "evidence": fields["evidence"][:1],
-        "said": [] if item.trusted else [each.model_dump() for each in item.exchange],
+        "said": [] if item.trusted else [said.model_dump() | {"later": at} for said, at in with_jumps(item)],
         "files": [relative(file, session.cwd) for file in item.files],
         "review": item.review,
         "date": item.date or session.ended[:10],

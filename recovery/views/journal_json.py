@@ -29,7 +29,7 @@ def journal_json(found: Journal, days: int) -> dict[str, object]:
 
 
 def _line(line: JournalLine) -> dict[str, object]:
-    said = [{"speaker": speaker, "text": text} for speaker, text in line.said]
+    said = [{"speaker": speaker, "text": text} for speaker, text, _ in line.said]
     return {name: getattr(line, name) for name in _LINE_FIELDS} | ({"said": said} if said else {})
 
 

@@ -6,11 +6,10 @@ import re
 from datetime import datetime
 from typing import TYPE_CHECKING
 
+from recovery.core.labels import with_jumps
 from recovery.core.text import one_line, prose
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     from extractors.schema import Item
     from recovery.store.report import SessionInfo
     from recovery.transcripts.session import Todo
@@ -57,13 +56,14 @@ def is_logged(item: Item) -> bool:
     return getattr(item, "session", None) == ""
 
 
-def quoted(text: str) -> str:
-    return f'"{prose(text) or one_line(text)}"'
+def quoted(text: str, later: str = "") -> str:
+    """`later` is the place of words that did not directly follow those before."""
+    return f'"{prose(text) or one_line(text)}"' + (later and f" (later, {later})")
 
 
-def dialogue(exchange: Iterable[tuple[str, str]]) -> str:
-    """Speakers and their words, on one line."""
-    return " ".join(f"{speaker}: {quoted(text)}" for speaker, text in exchange)
+def exchange(item: Item) -> list[tuple[str, str]]:
+    """An excerpt's speakers, each with their words in quotation marks."""
+    return [(said.speaker, quoted(said.text, later)) for said, later in with_jumps(item)]
 
 
 def todo(entry: Todo) -> str:

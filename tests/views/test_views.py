@@ -124,6 +124,14 @@ def test_excerpts_follow_the_points_in_the_order_of_the_conversation(render):
     assert "2026-03-01" in text
 
 
+@pytest.mark.parametrize("render", VIEWS)
+def test_words_from_much_later_do_not_pass_for_a_reply(render):
+    found = excerpt("Use Redis.", reply="No, undo that.")
+    assert "later" not in render(report([found]))
+    found.said[1].line = 300
+    assert '"No, undo that." (later, line 300)' in render(report([found]))
+
+
 def test_an_agent_is_not_told_that_it_said_the_users_words():
     assert 'user   "Use it."' in as_search(report([excerpt("Use it.", by="user")]), Style(user="user"))
 

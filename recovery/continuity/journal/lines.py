@@ -28,7 +28,7 @@ class JournalLine(NamedTuple):
     weight: float = _VOUCHED
     touched: str = ""  # when a task last changed
     ended_by: str = ""  # the id of what answered, finished or replaced it
-    said: tuple[tuple[str, str], ...] = ()  # an excerpt's speakers and their words
+    said: tuple[tuple[str, str, str], ...] = ()  # an excerpt's speakers, their words, and the place of later ones
 
     @property
     def replaced(self) -> bool:
@@ -72,7 +72,7 @@ def _of_item(item: Point) -> JournalLine:
         routine=narrates(item) and not (why or item["tradeoff"] or item["deferred"] or item["review"]),
         weight=_VOUCHED if item["review"] else item["score"],
         ended_by=item["superseded_by"] or "",
-        said=tuple((each["speaker"], each["text"]) for each in item["said"]),
+        said=tuple((each["speaker"], each["text"], each["later"]) for each in item["said"]),
     )
 
 

@@ -48,10 +48,10 @@ def render_note(excerpts: list[Item], session: SessionInfo) -> str:
 
 def _quotation(item: Item) -> str:
     """No line opens with a speaker's name, or the workspace check would take the file for a transcript."""
-    said = [(f"the {each.speaker} said", each.text) for each in item.exchange]
+    said = [(f"the {it.speaker} said{jump and f' later, at {jump},'}", it.text) for it, jump in labels.with_jumps(item)]
     if not states(" ".join(text for _, text in said), item):  # a later check knows the entry by these words
         said += [("the session also has", text) for text in (item.statement, item.why) if text.strip()]
-    origin = inline(", ".join(filter(None, (item.date, labels.source(item.evidence[0])))))
+    origin = inline(", ".join(filter(None, (item.date, labels.start(item)))))
     lines = [f"""  - {label} {inline(f'"{text}"')}""" for label, text in said]
     return "\n".join([marker(item), "", f"- Excerpt, {origin}:", *lines, ""])
 

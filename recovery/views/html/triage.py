@@ -81,7 +81,7 @@ def _details(report: Report, timeline: Timeline) -> dict[str, object]:
 
 
 def _item(item: Item, settings: list[Setting]) -> dict[str, object]:
-    said = [] if item.trusted else [(each.speaker, words.quoted(each.text)) for each in item.exchange]
+    said = [] if item.trusted else words.exchange(item)
     quotes = list(zip(item.evidence, settings, strict=True))
     return {
         "kind": labels.KINDS[item.kind] if item.trusted else "Excerpt",

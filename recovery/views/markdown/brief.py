@@ -85,8 +85,8 @@ def _since(brief: Brief) -> Iterator[RankedLine]:
         yield RankedLine(title, Worth.DEAD_SESSIONS, text)
         for each in brief.quoted:
             if each["session"] == death.id:
-                said = words.dialogue((said["speaker"], said["text"]) for said in each["said"])
-                source = ", ".join(filter(None, (each["date"], f"line {each['evidence'][0]['line']}")))
+                said = " ".join(f"{it['speaker']}: {words.quoted(it['text'], it['later'])}" for it in each["said"])
+                source = ", ".join(filter(None, (each["date"], f"line {each['said'][0]['line']}")))
                 yield RankedLine(title, Worth.EXCERPTS, f"  - Worth a look ({source}), {said}")
 
 

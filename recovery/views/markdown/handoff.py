@@ -131,8 +131,8 @@ def _excerpts(items: list[Item]) -> list[str]:
     lines = []
     for item in labels.in_order_said(items):
         known = words.standing(item) if not item.at_risk else ""
-        lines += _bullets([", ".join(filter(None, (item.date, labels.source(item.evidence[0]), known)))])
-        lines += [f"  - {said.speaker}: {words.quoted(said.text)}" for said in item.exchange]
+        lines += _bullets([", ".join(filter(None, (item.date, labels.start(item), known)))])
+        lines += [f"  - {speaker}: {text}" for speaker, text in words.exchange(item)]
     return [_ON_EXCERPTS, "", *lines] if lines else []
 
 

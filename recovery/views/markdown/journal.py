@@ -152,7 +152,7 @@ def _by_heading(lines: list[JournalLine]) -> Iterator[tuple[str, list[JournalLin
 
 def _bullet(line: JournalLine, first_flagged: dict[str, str], *, dated: bool = False) -> str:
     if line.said:
-        said = [(speaker, quoted(_LINK.sub(r"\1", text))) for speaker, text in line.said]
+        said = [(speaker, quoted(_LINK.sub(r"\1", text), later)) for speaker, text, later in line.said]
         return item_line("Excerpt", line.id, line.day, details=said)
     first = first_flagged.get(line.id, line.day)
     source = "session" if line.kind == "session" else f"first flagged {first}" if first < line.day else ""

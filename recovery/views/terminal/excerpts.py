@@ -26,9 +26,9 @@ def quotation(item: Item, style: Style, place: str) -> list[str]:
     beside = not style.narrow and columns(place) < _PLACE_WIDTH
     margin = _PLACE_WIDTH if not style.narrow else 0
     body = []
-    for said in item.exchange:
-        speaker = style.paint(pad(style.user if said.speaker == "user" else "agent", _SPEAKER_WIDTH), "cyan")
-        first, *rest = wrap(words.quoted(said.text), style.width - 2 - margin - _SPEAKER_WIDTH - 1)
+    for who, text in words.exchange(item):
+        speaker = style.paint(pad(style.user if who == "user" else "agent", _SPEAKER_WIDTH), "cyan")
+        first, *rest = wrap(text, style.width - 2 - margin - _SPEAKER_WIDTH - 1)
         body += [speaker + first, *(" " * (_SPEAKER_WIDTH + 1) + line for line in rest)]
     places = [style.paint(pad(place, margin), "dim")] if beside else []
     lines = [f"  {left}{line}" for left, line in zip_longest(places, body, fillvalue=" " * margin)]
@@ -46,5 +46,5 @@ def conversation(items: Sequence[Item], style: Style, day: str) -> list[str]:
     for item in labels.in_order_said(items):
         if item.date and item.date != day:
             lines += style.paragraph(day := item.date, 2, tone="dim")
-        lines += quotation(item, style, labels.source(item.evidence[0]))
+        lines += quotation(item, style, labels.start(item))
     return lines

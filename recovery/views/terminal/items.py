@@ -41,7 +41,7 @@ def item_in_full(item: Item, style: Style, successor: str | None = None) -> list
 
 
 def _excerpt_in_full(item: Item, style: Style, successor: str | None) -> list[str]:
-    origin = ", ".join(filter(None, ("excerpt", item.date, labels.source(item.evidence[0]))))
+    origin = ", ".join(filter(None, ("excerpt", item.date, labels.start(item))))
     facts = _with_passage([origin, item.review, words.standing(item)], item, style)
     quotation = excerpts.quotation(item, style, labels.short(item.id))
     return quotation + succeeded(item, successor, style) + excerpts.remark(facts, style)
