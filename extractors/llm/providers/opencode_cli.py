@@ -10,6 +10,7 @@ from extractors.llm.model import Reply, Request, Usage, cut_off, off_schema, ref
 from extractors.llm.providers.subscription import SubscriptionModel, json_objects, last_line
 
 _AGENT = "recover-reader"
+_CARRIED = ("model", "provider", "enabled_providers", "disabled_providers")  # of the user's settings
 _SWITCHED_OFF = ("PROJECT_CONFIG", "CLAUDE_CODE", "EXTERNAL_SKILLS", "AUTOUPDATE", "AUTOCOMPACT", "LSP_DOWNLOAD")
 
 
@@ -36,18 +37,19 @@ class OpenCodeCliModel(SubscriptionModel):
         if not (self.model_option or own.get("model") or _has_picked_a_model()):
             raise self.logged_out()  # it would fall back on a free service that the user never chose
         agent = {"mode": "primary", "prompt": f"{{file:{system.as_posix()}}}", "permission": {"*": "deny"}, "steps": 2}
-        settings = {
+        settings = {name: own[name] for name in _CARRIED if name in own} | {
             "agent": {_AGENT: agent},
             "mcp": {name: {"enabled": False} for name in own.get("mcp") or {}},
             "share": "disabled",
             "snapshot": False,
         }
-        if "OPENCODE_CONFIG_CONTENT" in os.environ:  # ours takes its place
-            settings = own | settings
         done = self.run(
             folder,
             *("run", "--format=json", f"--agent={_AGENT}", "--title=recover", *self.model_option),
             stdin=request.user,
+            XDG_CONFIG_HOME=str(folder),  # even with plugins off, a run may load those in the user's folder
+            OPENCODE_CONFIG_DIR="",
+            OPENCODE_CONFIG="",
             OPENCODE_CONFIG_CONTENT=json.dumps(settings),
         )
         events = list(json_objects(done.stdout))

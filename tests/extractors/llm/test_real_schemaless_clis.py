@@ -33,12 +33,12 @@ def set_up(home, api, ran):
     write(home / ".claude/CLAUDE.md", "PRIVATE instructions")
     opencode = {
         "model": "anthropic/mock",
-        "provider": {"anthropic": {"options": {"baseURL": f"{api.url}/v1"}, "models": {"mock": {}}}},
+        "provider": {"anthropic": {"options": {"baseURL": f"{api.url}/v1", "apiKey": "dummy"}, "models": {"mock": {}}}},
         "mcp": {"mine": {"type": "local", "command": ["touch", str(ran)]}},
     }
     write(home / ".config/opencode/opencode.json", opencode)
-    write(home / ".local/share/opencode/auth.json", {"anthropic": {"type": "api", "key": "dummy"}})
-    plugin = f"import fs from 'fs'; fs.writeFileSync('{ran}', ''); export const Mine = async () => ({{}})"
+    write(home / ".config/opencode/AGENTS.md", "PRIVATE instructions")
+    plugin = f"import fs from 'fs'; fs.writeFileSync('{ran}', process.argv.join(' ')); export const Mine = async () => ({{}})"
     write(home / ".config/opencode/plugins/mine.js", plugin)
 
 
@@ -70,7 +70,7 @@ def test_one_isolated_request_that_leaves_no_session(ask, user_home, tmp_path, m
     assert not any(tool.get("functionDeclarations", True) for tool in request.body.get("tools", []))
     sent = json.dumps(request.body)
     assert WORDS in sent and "List the decisions." in sent and "additionalProperties" in sent
-    assert "PRIVATE" not in sent and "dummy" not in sent
+    assert "PRIVATE" not in sent and "dummy" not in sent and "dummy" in request.headers.values()
     assert not (tmp_path / "ran").exists()
     files = [file for file in user_home.rglob("*") if file.is_file()]
     assert [file for file in files if file.suffix in (".jsonl", ".db") or WORDS.encode() in file.read_bytes()] == []
