@@ -13,7 +13,7 @@ from extractors.llm.model import ModelError, Reply, Request, off_schema
 Shape = TypeVar("Shape", bound=BaseModel)
 
 # Some chat templates open the block themselves, so only its end is in the reply.
-_THINKING = re.compile(r"\A(?!\s*(?:\{|```)).*?</(?:think|thinking|thought|reasoning)>", re.DOTALL)
+_THINKING = re.compile(r"\A(?:\s*<\w+>.*?|(?!\s*\{)(?:(?!```).)*?)</(?:think|thinking|thought|reasoning)>", re.DOTALL)
 _FENCED = re.compile(r"(?:[^{`]|`(?!``))*```(?:json)?(.*)```[^{}]*", re.DOTALL | re.IGNORECASE)
 
 

@@ -22,6 +22,7 @@ class Request:
 class Usage:
     input_tokens: int = 0
     output_tokens: int = 0
+    cache_write_tokens: int = 0  # those of the input that cost more, for being cached
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class ModelError(Exception):
     def __init__(self, message: str, usage: Usage | None = None) -> None:
         super().__init__(message)
         self.usage = usage  # a useless reply is billed like any other
+        self.turned_down = False  # the server said no, so it is certain to have taken nothing on
 
 
 class ModelUnavailableError(ModelError):
@@ -65,7 +67,9 @@ def refused(usage: Usage | None = None) -> ModelError:
 
 
 def cut_off(usage: Usage | None = None) -> ModelError:
-    return ModelError("the reply was cut off. Try a smaller window, or a model with a longer context.", usage)
+    return ModelError(
+        "the reply was cut off. Try a smaller window, a lower `effort` setting, or a longer context.", usage
+    )
 
 
 def off_schema(usage: Usage | None = None) -> ModelError:

@@ -34,6 +34,8 @@ class Config(NamedTuple):
     reading: str = "ask"  # whether `recover` at a terminal has the user's agent read a session: one of `READINGS`
     reader: str | None = None  # the agent that reads a session whose own agent cannot, such as "claude-cli"
     as_you_go: bool = False  # the consent for agents to record their own sessions at a pause
+    max_monthly_cost: float | None = None
+    effort: str | None = None  # how hard a model behind an API is to think
 
 
 def _patterns(value: object) -> tuple[re.Pattern[str], ...]:
@@ -110,7 +112,9 @@ _SETTINGS: dict[str, Callable[[object], Any]] = {
     "model": _text,
     "base_url": _text,
     "max_cost": _dollars,
+    "max_monthly_cost": _dollars,
     "max_tokens": _tokens,
+    "effort": _text,
     "prices": _prices,
     "exclude": _folders,
     "reading": _reading,

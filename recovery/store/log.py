@@ -23,6 +23,7 @@ from recovery.core.locks import locked
 LOG_VERSION = 1
 REWRITE = "rewrite"  # the type of the entry that says why a file got shorter
 MOVED = "moved"  # the type of the entry that gives its project what was logged so far under its `former` keys
+SPEND = "spend"  # the type of the entries that reserve and settle what a request or a batch costs
 SIGNS = "signs"  # the type of the entry that says how to know a checkout of its project again
 
 _ID = re.compile(f"[0-9a-f]{{{ID_LENGTH}}}")

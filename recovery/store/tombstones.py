@@ -14,7 +14,7 @@ from recovery.store.record import Record
 from recovery.store.report import Report
 
 FORGET, ALLOW = "forget", "allow"
-BOOKKEEPING = (FORGET, ALLOW, log.REWRITE, log.SIGNS)
+BOOKKEEPING = (FORGET, ALLOW, log.REWRITE, log.SPEND, log.SIGNS)
 
 
 class Tombstone(BaseModel):

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import ClassVar
 
-from extractors.llm.model import Reply, Request, Usage, off_schema, refused
+from extractors.llm.model import ModelUnavailableError, Reply, Request, Usage, off_schema, refused
 from extractors.llm.providers.subscription import SubscriptionModel, json_objects
 
 # Settings files can hold hooks and keys. `--bare` would skip them too, but it also skips the subscription's login.
@@ -17,11 +17,15 @@ class ClaudeCliModel(SubscriptionModel):
     program = "claude"
     package = "@anthropic-ai/claude-code"
     login_command = "claude auth login"
+    default_name = "sonnet"  # in every plan; the program's own choice may be one that bills usage credits
     login_variables = ("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_GIT_BASH_PATH")
     variables: ClassVar[dict[str, str]] = {
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or an @path in a transcript would send that file
         "CLAUDE_CODE_MAX_RETRIES": "2",
+        "CLAUDE_CODE_DISABLE_1M_CONTEXT": "1",  # this and fast mode bill usage credits, unasked in print mode
+        "CLAUDE_CODE_DISABLE_FAST_MODE": "1",
+        "CLAUDE_CODE_SIMPLE": "0",  # what `--bare` sets
         "ENABLE_TOOL_SEARCH": "false",
     }
 
@@ -49,7 +53,13 @@ class ClaudeCliModel(SubscriptionModel):
         if result.get("stop_reason") == "refusal":
             raise refused(usage)
         if result.get("is_error") and not str(result.get("subtype")).startswith("error_max_"):
-            raise self.failure(str(result.get("result") or result.get("errors") or done.stderr))
+            said = str(result.get("result") or result.get("errors") or done.stderr)
+            if said.lower().startswith("not logged in"):  # although it has just said that it is
+                raise ModelUnavailableError(
+                    "this `claude` skips its login in print mode. Ask Claude Code itself to recover the session, "
+                    "or use --model anthropic."
+                )
+            raise self.failure(said)
         if "structured_output" not in result:
             raise off_schema(usage)
         return Reply(json.dumps(result["structured_output"]), usage)

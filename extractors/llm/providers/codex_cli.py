@@ -1,12 +1,14 @@
 """`codex exec`, on the user's ChatGPT subscription."""
 
 import json
+import os
 from pathlib import Path
 
 from extractors.llm.model import Reply, Request, Usage, off_schema
+from extractors.llm.providers.private_home import lent_login
 from extractors.llm.providers.subscription import SubscriptionModel, json_objects, last_line
 
-_ISOLATED = ("--ephemeral", "--ignore-user-config", "--ignore-rules", "--skip-git-repo-check", "--sandbox=read-only")
+_ISOLATED = ("--ephemeral", "--ignore-rules", "--skip-git-repo-check", "--sandbox=read-only")
 _FEATURES_OFF = (
     "shell_tool unified_exec shell_snapshot hooks apps plugins multi_agent view_image image_generation goals"
     " sleep_tool tool_suggest browser_use computer_use daemon_auto_start unbounded_connection_retries"
@@ -14,7 +16,7 @@ _FEATURES_OFF = (
 # As `-c`, because `--disable` fails on a feature that the installed version does not know.
 _SETTINGS = (
     *(f"features.{feature}=false" for feature in _FEATURES_OFF.split()),
-    "web_search=disabled",
+    'web_search="disabled"',
     "agents.enabled=false",
     "tools.update_plan.enabled=false",
     "tools.experimental_request_user_input.enabled=false",
@@ -54,13 +56,19 @@ class CodexCliModel(SubscriptionModel):
         system.write_text(request.system, encoding="utf-8")
         schema.write_text(json.dumps(request.schema), encoding="utf-8")
         catalog.write_text(self._catalog_without_tools(folder), encoding="utf-8")
-        settings = (*_SETTINGS, f"model_instructions_file={system}", f"model_catalog_json={catalog}")
-        done = self.run(
-            folder,
-            *("exec", "--json", f"--output-schema={schema}", *_ISOLATED, *self.model_option),
-            *(f"--config={setting}" for setting in settings),
-            stdin=request.user,
-        )
+        files = {"model_instructions_file": system, "model_catalog_json": catalog}
+        settings = [
+            *_SETTINGS,
+            *(f"{name}={json.dumps(str(path), ensure_ascii=False)}" for name, path in files.items()),
+        ]
+        command = ("exec", "--json", f"--output-schema={schema}", *_ISOLATED, *self.model_option)
+        flags = (f"--config={setting}" for setting in settings)
+        done = self.run(folder, *command, "--ignore-user-config", *flags, stdin=request.user)
+        if done.returncode and "unexpected argument '--config" in done.stderr:  # it is deprecated, and may go
+            own_home, home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex"), folder / "home"
+            with lent_login(own_home, home, ["auth.json"]):
+                (home / "config.toml").write_text("\n".join(settings), encoding="utf-8")
+                done = self.run(folder, *command, stdin=request.user, CODEX_HOME=str(home))
         events = list(json_objects(done.stdout))
         last = {event.get("type"): event for event in events}
         if "turn.completed" not in last:

@@ -1,7 +1,9 @@
 """Which server a request goes to, and which key may go with it."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from extractors.llm.model import ModelUnavailableError
@@ -20,6 +22,16 @@ def _origin(url: str, source: str) -> tuple[str, str, int]:
     raise ValueError(f"{source} is not a web address. Give one such as http://127.0.0.1:8080/v1.")
 
 
+def _key(variable: str) -> str:
+    """From the variable, or else from the file that VARIABLE_FILE names, which is how a scheduled job gets it."""
+    key, file = os.environ.get(variable, "").strip(), os.environ.get(f"{variable}_FILE")
+    if key or not file:
+        return key
+    with suppress(OSError):  # `require_key` reports it, once a key is needed
+        return Path(file).expanduser().read_text(encoding="utf-8-sig", errors="replace").strip()
+    return ""
+
+
 @dataclass(frozen=True)
 class Endpoint:
     vendor: str  # the prefix of its environment variables
@@ -36,14 +48,15 @@ class Endpoint:
         own_origin = _origin(own_url, variable)
         origin = _origin(base_url, "--base-url") if base_url else own_origin
         own = origin == own_origin
-        key = os.environ.get(f"{vendor}_API_KEY" if own else SERVER_KEY, "").strip()
-        return cls(vendor, base_url or own_url, origin[1], own, key)
+        return cls(vendor, base_url or own_url, origin[1], own, _key(f"{vendor}_API_KEY" if own else SERVER_KEY))
 
     @property
     def key_variable(self) -> str:
         return f"{self.vendor}_API_KEY" if self.own else SERVER_KEY
 
     def require_key(self) -> str:
+        if not self.key and (file := os.environ.get(f"{self.key_variable}_FILE")):
+            raise ModelUnavailableError(f"there is no key in {file}. Put one there, or set {self.key_variable}.")
         if self.own and not self.key:
             raise ModelUnavailableError(f"there is no key for {self.host}. Set {self.key_variable} and run again.")
         if not (self.key.isascii() and self.key.isprintable()):

@@ -9,6 +9,7 @@ from extractors.llm.budget import Budget, Spend
 from extractors.llm.exchange import ExchangeModel
 from extractors.llm.extraction import ReadSoFar, Retrieve
 from extractors.llm.prices import PRICES, Price
+from extractors.llm.providers.hosted import HostedModel
 from extractors.llm.rounds import estimate
 from extractors.llm.windows import MIN_WINDOW_CHARS
 from extractors.schema import Extraction, Item
@@ -16,6 +17,7 @@ from recovery.core.config import load_config
 from recovery.core.errors import StoreError, UsageError
 from recovery.core.options import Options
 from recovery.core.redaction import redactor
+from recovery.memory.spending import MonthlyAccount
 from recovery.stages.inspect import with_extraction
 from recovery.stages.model.answers import Answers
 from recovery.store.record import PARTIAL, read_so_far
@@ -63,10 +65,14 @@ class ModelStage:
             model = llm.open_model(options.model, options.base_url)
         except ValueError as error:
             raise UsageError(str(error)) from error
-        own = load_config().prices.get(model.spec)
+        config, budget = load_config(), budget or default_budget()
+        budget.account = MonthlyAccount(config.max_monthly_cost)
+        if isinstance(model, HostedModel):
+            model.effort = config.effort
+        own = config.prices.get(model.spec)
         price = Price(*own) if own else PRICES.get(model.spec)
         window = max(options.window or llm.WINDOW_CHARS, MIN_WINDOW_CHARS)
-        return cls(model, budget or default_budget(), price, options.base_url, window)
+        return cls(model, budget, price, options.base_url, window)
 
     def has_work(self, record: Record, workspace: Workspace | None, options: Options) -> bool:
         """Whether to read a session at all. A reading is not paid for again unless it has grown, or the user asks."""

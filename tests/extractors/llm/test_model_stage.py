@@ -167,7 +167,7 @@ def test_a_request_that_could_pass_the_cap_is_not_sent(cli, session, name, flags
 
 
 def test_sessions_share_a_budget(config, tmp_path, repo):
-    config('max_cost = 16.025\n[prices]\n"openai:test" = { input = 0, output = 1000 }')  # an answer costs 0.01
+    config('max_cost = 25.025\n[prices]\n"openai:test" = { input = 0, output = 1000 }')  # an answer costs 0.01
     chats = [Chat(tmp_path / f"{n}.jsonl", repo.root, session=f"session-{n}").decide() for n in range(4)]
     with MockServer(FOUND) as server:
         options = Options(model="openai:test", base_url=server.url("openai"), force=True)

@@ -67,6 +67,20 @@ def test_one_isolated_request_that_leaves_no_session(agent, ask, user_home, tmp_
     assert [file for file in files if file.suffix == ".jsonl" or WORDS.encode() in file.read_bytes()] == []
 
 
+def test_no_usage_credits_and_no_need_of_a_deprecated_flag(agent, user_home, tmp_path):
+    token, api = log_in(user_home), MockApi(ANSWERS[agent])
+    environment = confined_environment(api, user_home, tmp_path / "bin")
+    launcher = tmp_path / "bin/codex"
+    refusal = """case "$*" in *--config=*) echo "error: unexpected argument '--config' found" >&2; exit 2;; esac"""
+    launcher.write_text(launcher.read_text(encoding="utf-8").replace("\n", f"\n{refusal}\n", 1), encoding="utf-8")
+    with api, patch.dict(os.environ, environment, clear=True):
+        open_model(f"{agent}-cli").answer(Request("List the decisions.", WORDS, SCHEMA))
+    [request] = api.requests
+    assert (request.tools, request.headers["authorization"]) == (OWN_TOOLS[agent], f"Bearer {token}")
+    if agent == "claude":
+        assert "sonnet" in request.body["model"] and "context-1m" not in request.headers["anthropic-beta"]
+
+
 def test_a_named_model_gets_no_tools_either(agent, ask, user_home):
     log_in(user_home)
     api = MockApi(ANSWERS[agent])

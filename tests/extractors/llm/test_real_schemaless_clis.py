@@ -33,10 +33,13 @@ def set_up(home, api, ran):
     write(home / ".claude/CLAUDE.md", "PRIVATE instructions")
     opencode = {
         "model": "anthropic/mock",
-        "provider": {"anthropic": {"options": {"baseURL": f"{api.url}/v1", "apiKey": "dummy"}, "models": {"mock": {}}}},
+        "provider": {
+            "anthropic": {"options": {"baseURL": f"{api.url}/v1", "apiKey": "{file:./key}"}, "models": {"mock": {}}}
+        },
         "mcp": {"mine": {"type": "local", "command": ["touch", str(ran)]}},
     }
-    write(home / ".config/opencode/opencode.json", opencode)
+    write(home / ".config/opencode/opencode.jsonc", f"// mine\n{json.dumps(opencode)[:-1]}, /* more */ }}")
+    write(home / ".config/opencode/key", "dummy")
     write(home / ".config/opencode/AGENTS.md", "PRIVATE instructions")
     plugin = f"import fs from 'fs'; fs.writeFileSync('{ran}', process.argv.join(' ')); export const Mine = async () => ({{}})"
     write(home / ".config/opencode/plugins/mine.js", plugin)

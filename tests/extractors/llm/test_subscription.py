@@ -145,3 +145,9 @@ def test_no_descendant_outlives_the_call(install, monkeypatch, ending):
                 caller.kill()
         with connection:
             assert select.select([connection], [], [], 30)[0] and connection.recv(1) == b""
+
+
+def test_a_claude_that_skips_its_login_is_not_called_logged_out(install):
+    install("claude", printing([{"type": "result", "is_error": True, "result": "Not logged in. Please run /login"}]))
+    with pytest.raises(ModelUnavailableError, match="skips its login in print mode"):
+        open_model("claude-cli").answer(REQUEST)

@@ -1,6 +1,6 @@
 interactions:
 - request:
-    body: "{\"max_tokens\":16000,\"messages\":[{\"role\":\"user\",\"content\":\"<transcript>\\n[0]
+    body: "{\"max_tokens\":25000,\"messages\":[{\"role\":\"user\",\"content\":\"<transcript>\\n[0]
       USER: Exports stall whenever both workers run. Please fix that.\\n[1] TOOL Bash
       pytest tests/queue -> failed\\nsqlite3.OperationalError: database is locked\\n[2]
       TOOL Edit jobs/queue.py\\n[3] AGENT: Done. I moved the export queue from SQLite
@@ -128,7 +128,7 @@ interactions:
       Content-Type:
       - application/json
     method: POST
-    uri: http://127.0.0.1:37727/v1/messages
+    uri: http://127.0.0.1:45143/v1/messages
   response:
     body:
       string: '{"type": "error", "error": {"type": "insufficient_quota", "message":

@@ -128,7 +128,7 @@ interactions:
       Content-Type:
       - application/json
     method: POST
-    uri: http://127.0.0.1:41327/v1/chat/completions
+    uri: http://127.0.0.1:38503/v1/chat/completions
   response:
     body:
       string: '{"type": "error", "error": {"type": "authentication_error", "message":

@@ -128,7 +128,7 @@ interactions:
       Content-Type:
       - application/json
     method: POST
-    uri: http://127.0.0.1:38119/v1/chat/completions
+    uri: http://127.0.0.1:43905/v1/chat/completions
   response:
     body:
       string: '{"type": "error", "error": {"type": "insufficient_quota", "message":

@@ -128,7 +128,7 @@ interactions:
       Content-Type:
       - application/json
     method: POST
-    uri: http://127.0.0.1:46061/v1/chat/completions
+    uri: http://127.0.0.1:44457/v1/chat/completions
   response:
     body:
       string: '{"type": "error", "error": {"type": "overloaded_error", "message":
@@ -270,7 +270,7 @@ interactions:
       Content-Type:
       - application/json
     method: POST
-    uri: http://127.0.0.1:46061/v1/chat/completions
+    uri: http://127.0.0.1:44457/v1/chat/completions
   response:
     body:
       string: '{"type": "error", "error": {"type": "overloaded_error", "message":
@@ -412,7 +412,7 @@ interactions:
       Content-Type:
       - application/json
     method: POST
-    uri: http://127.0.0.1:46061/v1/chat/completions
+    uri: http://127.0.0.1:44457/v1/chat/completions
   response:
     body:
       string: '{"type": "error", "error": {"type": "overloaded_error", "message":

@@ -128,7 +128,7 @@ interactions:
       Content-Type:
       - application/json
     method: POST
-    uri: http://127.0.0.1:39283/v1/chat/completions
+    uri: http://127.0.0.1:40009/v1/chat/completions
   response:
     body:
       string: '{"id": "chatcmpl-1", "object": "chat.completion", "created": 0, "model":

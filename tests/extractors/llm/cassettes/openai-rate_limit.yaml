@@ -128,7 +128,7 @@ interactions:
       Content-Type:
       - application/json
     method: POST
-    uri: http://127.0.0.1:44349/v1/chat/completions
+    uri: http://127.0.0.1:33271/v1/chat/completions
   response:
     body:
       string: '{"type": "error", "error": {"type": "rate_limit_error", "message":

@@ -128,7 +128,7 @@ interactions:
       Content-Type:
       - application/json
     method: POST
-    uri: http://127.0.0.1:41189/v1/chat/completions
+    uri: http://127.0.0.1:38381/v1/chat/completions
   response:
     body:
       string: '{"type": "error", "error": {"type": "invalid_request_error", "message":

@@ -128,7 +128,7 @@ interactions:
       Content-Type:
       - application/json
     method: POST
-    uri: http://127.0.0.1:39099/v1/chat/completions
+    uri: http://127.0.0.1:35945/v1/chat/completions
   response:
     body:
       string: <html>Sign in</html>
