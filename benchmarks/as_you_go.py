@@ -20,8 +20,8 @@ from extractors.turns import Turn
 from recovery import transcripts
 from recovery.agents.hooks.as_you_go import moment
 from recovery.agents.hooks.as_you_go.asking import is_scripted
-from recovery.agents.mcp.reading import WINDOW_CHARS
 from recovery.core.errors import TranscriptError
+from recovery.memory.backlog import AGENT_WINDOW_CHARS
 from recovery.store.asked import DAY_CAP, SESSION_CAP
 
 CHARS_PER_TOKEN = 4
@@ -47,7 +47,7 @@ def pauses_in(path: Path, turns: list[Turn]) -> Iterator[Pause]:
 
 def tokens(blocks: list[Block], start: int, end: int) -> int:
     """Of the first round's requests, with their instructions and schema."""
-    requests = map(request_for, split((block for block in blocks if block.index < end), WINDOW_CHARS, start))
+    requests = map(request_for, split((block for block in blocks if block.index < end), AGENT_WINDOW_CHARS, start))
     return sum(len(one.system + one.user + json.dumps(one.schema)) for one in requests) // CHARS_PER_TOKEN
 
 

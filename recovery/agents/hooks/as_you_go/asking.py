@@ -41,10 +41,11 @@ def request(call: Call) -> str:
 def wording(session: str) -> str:
     return (
         f"{REQUEST_MARK} The user has set recover to record sessions at a pause, and this is one. Call recover's "
-        f"`recover_session` tool with session={json.dumps(session)} and read_closely=true, and answer each request "
-        "through `submit_answer` until the report comes. Only the unread part is sent. If you have the recover-reader "
-        'subagent, give it that id instead, and wait for it. Do no other work. Then say only "Recorded." and stop. If the tools '
-        "are missing or fail, say so in one line and stop."
+        f"`recover_session` tool with session={json.dumps(session)}. If you have the recover-reader subagent, and the "
+        "result says Unread, then give the subagent the id from the result, and wait for it. If you have no such "
+        "subagent, make that call with read_closely=true, and answer each request through `submit_answer` until the "
+        'report comes. Only the unread part is sent. Do no other work. Then say only "Recorded." and stop. If the '
+        "tools are missing or fail, say so in one line and stop."
     )
 
 
