@@ -124,7 +124,7 @@ def test_boot_loads_nothing_heavy(key, live, cli):
 def test_the_latest_handoff_can_be_dismissed(cli, key, chat, with_session):
     cli("close")
     if with_session:
-        cli(chat.decide().path, "--no-index")
+        cli("confirm", cli(chat.decide().path, "--no-index", "--json").json["items"][0]["id"])
     name = cli("boot").out.partition("## Latest handoff\n- [")[2][:8]
     assert cli("dismiss", name).status == 0
     out = cli("boot").out

@@ -192,7 +192,7 @@ def test_as_a_git_hook_from_the_first_commit_on(repo, monkeypatch):
 
 
 def test_a_decision_that_the_log_reversed_is_not_enforced(cli, project, chat):
-    cli(chat.decide().path, "--no-index")
+    cli("confirm", cli(chat.decide().path, "--no-index", "--json").json["items"][0]["id"])
     proposal = "keep the price cache in Redis"
     assert cli("check", proposal).status == 3
     entry = log(project, ("decision", "Keep the price cache in Redis instead of SQLite"))

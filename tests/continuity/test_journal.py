@@ -135,7 +135,7 @@ def test_a_long_statement_is_cut_at_a_word_and_keeps_its_id():
 def test_a_guessed_reason_is_not_given(cli, key, history):
     record = records.load(history["session"]["id"])
     for item in record.report.items:
-        item.why, item.why_is_guess = "the moon was full", True
+        item.why, item.why_is_guess, item.trusted = "the moon was full", True, True
     save(record)
     assert standing(key).points()[0]["why"] == "the moon was full"
     out = cli("journal").out
