@@ -50,6 +50,19 @@ def in_order_said(items: Iterable[Item]) -> list[Item]:
     )
 
 
+def as_conversation(excerpts: Iterable[Item]) -> list[Item]:
+    """For showing without ids: in order, and neighbours at risk that quote the same words as one exchange."""
+    joined: list[Item] = []
+    for item in in_order_said(excerpts):
+        last = joined[-1] if joined else None
+        if last and last.at_risk and item.at_risk and any(said in last.exchange for said in item.exchange):
+            said = [*last.exchange, *(each for each in item.exchange if each not in last.exchange)]
+            joined[-1] = last.model_copy(update={"said": sorted(said, key=lambda each: each.line)})
+        else:
+            joined.append(item)
+    return joined
+
+
 def with_jumps(item: Item) -> list[tuple[Said, str]]:
     """An excerpt's exchange. Words that came much later than those before have their line, lest they pass for a reply."""
     said = item.exchange

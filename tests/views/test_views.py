@@ -132,6 +132,12 @@ def test_words_from_much_later_do_not_pass_for_a_reply(render):
     assert '"No, undo that." (later, line 300)' in render(report([found]))
 
 
+@pytest.mark.parametrize("render", [VIEWS[0], render_handoff])
+def test_a_reply_that_two_excerpts_share_is_quoted_once(render):
+    text = render(report([excerpt("One.", reply="Neither."), excerpt("Two.", reply="Neither.")]))
+    assert re.findall(r'"(\w+)\."', text) == ["One", "Two", "Neither"]
+
+
 def test_an_agent_is_not_told_that_it_said_the_users_words():
     assert 'user   "Use it."' in as_search(report([excerpt("Use it.", by="user")]), Style(user="user"))
 

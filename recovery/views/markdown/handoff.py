@@ -129,7 +129,7 @@ def _item(item: Item) -> list[str]:
 
 def _excerpts(items: list[Item]) -> list[str]:
     lines = []
-    for item in labels.in_order_said(items):
+    for item in labels.as_conversation(items):
         known = words.standing(item) if not item.at_risk else ""
         lines += _bullets([", ".join(filter(None, (item.date, labels.start(item), known)))])
         lines += [f"  - {speaker}: {text}" for speaker, text in words.exchange(item)]

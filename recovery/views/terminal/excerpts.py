@@ -43,7 +43,7 @@ def remark(text: str, style: Style) -> list[str]:
 def conversation(items: Sequence[Item], style: Style, day: str) -> list[str]:
     """A session's excerpts in the order that they were said. A date is given where it is not the `day` already named."""
     lines = []
-    for item in labels.in_order_said(items):
+    for item in labels.as_conversation(items):
         if item.date and item.date != day:
             lines += style.paragraph(day := item.date, 2, tone="dim")
         lines += quotation(item, style, labels.start(item))
