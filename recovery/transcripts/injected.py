@@ -34,7 +34,7 @@ _SPAN = re.compile(
 )
 _NOTICE = re.compile(
     r"# AGENTS\.md instructions|Caveat: The messages below|Base directory for this skill:"
-    r"|[A-Z]\w{1,30}(?::\w+)? hook (?:feedback|blocking error(?: from command)?):|Operation stopped by hook: [^\n]*\Z"
+    r"|[A-Z]\w{1,30}(?::\w+)? hook (?:feedback|blocking error(?: from command)?):|Operation stopped by hook: "
     r"|\[Image(?: #\d+\]$|: [^\n]*\]$)|Warning: (?:apply_patch was requested|The maximum number of unified exec)"
     r"|Unknown (?:slash command|skill): |Warmup$|The user wants to clarify these questions"
     r"|\[Cross-session idle notice\]|Your claude\.ai usage limit has reset|Your response above was stopped by"

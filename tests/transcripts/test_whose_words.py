@@ -50,6 +50,7 @@ def test_a_persons_own_markup_stays(load, text):
         ("Use X.", {"origin": {"kind": "auto-continuation"}}, None),
         ("Use X.", {"promptSource": "system"}, None),
         ("PLEASE IMPLEMENT THIS PLAN:\nUse X.", {}, "plan"),
+        ("Operation stopped by hook: busy.\n\nUse X.", {}, None),
         ("SubagentStop hook feedback:\nUse X.", {}, None),
     ],
 )
