@@ -7,7 +7,8 @@ from extractors.offline.conversation import Conversation
 from extractors.offline.items import Writer
 from extractors.offline.learned import Weights, probability, shipped
 from extractors.offline.points import Cluster, Ranked, gather, point_measures
-from extractors.offline.rules import Rule, standing_rules
+from extractors.offline.rules import only_rules, rule_item, standing_rules
+from extractors.offline.sentences import Sentence
 from extractors.offline.standing import measure
 from extractors.offline.wording import wording
 from extractors.schema import Extraction, Item
@@ -22,7 +23,7 @@ DECLARED_CHANCE = 0.5  # that a sentence in a declaring form is a real point, wh
 def extract(turns: list[Turn], weights: Weights | None = None, min_score: float = MIN_SCORE) -> Extraction:
     weights = weights or shipped()
     rules = list(standing_rules(turns))
-    found = [rule.item for rule in rules]
+    found = list(map(rule_item, rules))
     for conversation in map(Conversation, _stretches(turns)):
         points, writer = _scored_points(conversation, weights), Writer(conversation, weights)
         likely = [(score, point) for score, point in points if score >= min_score]
@@ -44,10 +45,10 @@ def _stretches(turns: list[Turn]) -> Iterator[list[Turn]]:
     yield turns[start:]
 
 
-def _without(rules: list[Rule], point: Cluster) -> Cluster | None:
-    """A rule is a point of its own, and a group that is led by one only repeats it."""
-    others = [one for one in point.members if not any(rule.is_in(one.sentence) for rule in rules)]
-    return Cluster(others) if others[:2] == point.members[:2] else None
+def _without(rules: list[Sentence], point: Cluster) -> Cluster | None:
+    """A rule is a point of its own, and a group that is led by nothing but rules only repeats them."""
+    others = [one for one in point.members if not only_rules(one.sentence, rules)]
+    return Cluster(others) if others[:1] == point.members[:1] else None
 
 
 def _best_of_each(found: list[Item]) -> list[Item]:

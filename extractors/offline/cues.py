@@ -44,6 +44,13 @@ OBJECTION = re.compile(
     r"|\W*(?:不|别|別|いや)",
     re.IGNORECASE,
 )
+DIRECTS = re.compile(
+    r"(?i)\b(?:(?:can|could|should|shall) (?:we|you)(?! (?:explain|check|look|review|tell|see|investigate))|let['’]?s"
+    r"|should(?:n['’]t)?|must|(?:i|we)(?:['’]d| would| do not| don['’]t)? (?:want|need|prefer|like|rather|think)|instead"
+    r"|what if|how about|no need|never|always|make sure|ensure|keep|leave)\b"
+    r"|(?:^|[.,;!] )(?:please |just |ok |no )?(?:don['’]?t|do not|use|remove|drop|make|add|change|move|skip|ignore)\b"
+    r"|不要|应该|應該|改成|改用|\b(?:il faut|je veux|on doit)\b"
+)
 POINTS_BACK = re.compile(
     r"(?i)^(?:(?:this|that|these|those|both|neither|either)(?:['’]s|,| (?:is|are|was|were|would|will|can|could|should|has|have"
     r"|also|way|one|just|only|\w+s)\b)|(?:it|they)\b|(?:instead|otherwise|then|which)\b)"

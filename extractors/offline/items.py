@@ -4,6 +4,7 @@ import re
 
 from extractors.offline import evidence, kinds
 from extractors.offline.conversation import Conversation
+from extractors.offline.cues import DIRECTS
 from extractors.offline.learned import Weights, probability
 from extractors.offline.passages import Passage, joined, passage
 from extractors.offline.pasted import is_typed
@@ -33,9 +34,12 @@ class Writer:
         quoted = passage(conversation, stated)
         retraction = self.reversals.of(stated)
         others = [choice.reply] if choice else [*self.replies.answered_by(stated), *self.replies.to(stated)]
+        others += self.replies.second_thoughts(stated)
         shown = [quoted, *(passage(conversation, one) for one in [*others, retraction] if one)]
         quotes = evidence.quote(conversation, [one for one in [stated, retraction, *point.sentences] if one])
         kind = "ruled_out" if retraction else kinds.classify(conversation, point, best, self.weights)
+        if kind == "open_question" and stated.turn.role == "user" and stated.asks and others:
+            return None  # it was answered
         return Item(
             kind=kind,
             by="user" if choice or stated.turn.role == "user" else "agent",
@@ -60,7 +64,11 @@ class Writer:
         if members and members[0] not in standing:
             standing = [one for one in standing if one.sentence.number > members[0].sentence.number]
         first = min(standing[:3], key=lambda one: one.sentence.number, default=None)
-        if first and first.sentence.turn.role == "user" and not first.sentence.asks:
+        if (
+            first
+            and first.sentence.turn.role == "user"
+            and (first.sentence.turn.asked or DIRECTS.search(first.sentence.text))
+        ):
             return first  # the agent's later words only repeat the user's
         declared = [one for one in standing[:3] if one.sentence in self.conversation.declared]
         return max(declared or standing or members, key=appeal, default=None)

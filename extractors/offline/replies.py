@@ -8,7 +8,9 @@ from extractors.offline.sentences import Sentence
 from extractors.offline.structure import stance
 
 RELATED = 0.15  # the likeness from which a sentence speaks of the same thing
+SAME_MATTER = 0.3
 SHORT_TERMS = 8
+_SECOND_THOUGHTS = {"concession", "dropped", "contrast"}
 
 
 class Replies:
@@ -32,13 +34,32 @@ class Replies:
         asked = [one for one in offer[-3:] if one.asks]
         return self._nearest(sentence, offer) or (asked[-1:] if len(sentence.terms) < SHORT_TERMS else [])
 
+    def second_thoughts(self, sentence: Sentence) -> list[Sentence]:
+        """The last later sentence that comes back to the matter to correct or change something."""
+        conversation = self.conversation
+        for number in reversed(self._after(sentence)):
+            doubting = [
+                one for one in self._whole(number) if _SECOND_THOUGHTS.intersection(conversation.cues[one.number])
+            ]
+            heard = [one for one in doubting if one.turn.role != "user" or is_typed(one)]
+            if found := self._nearest(sentence, heard, SAME_MATTER):
+                # The same sentence said again changes nothing.
+                return [
+                    one
+                    for one in found
+                    if not _SECOND_THOUGHTS.intersection(conversation.cues[sentence.number])
+                    or conversation.likeness(sentence.terms, one.terms) < 2 * SAME_MATTER
+                ]
+        return []
+
     def _agents(self, sentence: Sentence) -> list[Sentence]:
         """From the last message that bears on it, since the first is often "let me look"."""
-        messages = []
+        messages: list[list[Sentence]] = []
         for number in self._after(sentence):
             if self.conversation.turns[number].role != "user":
-                messages.append(self._whole(number))
-            elif messages:
+                cues = self.conversation.cues
+                messages += filter(None, [[one for one in self._whole(number) if "narration" not in cues[one.number]]])
+            elif messages or (self.conversation.turns[number].via == "typed" and not sentence.asks):
                 break
         if not messages:
             return []
@@ -64,9 +85,9 @@ class Replies:
     def _whole(self, number: int) -> list[Sentence]:
         return [one for one in self.conversation.by_turn[number] if one.whole and one.shape not in ("heading", "row")]
 
-    def _nearest(self, sentence: Sentence, others: list[Sentence]) -> list[Sentence]:
+    def _nearest(self, sentence: Sentence, others: list[Sentence], least: float = RELATED) -> list[Sentence]:
         def likeness(other: Sentence) -> float:
             return self.conversation.likeness(sentence.terms, other.terms)
 
         best = max(others, key=likeness, default=None)
-        return [best] if best and likeness(best) >= RELATED else []
+        return [best] if best and likeness(best) >= least else []

@@ -5,7 +5,6 @@ An agent will obey these, so every test errs towards leaving a rule out. It may 
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from extractors.offline.cues import normalise
 from extractors.offline.pasted import is_typed
@@ -57,34 +56,25 @@ _FORBIDS = re.compile(r"\b(?:never|not|don't|dont|no)\b")
 _REASON = re.compile(r"\b(?:because|since|so that|otherwise)\b|[:;] | - ")
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
-    sentence: Sentence
-
-    @property
-    def item(self) -> Item:
-        sentence, turn = self.sentence, self.sentence.turn
-        quoted = Evidence(line=turn.line_at(sentence.start), quote=sentence.quote, offset=sentence.start)
-        return Item(
-            kind="constraint",
-            by="user",
-            statement=sentence.quote,
-            why=stated_reason(sentence),
-            trusted=True,
-            score=SCORE,
-            evidence=[quoted],
-        )
-
-    def is_in(self, other: Sentence) -> bool:
-        return other.turn is self.sentence.turn and other.start <= self.sentence.start < other.end
+def rule_item(rule: Sentence) -> Item:
+    quoted = Evidence(line=rule.turn.line_at(rule.start), quote=rule.quote, offset=rule.start)
+    why = stated_reason(rule)
+    return Item(
+        kind="constraint", by="user", statement=rule.quote, why=why, trusted=True, score=SCORE, evidence=[quoted]
+    )
 
 
-def standing_rules(turns: list[Turn]) -> Iterator[Rule]:
+def only_rules(line: Sentence, rules: list[Sentence]) -> bool:
+    starts = {rule.start for rule in rules if rule.turn is line.turn}
+    return bool(starts) and all(sentence.start in starts for sentence in one_by_one(line))
+
+
+def standing_rules(turns: list[Turn]) -> Iterator[Sentence]:
     lines = split([turn for turn in turns if turn.role == "user" and not turn.abandoned])
     typed = [sentence for line in lines if is_typed(line) for sentence in one_by_one(line)]
     for number, sentence in enumerate(typed):
         if (subject := _subject(sentence)) and not _taken_back(sentence, subject, typed[number + 1 :]):
-            yield Rule(sentence)
+            yield sentence
 
 
 def _subject(sentence: Sentence) -> set[str]:

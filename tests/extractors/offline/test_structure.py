@@ -20,13 +20,31 @@ def test_an_excerpt_is_the_sentence_as_said_with_the_reply():
     assert exchange(item) == [("agent", DECISION), ("user", "Hm, the managers want one shared cache.")]
 
 
+def test_a_later_change_of_mind_is_shown_with_the_excerpt():
+    later = "The price cache now lives in flat files instead, as SQLite locks up on the kiosks."
+    said = ("agent", DECISION), ("user", "carry on"), ("agent", "Tests added."), ("user", "next"), ("agent", later)
+    items = extract(*said, min_score=0).items
+    assert items
+    assert all(("agent", later) in exchange(item) for item in items if item.statement == DECISION)
+
+
 def test_no_reason_is_taken_from_a_neighbour():
     (item,) = extract(("agent", "We decided to keep the price cache in SQLite files. The tests run in a minute.")).items
     assert item.why == ""
 
 
-def test_pasted_text_is_not_the_users():
-    items = extract(("user", f"Here is what the reviewer said:\n\n{DECISION}"), min_score=0).items
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        f"Here is what the reviewer said:\n\n{DECISION}",
+        f"got this feedback on the branch: {DECISION}",
+        f"have a look\n## Cache\n{DECISION}",
+        "The loadPrices function opens SQLite on every request instead of reusing the connection, because the handle "
+        "is never stored, which will exhaust file descriptors on a busy kiosk.",
+    ],
+)
+def test_pasted_text_is_not_the_users(pasted):
+    items = extract(("user", pasted), min_score=0).items
     assert not [item for item in items if "SQLite" in item.statement]
 
 
