@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from recovery.core.config import load_config
-from recovery.core.redaction.by_label import named_secrets
+from recovery.core.redaction.by_name import named_secrets
+from recovery.core.redaction.by_place import placed_secrets
 from recovery.core.redaction.by_shape import Span, private_keys, tokens
 
-__all__ = ["redact", "redactor"]
+__all__ = ["redact", "redactor", "secrets_in"]
 
 _MARKER = re.compile(r"(\[REDACTED:[a-z-]+\])")
 _SHORTEST = 8  # no built-in rule fits less text
@@ -24,6 +25,12 @@ def redactor() -> Callable[[str], str]:
     return partial(_redact, load_config().redact_patterns)
 
 
+def secrets_in(texts: list[str]) -> set[str]:
+    """The values that redaction takes out of these texts."""
+    patterns = load_config().redact_patterns
+    return {text[start:end] for text in texts for start, end, _ in _find(patterns, text)}
+
+
 def _redact(patterns: tuple[re.Pattern[str], ...], text: str) -> str:
     # Taking one secret out can lay bare a neighbour, so stop only when nothing more is found.
     while (spans := _find(patterns, text)) and (redacted := _replace(text, spans)) != text:
@@ -37,9 +44,14 @@ def _find(patterns: tuple[re.Pattern[str], ...], text: str) -> list[Span]:
         narrow = text.encode("ascii", "replace")  # a byte a character: quick to search, and offsets hold
         spans += tokens(text, narrow)
         spans += private_keys(text)
-        spans += named_secrets(text, narrow.lower().decode("ascii"))
+        lower = narrow.lower().decode("ascii")
+        spans += placed_secrets(text, lower)
+        spans += named_secrets(text, lower)
     if patterns:
         spans += _custom(patterns, text)
+    if spans and "[REDACTED:" in text:  # a marker is never cut into, or redaction would not end
+        inside = {at for marker in _MARKER.finditer(text) for at in range(marker.start() + 1, marker.end())}
+        spans = [span for span in spans if span[0] not in inside and span[1] not in inside]
     return spans
 
 

@@ -11,15 +11,31 @@ _TOKENS = (
     ("anthropic-key", r"sk-ant-", 20),
     ("api-key", r"sk-|gsk_|xai-|pplx-|r8_|tvly-|lsv2_|pcsk_|lin_api_|ntn_|PMAK-|sb_secret_|dapi(?=[0-9a-f]{32})", 28),
     ("github-token", r"gh[pousr]_|github_pat_", 20),
-    ("gitlab-token", r"gl(?:pat|rt|dt|ptt)-", 20),
-    ("aws-key", r"(?:AKIA|ASIA)(?=[A-Z0-9]{16}\b)", 16),
+    ("gitlab-token", r"gl(?:pat|rt|dt|ptt|cbt|ft|ffct|imt|agent|oas|soat)-(?=[\w-]{20})(?:[\w-]{27,300}+\.(?:\w\w\.)?(?=\w{9}\b))?|GR1348941", 9),
+    ("aws-key", r"(?:AKIA|ASIA|ABIA|ACCA)(?=[A-Z0-9]{16}\b)", 16),
     ("google-key", r"AIza|GOCSPX-|ya29\.(?:c\.)?|1//0", 24),
-    ("slack-token", r"xox[abeprs]-|xapp-", 15),
-    ("stripe-key", r"[sr]k_(?:live|test)_|whsec_", 16),
+    ("slack-token", r"(?:xoxe\.)?xox[abcdeoprs]-|xapp-", 15),
+    ("stripe-key", r"[sr]k_(?:live|test|prod)_|whsec_", 16),
     ("sendgrid-key", r"SG\.[\w-]{22}\.", 40),
-    ("token", r"npm_|hf_|pypi-AgE|dckr_pat_|do[opr]_v1_|shp(?:at|ss|ca)_|hv[sb]\.|sntry[su]_|glsa_|sbp_|phx_", 27),
-    ("token", r"tskey-|nfp_|figd_|ATATT|dp\.(?:pt|st)\.|AGE-SECRET-KEY-1", 30),
+    ("token", r"(?:npm|hf)_(?=[^\W_]{20})|pypi-AgE|dckr_pat_|do[opr]_v1_|shp(?:at|ss|ca|pa)_|hv[sb]\.|sntry[su]_|glsa_|sbp_|phx_", 27),
+    ("token", r"tskey-|nfp_|figd_|ATATT|dp\.(?:pt|st|sa|ct)\.|AGE-SECRET-KEY-1", 30),
+    ("token", r"api_org_|CLOJARS_|duffel_(?:live|test)_|EZ[AT]K|FLWSECK[_-]|fo1_|fio-u-|HRKU-|pscale_|pnu_|rdme_", 30),
+    ("token", r"rubygems_|tk-us-|xkeysib-|shippo_(?:live|test)_|sq[uap]_|sgp_|tfp_|AQVN|AKCp|cmVmd|eyJrIjoi", 32),
+    ("token", r"nvapi-|dnkey-|s-s4t2(?:ud|af)-|CFPAT-|bkua_|CCIPAT_|ATBB|vc[pk]_|pat-(?:na|eu)\d-|ZXlK", 28),
+    ("token", r"NR(?:AK|II|JS)-|sq0(?:atp|csp)-|LTAI|sm_[aps]at_|API-(?=[A-Z0-9]{26}\b)", 16),
+    ("token", r"(?:pul-|key-|SK|ico-(?=\w{32}\b)|v1\.0-\w{24}-)(?:(?<=ico-)|(?=[0-9a-f]{32}))", 32),
+    ("token", r"pat\w{14}\.(?=[0-9a-f]{64})|dt0c01\.\w{24}\.|\w{14}\.atlasv1\.|EAA[A-Za-z](?=[^\W_]{56})", 56),
+    ("token", r"[ps]at\.[\w-]{22}\.\w{24}\.|A3-[A-Z0-9]{6}-|access-(?:sandbox|development|production)-(?=\w{8}-)", 20),
+    ("token", r"[0-9a-f]{32}-us(?=\d\d?\b)|[MNO][^\W_]{23,25}\.[\w-]{6}\.(?=[\w-]{27,38}(?![\w-]))", 1),
     ("jwt", r"eyJ[\w-]{8,}+\.[\w-]{2,}+\.(?:[\w-]*+\.[\w-]++\.[\w-]++\.)?", 0),
+)
+# Tokens that are more than one word: a cue that is quick to look for, and the pattern.
+_PUNCTUATED = (
+    *((cue, rf"{cue}(?<!\w{cue})[\w+/]{{50,}}=*") for cue in ("ABSK", "ops_eyJ", "fm2_", "glc_", "bedrock-api-key-")),
+    ("sha256~", r"sha256~[\w-]{43}"),
+    ("Q~", r"(?<![\w~.-])[\w~.-]{3}\dQ~[\w~.-]{31,34}"),
+    (":AA", r"(?<!\d)\d{8,12}:AA[\w-]{32,}"),
+    ("A" * 21, r"(?<![\w+/%])A{21,22}(?!AA)(?=\w{0,90}%)[\w%]{70,}"),
 )
 _WORD_BYTES = bytes(ord("w" if chr(byte).isalnum() or chr(byte) in "_-." else " ") for byte in range(256))
 _LONG_WORD = b"w" * 20
@@ -33,6 +49,11 @@ _KEY_BODY = r"(?s).{0,120}?[A-Za-z0-9+/=]{40,}+(?:.{1,24}?[A-Za-z0-9+/=]{40,}+)*
 def tokens(text: str, narrow: bytes) -> Iterator[Span]:
     """`narrow` is `text` at a byte a character. Only its long words are looked at."""
     words = narrow.translate(_WORD_BYTES) + b" "
+    if _LONG_WORD not in words:
+        return
+    for cue, pattern in _PUNCTUATED:
+        if cue in text:
+            yield from ((*match.span(), "token") for match in re.finditer(pattern, text))
     end = 0
     while (start := words.find(_LONG_WORD, end)) >= 0:
         end = words.find(b" ", start)
