@@ -7,10 +7,12 @@ from os import PathLike
 from pathlib import Path
 
 from recovery.core.errors import ForgottenError, NotFoundError, StoreError
+from recovery.core.locks import locked
 from recovery.core.redaction import redactor
 from recovery.memory import write
 from recovery.memory.projects.selection import select_project
 from recovery.operations.forget.purge import finish_forgetting, purging, surviving
+from recovery.operations.redact_again import redact_store
 from recovery.store import archive, log, records, tombstones
 from recovery.store.archive import Archive
 from recovery.store.erasing import Eraser
@@ -24,6 +26,8 @@ def export_archive(file: str | PathLike[str], project: str | PathLike[str] | Non
     """Write the records and the log, or one project's, to a file that `import_archives` reads."""
     finish_forgetting()
     with suppress(StoreError):  # a store that cannot be written can still be exported
+        with locked("indexer", timeout=600):
+            redact_store()
         write.settle_projects()
     result = Exported(str(Path(file).absolute()))
     forgotten = tombstones.in_force()

@@ -169,6 +169,11 @@ def _located(cut: Cut, places: list[_Place]) -> Iterator[tuple[_Place, int]]:
             yield place, cut.start
     yield from _by_fingerprint(cut, places)
     for place in original:
+        if MARKER in place.text:  # the blank itself moves when a secret before it is redacted
+            for start in range(len(place.text) - cut.length + 1):
+                there = place.text[start : start + cut.length]
+                if MARKER in there and there == _blanked(there, 0, len(there)):
+                    yield place, start
         yield place, cut.start
 
 

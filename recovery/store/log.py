@@ -91,6 +91,12 @@ def rewrite(change: Callable[[Entry], Entry | None], names: Iterable[str]) -> No
                     _replace(path, new)
 
 
+def redact_again(redact: Callable[[str], str]) -> None:
+    """Redact the entries on disk. Those that hold only ids, keys and digests are left, since these must match."""
+    spared = (REWRITE, MOVED, SIGNS, "forget", "allow")
+    rewrite(lambda entry: entry if entry.type in spared else entry._replace(fields=_redacted(entry.fields, redact)), ())
+
+
 def _replace(path: Path, content: bytes) -> None:
     """The note is on disk no later than the change, so a crash never leaves a file shorter unexplained."""
     note = _new(REWRITE, "", {"file": path.name, "size": len(content)})

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from extractors.turns import Turn
 from recovery.core.errors import StoreError
+from recovery.core.redaction.version import covers_rules, rules_in_force
 from recovery.store.record import Record
 from recovery.store.regrading import regraded
 from recovery.store.report import Report
@@ -25,16 +26,27 @@ class _Header(BaseModel):
     format_version: int = RECORD_VERSION
     turns: int  # so that a file cut at the end of a line does not pass for a shorter session
     model_read_to: int = 0
+    redacted_by: list[str] = []
     graded: bool = Field(default=False, description="Without it, the offline items are read as excerpts.")
 
 
 def encode(record: Record) -> bytes:
     content = io.BytesIO()
     with jsonlines.Writer(content, dumps=_dumps) as writer:
-        writer.write(_Header(turns=len(record.turns), model_read_to=record.model_read_to, graded=True).model_dump())
+        writer.write(
+            _Header(
+                turns=len(record.turns), model_read_to=record.model_read_to, redacted_by=rules_in_force(), graded=True
+            ).model_dump()
+        )
         writer.write(record.report.model_dump())
         writer.write_all(_TURNS.dump_python(record.turns, exclude_defaults=True))
     return content.getvalue()
+
+
+def is_outdated(path: Path) -> bool:
+    """Whether a redaction rule has been added since it was written."""
+    with _opened(path) as (header, _):
+        return not covers_rules(header.redacted_by)
 
 
 def read_report(path: Path) -> Report:

@@ -11,7 +11,8 @@ from recovery.core.ids import is_id
 from recovery.core.locks import locked
 from recovery.store import tombstones
 from recovery.store.record import Record, merge
-from recovery.store.record_file import encode, read_record, read_report
+from recovery.store.record_file import encode, is_outdated, read_record, read_report
+from recovery.store.redacting import redacted_again
 from recovery.store.report import Report
 
 __all__ = ["Record", "Saved", "load", "load_report", "merge", "revise", "save", "session_ids", "stamps"]
@@ -33,23 +34,31 @@ def save(record: Record) -> Saved:
     with locked(f"records-{record.id[0]}"):
         stored = load(record.id)
         standing = merge(stored, tombstones.in_force().admitted(record))
-        if standing != stored:
+        if standing != stored or is_outdated(path):
             write_atomically(path, encode(standing))
         return Saved(standing, stored, stamp(path))
 
 
 def revise(session_id: str, change: Callable[[Record], Record] | None) -> None:
-    """For forgetting alone, since it can lose what a record held. With no `change`, the record and its copies go."""
+    """For forgetting and redacting, since it can lose what a record held. With no `change`, the record and its copies go."""
     if not is_id(session_id):
         return
     with locked(f"records-{session_id[0]}"):
         for path in list(records_folder().glob(f".{session_id}.*.tmp" if change else f"*{session_id}*")):
             delete(path)
-        if change and (stored := load(session_id)) and (revised := change(stored)) != stored:
-            write_atomically(records_folder() / f"{session_id}.jsonl", encode(revised))
+        path = records_folder() / f"{session_id}.jsonl"
+        if change and (stored := load(session_id)) and ((revised := change(stored)) != stored or is_outdated(path)):
+            write_atomically(path, encode(revised))
 
 
 def load(session_id: str) -> Record | None:
+    """A record, redacted by the rules now in force even if its file is not yet."""
+    if not (path := _stored_path(session_id)):
+        return None
+    return redacted_again(read_record(path)) if is_outdated(path) else read_record(path)
+
+
+def load_as_written(session_id: str) -> Record | None:
     path = _stored_path(session_id)
     return read_record(path) if path else None
 

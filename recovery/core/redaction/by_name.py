@@ -7,6 +7,7 @@ from recovery.core.redaction.values import compiled, has_digit, is_chosen_passwo
 
 _STEMS = {
     "pass": "password",
+    "psk": "password",
     "pw": "password",
     "secret": "secret",
     "token": "token",
@@ -21,10 +22,10 @@ _AFTER_STEM = (
     r"|(?:\\?[\"']\]?|\*\*|`)?(?:"
     r"(?P<loose>:-|:\r?\n[ \t]{1,40}(?=\S{1,256}+(?:\n|$))|:[ ][|>]-?\n[ \t]{1,40}| {1,40}\| {1,40}| (?:--body|--value|-b) "
     r"|(?:, ?|\(|\)? ?(?:\|\||\?\?|or|[=!]==?) ?)(?=[\"']))"
-    r"|(?P<sign>(?:: ?&?str(?:ing)?| string)?[ \t]{0,40}(?::=|\?=|=>|=|:(?:\*\*)?)(?![=:])[ \t]{0,40}|[ \t]{1,40})))"
+    r"|(?P<sign>(?:: ?&?str(?:ing)?| string)?[ \t]{0,40}(?::=|(?:\?\??|\|\|)=|=>|=|:(?:\*\*)?)(?![=:])[ \t]{0,40}|[ \t]{1,40})))"
 )
 _SECRET_NAME = (
-    r"passw(?:or)?d|passphrase|(?:[_.-]|store|key|db)(?:pass|pwd|pw)$|^pwd$|secret|token$|credential|creds$|_auth$"
+    r"passw(?:or)?d|passphrase|(?:[_.-]|store|key|db)(?:pass|pwd|pw)$|^pwd$|(?:^|[_.-])psk$|secret|token$|credential|creds$|_auth$"
     r"|(?:api|access|private|signing|encryption|master|account|license|subscription|auth|app|role|client)[_.-]?key"
 )
 _NOT_SECRET_NAME = (
@@ -64,13 +65,14 @@ def _assigned(text: str, lower: str, stem: str, kind: str) -> Iterator[Span]:
             continue
         before = lower[max(found - _LONGEST_NAME, 0) : found]
         lead = before.rstrip(_NAME_CHARACTERS)  # what comes before the name
-        name = text[found - len(before) + len(lead) : after.start("suffix")]
+        start = found - len(before) + len(lead)
+        name = text[start : after.start("suffix")]
         spaced = sign.isspace()
         if spaced and not name.startswith("-") and name.isalpha() and not name.isupper():
             continue  # a word in a sentence
         if not (strength := _strength(name)):
             continue
-        if not (value := compiled(_value_pattern(lead, name, sign)).match(text, after.end("end"))):
+        if not (value := compiled(_value_pattern(text[start - 1 : start], name, sign)).match(text, after.end("end"))):
             continue
         first, last = value.span(value.lastindex or 0)
         quoted, secret = first > after.end("end"), text[first:last]
@@ -86,7 +88,9 @@ def _assigned(text: str, lower: str, stem: str, kind: str) -> Iterator[Span]:
         else:
             alone = not lead.rpartition("\n")[2].strip(" \t-") and text[last : last + 1] in ("", "\n", "\r")
             # In a shell, an env file or YAML, a bare word is a value. In code it is a name.
-            literal = quoted or after["pair"] or (sign == "=" and (is_set or name.isupper())) or (sign == ": " and alone)
+            literal = (
+                quoted or after["pair"] or (sign == "=" and (is_set or name.isupper())) or (sign == ": " and alone)
+            )
             fits = _is_secret(secret, is_password, bool(literal))
         if fits:
             at = last
@@ -106,7 +110,9 @@ def _strength(name: str) -> int:
         return 0
     if compiled(_SECRET_NAME).search(lower):
         return 2
-    return int(bool(compiled(r"[_.-](?:key|KEY|Key)$|[a-z]Key$|^KEY$|^auth$|[a-z]Auth$|^pass$|(?i:tokens)$").search(name)))
+    return int(
+        bool(compiled(r"[_.-](?:key|KEY|Key)$|[a-z]Key$|^KEY$|^auth$|[a-z]Auth$|^pass$|(?i:tokens)$").search(name))
+    )
 
 
 def _is_plainly_secret(value: str, is_password: bool) -> bool:
@@ -130,4 +136,8 @@ def _is_secret(value: str, is_password: bool, literal: bool) -> bool:
         return False
     if not literal and value.isidentifier() and sum(map(str.isdigit, value)) < 3 and len(value) < 20:
         return False  # a variable, such as oauth2Token
-    return (has_digit(value) and not value.isdigit()) or is_random(value) or (literal and len(value) >= 16 and value.isalpha())
+    return (
+        (has_digit(value) and not value.isdigit())
+        or is_random(value)
+        or (literal and len(value) >= 16 and value.isalpha())
+    )

@@ -9,7 +9,7 @@ from recovery.core.redaction.values import compiled, is_chosen_password, is_rand
 _WORD = r"[\"']?([^\s\"'`]{3,})"
 _ARGUMENTS = r"(?:[^\n|;&]|(?<=\\)\n){0,200}?(?<= )"
 _SAID = r"[*\"'`]{0,3}([^\s\"'`(]{5,200}[^\s\"'`(.,;)*])(?![^\s\"'`.,;)*])"
-_IS = r"(?: (?:for|of|to|on) [\w .@-]{1,40}?)?(?:(?: (?:is|was|to|as|should be|will be)(?: now)?):?|:| -|) "
+_IS = r"(?: (?:for|of|to|on) [\w .@-]{1,40}?)?(?:(?: (?:is|was|to|as|should be|will be)(?: (?:now|actually|still|just|currently|set to))?):?|:| -|) "  # noqa: E501
 _SHORT_FLAGS = {
     "docker login": "p", "podman login": "p", "registry login": "p", "az login": "p", "oc login": "p",
     "mongo": "p", "redis-cli": "a", "ldapsearch": "w",
@@ -24,14 +24,16 @@ _CERTAIN = (
     ("webhook", "webhook", r"/webhooks/\d{15,22}/([\w-]{40,})"),
     ("webhook", "webhook", r"/incomingwebhook/([\w/-]{32,})"),
     ("bearer ", "token", r"bearer (?=[\w.~+/-]{0,64}\d)([\w.~+/-]{16,}=*)"),
-    ("auth", "token", r"authorization[\\\"'\]]{0,3} ?[:=,] ?[\\\"']{0,2}(?:bearer|basic|token|bot|api-?key|ssws|key|oauth|splunk) ([\w.~+/-]{8,}=*)"),
+    ("auth", "token", r"authorization[\\\"'\]]{0,3} ?[:=,] ?[\\\"']{0,2}(?:bearer|basic|token|bot|api-?key|ssws|key|oauth|splunk) ([\w.~+/-]{8,}=*)"),  # noqa: E501
     ("cookie:", "cookie", r"cookie: ?([\w.-]{1,64}=[^\s;\"'`]{8,}(?:; ?[\w.-]{1,64}=[^\s;\"'`]*)*)"),
     ("sig=", "token", r"sig=(?<=[?&]sig=)([\w%+/=-]{20,})"),
     ("signature=", "token", r"signature=([\w%+/=-]{26,})"),
     ("curl ", "password", rf"curl {_ARGUMENTS}(?:-[a-z]{{0,3}}u ?|--(?:proxy-)?user[ =])[\"']?[^\s:\"']{{0,128}}+:(?!//)([^\s\"'`]+)"),
     ("mysql", "password", rf"mysql\w{{0,5}} {_ARGUMENTS}-p(?!\d+:\d){_WORD}"),
+    ("smbclient ", "password", rf"smbclient {_ARGUMENTS}-u [^\s%]{{1,64}}%{_WORD}"),
+    (":5432:", "password", r":5432:[\w*-]{1,64}:[\w*-]{1,64}:([^\s\"'`]{4,})"),
     ("sqlcmd ", "password", rf"sqlcmd {_ARGUMENTS}-p {_WORD}"),
-    *((name.split()[-1], "password", rf"{name}[a-z]{{0,7}} {_ARGUMENTS}-{flag} ?(?![\d:]+\b|-){_WORD}") for name, flag in _SHORT_FLAGS.items()),
+    *((name.split()[-1], "password", rf"{name}[a-z]{{0,7}} {_ARGUMENTS}-{flag} ?(?![\d:]+\b|-){_WORD}") for name, flag in _SHORT_FLAGS.items()),  # noqa: E501
     ("pass", "password", r"sshpass -p ?[\"']?([^\s\"'`]+)"),
     ("pass", "password", rf"htpasswd -[a-z]{{0,3}}b[a-z]{{0,3}} (?:\S{{1,128}} ){{1,2}}(?![|>]){_WORD}"),
     ("pass", "password", rf"pass(?:in|out)? pass:{_WORD}"),
@@ -51,7 +53,9 @@ _IF_CHOSEN = (
 _IF_RANDOM = (
     *((noun, kind, rf"{noun}(?<![\w/.-]{noun}){_IS}{_SAID}") for noun, kind in (("token", "token"), ("secret", "secret"))),
     (" key", "api-key", rf" key(?:(?<=api key)|(?<=access key)|(?<=secret key)|(?<=license key)|(?<=my key)){_IS}{_SAID}"),
-    (" key", "api-key", rf" key(?<!public key)(?<!cache key)(?<!primary key)(?<!idempotency key)(?: is:?|:) (?=[\w`\"'+/-]{{24}})(?!\w{{8}}-){_SAID}"),
+    (" key", "api-key", rf" key(?<!public key)(?<!cache key)(?<!primary key)(?<!idempotency key)(?: is:?|:) (?=[\w`\"'+/-]{{24}})(?!\w{{8}}-){_SAID}"),  # noqa: E501
+    (" key", "api-key", rf"(?:unseal|recovery) key(?: \d{{1,2}})?: {_SAID}"),
+    ("login", "token", rf"vault login {_WORD}"),
     ("key=", "api-key", r"key=(?<=[?&]key=)([\w-]{20,})"),
     ("curl ", "token", rf"curl {_ARGUMENTS}-u [\"']?([\w-]{{16,}}):"),
     ("auth", "token", r"authorization[\"']?: ?[\"']?([\w.~+/-]{16,}=*)"),

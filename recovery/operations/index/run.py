@@ -20,6 +20,7 @@ from recovery.operations.index import rechecks, seen_files, sources, unplaced
 from recovery.operations.index.pool import Failure, Pool
 from recovery.operations.index.seen_files import SeenFile
 from recovery.operations.index.sources import Source
+from recovery.operations.redact_again import redact_store
 from recovery.search.index import location
 from recovery.transcripts.discovery.scope import Scope
 from recovery.views.results.index import Progress, Summary
@@ -61,6 +62,7 @@ def index(
     with locked("indexer", timeout=_WAIT_FOR_OTHER_RUN_SECONDS), closing(Pool(jobs)) as pool:
         run = _Run(options, pool, progress)
         try:
+            redact_store()
             with write.batch():
                 if named or not rebuild:
                     run.store_all(named)

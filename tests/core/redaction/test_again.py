@@ -1,7 +1,12 @@
+from extractors.schema import Evidence
+from extractors.turns import Turn
 from recovery.core.config import config_path
 from recovery.core.errors import StoreError
 from recovery.memory import write
 from recovery.store import records
+from recovery.store.erasing import MARKER, Eraser, cuts_for
+from recovery.store.record import Record
+from recovery.store.report import Report, SessionInfo
 
 VALUE = "acme" + "7731zebra"
 
@@ -33,3 +38,13 @@ def test_a_new_pattern_reaches_the_whole_store_after_a_broken_run(cli, chat, hom
     stamps = records.stamps()
     cli("index")
     assert records.stamps() == stamps
+
+
+def test_a_forgotten_passage_that_redaction_moves_takes_nothing_else():
+    forgotten = "We chose polling for the kiosks."
+    text = f"With {VALUE} set: {forgotten} Keep this sentence."
+    session = SessionInfo.model_construct(id="a" * 12, format="claude")
+    record = Record(Report.model_construct(session=session), [Turn(1, "user", text)])
+    cuts = cuts_for(record, Evidence(line=1, quote=forgotten, offset=text.index(forgotten)))
+    moved = text.replace(forgotten, MARKER.ljust(len(forgotten))).replace(VALUE, "[REDACTED:custom]")
+    assert Eraser(Record(record.report, [Turn(1, "user", moved)]), cuts)._record.turns[0].text == moved
