@@ -30,7 +30,7 @@ _SECRET_NAME = (
 )
 _NOT_SECRET_NAME = (
     r"(?:page|next|continuation|cancel|cancellation|css|design|public|publishable|pub|cache|sort|partition|primary"
-    r"|foreign|idempotency|object|s3|row|dedupe?|lock|routing|storage|query|session|host|kms|issue|project)[_-]?key"
+    r"|foreign|idempotency|object|s3|row|dedupe?|lock|routing|storage|query|session|host|kms|issue|project|thread)[_-]?key"
     r"|(?:page|next|continuation|cancel|cancellation|css|design|public)[_-]?token"
 )
 # A name that ends so says something about a secret, and does not hold it.
@@ -58,10 +58,13 @@ def named_secrets(text: str, lower: str) -> Iterator[Span]:
 def _assigned(text: str, lower: str, stem: str, kind: str) -> Iterator[Span]:
     """The values given to names that hold `stem`."""
     at, is_password = 0, kind == "password"
-    for after in compiled(stem + f"(?={_AFTER_STEM}(?P<end>))").finditer(lower):
-        found, suffix, sign = after.start(), text[after.start("suffix") : after.end("suffix")], after["sign"] or ""
+    while (found := lower.find(stem, at)) >= 0:
+        at = found + len(stem)
+        if not (after := compiled(_AFTER_STEM).match(lower, at)):
+            continue
+        suffix, sign = text[after.start("suffix") : after.end("suffix")], after["sign"] or ""
         plain = compiled(_PLAIN_SUFFIX).fullmatch(after["suffix"])
-        if found < at or not (plain or (not suffix[0].islower() and not compiled(_ABOUT).search(after["suffix"]))):
+        if not (plain or (not suffix[0].islower() and not compiled(_ABOUT).search(after["suffix"]))):
             continue
         before = lower[max(found - _LONGEST_NAME, 0) : found]
         lead = before.rstrip(_NAME_CHARACTERS)  # what comes before the name
@@ -72,10 +75,10 @@ def _assigned(text: str, lower: str, stem: str, kind: str) -> Iterator[Span]:
             continue  # a word in a sentence
         if not (strength := _strength(name)):
             continue
-        if not (value := compiled(_value_pattern(text[start - 1 : start], name, sign)).match(text, after.end("end"))):
+        if not (value := compiled(_value_pattern(text[start - 1 : start], name, sign)).match(text, after.end())):
             continue
         first, last = value.span(value.lastindex or 0)
-        quoted, secret = first > after.end("end"), text[first:last]
+        quoted, secret = first > after.end(), text[first:last]
         if len(secret) > _LONGEST_NAME:  # a long value is not scanned again
             at = last
         if stands_in(secret) or (not quoted and text[last : last + 1] in ("(", "[", "{", "<") and not after["pair"]):

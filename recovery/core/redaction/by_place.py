@@ -60,6 +60,7 @@ _IF_RANDOM = (
     ("curl ", "token", rf"curl {_ARGUMENTS}-u [\"']?([\w-]{{16,}}):"),
     ("auth", "token", r"authorization[\"']?: ?[\"']?([\w.~+/-]{16,}=*)"),
 )  # fmt: skip
+_LEAD = 512  # no pattern starts further before its cue
 _SECRET_DATA = r"(?m)^[ \t]{0,40}(?:string)?data:\r?\n((?:[ \t]++[\w.-]++: [^\n]*+\n?)++)"
 
 
@@ -67,8 +68,9 @@ def placed_secrets(text: str, lower: str) -> Iterator[Span]:
     """`lower` is `text` in lower case, with the same offsets."""
     for cue, places in _by_cue().items():
         if cue in lower:
+            start = max(lower.find(cue) - _LEAD, 0)
             for kind, pattern, fits in places:
-                for match in compiled(pattern).finditer(lower):
+                for match in compiled(pattern).finditer(lower, start):
                     value = text[match.start(1) : match.end(1)]
                     if not stands_in(value) and fits(value):
                         yield *match.span(1), kind
