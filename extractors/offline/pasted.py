@@ -43,4 +43,4 @@ def _typed_length(message: str) -> int:
 def is_typed(sentence: Sentence) -> bool:
     """Did the user type or pick these words?"""
     turn = sentence.turn
-    return turn.role == "user" and not turn.file and sentence.shape != "quoted" and sentence.start < typed_length(turn)
+    return turn.role == "user" and not turn.file and sentence.shape != "quoted" and sentence.end <= typed_length(turn)

@@ -23,18 +23,19 @@ def judge(items: list[Item], doubts: list[str], threshold: float) -> tuple[Verdi
         gone = f"{counted(unchecked)} could not be checked against the workspace"
     weight = risk(items)
     if at_risk and weight >= threshold:
-        return "recover", gone if len(unchecked) == len(at_risk) else _only_here(at_risk, items)
+        look = "" if all(item.trusted for item in at_risk) else "worth a look: "
+        return "recover", gone if len(unchecked) == len(at_risk) else look + _missing(at_risk, items)
     if doubts or unchecked:
         return "unsure", doubts[0] if doubts else gone
     # With no point found in the workspace, a faint one may be all that we saw of the session's reasoning.
     unrecorded = len(at_risk) == len(items) and not all(item.trusted for item in items)
     if weight and (weight >= CLOSE_CALL * threshold or (unrecorded and threshold <= DEFAULT_THRESHOLD)):
         if at_risk:
-            return "unsure", f"{_only_here(at_risk, items)}, and may or may not matter"
+            return "unsure", f"{_missing(at_risk, items)}, and may or may not matter"
         return "unsure", f"the workspace seems to hold {_every(items)}, but in other words: compare the passages"
     if at_risk:
         slight = "looks" if len(at_risk) == 1 else "look"
-        return "discard", f"{_only_here(at_risk, items)}, and {slight} too slight to keep it for"
+        return "discard", f"{_missing(at_risk, items)}, and {slight} too slight to keep it for"
     if items:
         return "discard", f"the workspace already holds {_every(items)}"
     return "discard", "no decisions, dead ends, constraints or open questions were found"
@@ -52,11 +53,13 @@ def _loss(item: Item) -> float:
     return worth if item.at_risk else worth * item.workspace.doubt
 
 
-def _only_here(at_risk: list[Item], items: list[Item]) -> str:
-    verb = "exists" if len(at_risk) == 1 else "exist"
-    if len({item.trusted for item in items}) > 1:
-        return f"{counted(at_risk)} {verb} only in this transcript"
-    return f"{len(at_risk)} of {counted(items)} {verb} only in this transcript"
+def _missing(at_risk: list[Item], items: list[Item]) -> str:
+    mixed = len({item.trusted for item in items}) > 1
+    subject = counted(at_risk) if mixed else f"{len(at_risk)} of {counted(items)}"
+    if all(item.trusted for item in at_risk):
+        return f"{subject} {'exists' if len(at_risk) == 1 else 'exist'} only in this transcript"
+    # An excerpt may be no point at all, and the workspace may have it in other words.
+    return f"{subject} {'was' if len(at_risk) == 1 else 'were'} not found in the workspace"
 
 
 def _every(items: list[Item]) -> str:

@@ -28,9 +28,12 @@ def test_one_core_point_at_risk_is_enough(score):
 
 
 def test_excerpts_are_not_counted_as_points():
-    assert judge([item(1.0), item(1.0, "recorded")], [], 0)[1] == "1 of 2 excerpts exists only in this transcript"
+    assert (
+        judge([item(1.0), item(1.0, "recorded")], [], 0)[1]
+        == "worth a look: 1 of 2 excerpts was not found in the workspace"
+    )
     both = [item(1.0, trusted=True), item(1.0), item(1.0)]
-    assert judge(both, [], 0)[1] == "1 point and 2 excerpts exist only in this transcript"
+    assert judge(both, [], 0)[1] == "worth a look: 1 point and 2 excerpts were not found in the workspace"
 
 
 def test_minor_points_add_up():

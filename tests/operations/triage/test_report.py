@@ -53,7 +53,14 @@ def test_the_table_fits_and_keeps_every_fact(cli, three, kept, monkeypatch, widt
     out = cli("triage", "--all").out
     assert max(map(columns, out.splitlines())) <= width
     assert "\x1b" not in out
-    for fact in ("RECOVER", "only in this transcript", "cut off", "3 days", "k tokens", "1 transcript worth keeping"):
+    for fact in (
+        "RECOVER",
+        "not found in the workspace",
+        "cut off",
+        "3 days",
+        "k tokens",
+        "1 transcript worth keeping",
+    ):
         assert fact in " ".join(out.split())
 
 
