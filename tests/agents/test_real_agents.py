@@ -57,32 +57,53 @@ PAUSES = {
 SLEEPS = {
     "claude": Call("Bash", {"command": "timeout 90 sleep 60"}),
     "codex": Call("exec", 'text(await tools.exec_command({cmd: "timeout 90 sleep 60", yield_time_ms: 30000}))'),
+    "gemini": Call("run_shell_command", {"command": "timeout 90 sleep 60"}),
 }
 
 
 class Machine:
-    """A user with one agent, one project and one logged decision, who has run `recover install`."""
+    """A user with one agent, one project and one logged decision, who has run `recover install` if `installed`."""
 
-    def __init__(self, agent, api, user_home, repo, tmp_path):
+    def __init__(self, agent, api, user_home, repo, tmp_path, installed=True):
+        self.agent, self.home = agent, user_home
         self.environment = confined_environment(api, user_home, tmp_path / "bin") | VARIABLES[agent]
         self.place = {"cwd": repo.root, "stdin": subprocess.DEVNULL, "encoding": "utf-8"}
         self.store = tmp_path / "Zoë's store"  # the agent is not told of it: the installed commands carry it
+        self.ours = {"HF_HUB_OFFLINE": "1"} | ({"RECOVER_HOME": str(self.store)} if installed else {})
         repo.commit("Start")
         for name, content in SETTINGS[agent].items():
             write(user_home / name, content)
         if agent == "gemini":
             write(user_home / ".gemini/trustedFolders.json", {str(repo.root): "TRUST_FOLDER"})
         self.recover("log", "decision", DECISION)
-        self.recover("install", agent, "--guards")
+        if installed:
+            self.recover("install", agent, "--guards")
 
     def recover(self, *words):
-        ours = {"RECOVER_HOME": str(self.store), "HF_HUB_OFFLINE": "1"}
-        return json.loads(self.run(sys.executable, "-m", "recovery", *words, "--json", **ours))
+        return json.loads(self.run(sys.executable, "-m", "recovery", *words, "--json", **self.ours))
 
     def run(self, *command, **variables):
         done = subprocess.run(command, env=self.environment | variables, capture_output=True, timeout=180, **self.place)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
+
+    def kill_while_it_sleeps(self, command):
+        def has_begun():
+            transcripts = (path.read_text(encoding="utf-8") for path in self.home.rglob("*.jsonl"))
+            written = self.agent == "gemini" or any("sleep 60" in text for text in transcripts)
+            return written and "sleep 60" in family(process.pid).values()
+
+        process = subprocess.Popen(command, env=self.environment, **self.place)
+        try:
+            deadline = time.monotonic() + 120
+            while not has_begun():
+                assert process.poll() is None and time.monotonic() < deadline
+                time.sleep(0.3)
+        finally:
+            for pid in family(process.pid) if process.poll() is None else []:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+            process.wait()
 
 
 def family(pid):
@@ -130,25 +151,11 @@ def test_codex_skips_hooks_that_are_not_trusted(user_home, repo, tmp_path):
     assert DECISION not in json.dumps(api.requests[-1].body)
 
 
-@pytest.mark.parametrize("agent", SLEEPS)
+@pytest.mark.parametrize("agent", ["claude", "codex"])  # Gemini writes a call only with its result
 def test_a_session_killed_in_a_tool_call_is_found(agent, user_home, repo, tmp_path):
-    def has_begun():
-        written = any("sleep 60" in path.read_text(encoding="utf-8") for path in user_home.rglob("*.jsonl"))
-        return written and "sleep 60" in family(process.pid).values()
-
     with MockApi(SLEEPS[agent], "Done.") as api:
         machine = Machine(agent, api, user_home, repo, tmp_path)
-        process = subprocess.Popen(COMMANDS[agent], env=machine.environment, **machine.place)
-        try:
-            deadline = time.monotonic() + 120
-            while not has_begun():
-                assert process.poll() is None and time.monotonic() < deadline
-                time.sleep(0.1)
-        finally:
-            for pid in family(process.pid) if process.poll() is None else []:
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-            process.wait()
+        machine.kill_while_it_sleeps(COMMANDS[agent])
 
     report = machine.recover("--no-index")
     session = report["session"]
