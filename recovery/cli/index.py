@@ -29,11 +29,13 @@ from recovery.views.terminal.index import render_summary, summary_json
 @click.option("--jobs", type=flags.COUNT, metavar="N", help="how many cores to use (default: all)")
 @click.option("--rebuild", is_flag=True, help="build the search index anew from the stored records")
 @flags.model
+@click.option("--batch", is_flag=True, help="use the provider's batch API: half the price, answers within a day")
 @flags.window
 def run(
     paths: tuple[Path, ...],
     jobs: int | None,
     rebuild: bool,
+    batch: bool,
     max_cost: float | None,
     max_tokens: int | None,
     as_json: bool,
@@ -42,11 +44,11 @@ def run(
     options, meter = flags.options(given), None
     if not given["model"]:  # the config file's model is for one session at a time, never for the whole machine
         options = replace(options, model="offline")
-    if options.model != "offline":
+    if options.model != "offline" or batch:
         from recovery.cli.requests import Meter
         from recovery.operations.index.model_reading import open_stage
 
-        stage = open_stage(options, max_cost, max_tokens)
+        stage = open_stage(options, max_cost, max_tokens, batch=batch)
         if stage:
             meter = Meter(stage)
             stage.announce = lambda _: None  # an estimate for each of many sessions would be noise
@@ -63,7 +65,7 @@ def run(
     for problem in summary.problems:
         path, reason = problem["path"], problem["reason"]
         warn(reason if path in reason else f"{path}: {reason}")
-    if sys.stderr.isatty() or summary.problems:
+    if sys.stderr.isatty() or summary.problems or (batch and summary.waiting):
         for note in summary.notes:
             warn(note)
         if meter:
@@ -73,6 +75,12 @@ def run(
         print_json(summary_json(summary) | spend)
     elif sys.stdout.isatty() or summary.problems or (summary.unplaced and summary.sessions):
         print_text(render_summary(summary))
+    if summary.waiting and batch:
+        warn(
+            f"Waiting for {plural(len(summary.waiting), 'answer')} from {options.model}, which may take a day. "
+            "Run the same command again to collect them."
+        )
+        return WAITING
     if summary.waiting:
         warn(
             f"Waiting for {plural(len(summary.waiting), 'answer')} in {options.model.partition(':')[2]}. "

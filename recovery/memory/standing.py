@@ -184,3 +184,9 @@ class Standing:
         self.behind = "" if sync(self.project, hurried=self._hurried) else BEHIND
         with database.reading(hurried=self._hurried) as rows:
             return ask(rows)
+
+
+def unread_everywhere() -> int:
+    """How many sessions of all projects are left for a model to read, as of the last sync."""
+    with database.reading() as rows:
+        return int(rows.execute("SELECT count(*) FROM sessions WHERE unread_tokens > 0").fetchone()[0])

@@ -4,14 +4,16 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from extractors.llm.budget import Budget
-from extractors.llm.model import Model, ModelUnavailableError, PendingError, Reply, Request
-from extractors.llm.prices import Price
+from extractors.llm.model import ModelError, PendingError, Request
+from extractors.llm.providers.hosted import HostedModel
 from recovery import pipeline
-from recovery.core.errors import RecoverError, StoreError, TranscriptError
+from recovery.core.config import load_config
+from recovery.core.errors import RecoverError, StoreError, TranscriptError, UsageError
 from recovery.core.options import Options
 from recovery.core.text import plural
 from recovery.memory.corrections import corrected
+from recovery.memory.spending import MonthlyAccount
+from recovery.operations.index.budgets import BatchBudget, RunBudget
 from recovery.operations.index.exclusion import is_excluded
 from recovery.stages.model.stage import ModelStage, default_budget
 from recovery.stages.pieces import set_apart
@@ -22,43 +24,74 @@ from recovery.views.results.index import Summary
 from recovery.workspace.risk import risk
 
 
-class RunBudget(Budget):
-    """Remembers a refusal that every later request would meet too: the cap, a bad key, a spent quota."""
-
-    refusal = ""
-
-    def ask(self, model: Model, request: Request, price: Price | None) -> Reply:
-        try:
-            return super().ask(model, request, price)
-        except ModelUnavailableError as error:
-            self.refusal = str(error)
-            raise
-
-
-def open_stage(options: Options, max_cost: float | None = None, max_tokens: int | None = None) -> ModelStage | None:
+def open_stage(
+    options: Options, max_cost: float | None = None, max_tokens: int | None = None, *, batch: bool = False
+) -> ModelStage | None:
     caps = default_budget(max_cost, max_tokens)
-    return ModelStage.open(options, RunBudget(caps.max_cost, caps.max_tokens))
+    stage = ModelStage.open(options, (BatchBudget if batch else RunBudget)(caps.max_cost, caps.max_tokens))
+    if batch and not (stage and isinstance(stage.model, HostedModel)):
+        raise UsageError(
+            "Only the APIs of Anthropic and OpenAI take batches. Use --batch with --model anthropic or openai."
+        )
+    return stage
 
 
 def read_best(transcripts: Mapping[str, str], options: Options, stage: ModelStage, summary: Summary) -> None:
     """`transcripts` gives each session's file."""
-    queue = _best_first(transcripts, options.threshold)
-    for done, session in enumerate(queue):
-        path = transcripts[session]
+    queue = {session: transcripts[session] for session in _best_first(transcripts, options.threshold)}
+    if isinstance(stage.budget, BatchBudget) and isinstance(stage.model, HostedModel):
         try:
-            report = pipeline.recover(_open(Path(path), session), options, stage)
-        except PendingError as pending:
-            summary.waiting += pending.requests
-            continue
-        except RecoverError as error:
-            summary.problem(path, error)
-            continue
-        summary.read_by_model += report.complete and report.extractor != "offline"
-        for problem in report.problems:
-            summary.problem(path, problem)
+            stage.budget.begin(stage.model, stage.price, MonthlyAccount(load_config().max_monthly_cost))
+        except ModelError as error:
+            summary.problem(stage.model.spec, f"{stage.model.spec}: {error}")
+        else:
+            _read_in_batches(queue, options, stage, stage.budget, summary)
+        return
+    for done, (session, path) in enumerate(queue.items()):
+        summary.waiting += _read(session, path, options, stage, summary)
         if isinstance(stage.budget, RunBudget) and stage.budget.refusal:
             summary.notes.append(f"The model has yet to read {plural(len(queue) - done, 'session')}.")
             return
+
+
+def _read_in_batches(
+    queue: Mapping[str, str], options: Options, stage: ModelStage, budget: BatchBudget, summary: Summary
+) -> None:
+    pending = {}
+    for session, path in queue.items():
+        if not budget.refusal or budget.has_sent(session):  # past the cap, answers are still collected
+            pending[session] = _read(session, path, options, stage, summary)
+    problems = budget.sent.problems
+    try:
+        budget.send()
+    except ModelError as error:
+        problems.append(str(error))
+    for session in filter(budget.is_waiting, pending):
+        summary.waiting += list(filter(budget.is_on_its_way, pending[session])) or pending[session]
+    if budget.refusal and summary.waiting:
+        summary.notes.append(f"The rest is left for a later run: {budget.refusal}")
+    elif budget.refusal:
+        problems.append(budget.refusal)
+    for problem in problems:
+        summary.problem(stage.model.spec, f"{stage.model.spec}: {problem}")
+
+
+def _read(session: str, path: str, options: Options, stage: ModelStage, summary: Summary) -> list[Request]:
+    """Returns the requests that have no answer yet."""
+    try:
+        opened = _open(Path(path), session)
+        if isinstance(stage.budget, BatchBudget):
+            stage.budget.turn_to(session, len(opened.record.turns))
+        report = pipeline.recover(opened, options, stage)
+    except PendingError as pending:
+        return pending.requests
+    except RecoverError as error:
+        summary.problem(path, error)
+        return []
+    summary.read_by_model += report.complete and report.extractor != "offline"
+    for problem in report.problems:
+        summary.problem(path, problem)
+    return []
 
 
 def _open(path: Path, wanted: str) -> Opened:

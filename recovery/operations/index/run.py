@@ -16,6 +16,7 @@ from recovery.core.ids import digest
 from recovery.core.locks import BusyError, locked
 from recovery.core.options import Options
 from recovery.memory import scratch, sync, write
+from recovery.memory.standing import unread_everywhere
 from recovery.operations.index import rechecks, seen_files, sources, unplaced
 from recovery.operations.index.pool import Failure, Pool
 from recovery.operations.index.seen_files import SeenFile
@@ -73,6 +74,7 @@ def index(
 
                     read_best(run.transcripts(), options, stage, run.summary)
             run.bring_index_level(rebuild=rebuild)
+            run.summary.unread = unread_everywhere()
         except StoreError as error:  # such as a full disk: what was stored until then is still told
             run.summary.problem(home(), error)
     return run.summary

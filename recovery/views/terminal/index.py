@@ -30,6 +30,11 @@ def render_summary(summary: Summary) -> str:
         lines.append(f"{plural(summary.read_by_model, 'session')} read by the model.")
     if summary.rebuilt:
         lines.append("The search index was rebuilt.")
+    if summary.unread and not summary.waiting:
+        lines.append(
+            f"No model has read {plural(summary.unread, 'session')} that may hold something. Next: ask your agent to "
+            '"catch up on this project", or run `recover setup` to choose who reads.'
+        )
     return "\n".join(lines) or "No transcript was found. `recover doctor` shows where recover looks."
 
 

@@ -145,7 +145,7 @@ def test_the_schema_is_portable(answer_type):
     for shape in [schema, *schema["$defs"].values()]:
         assert (shape["additionalProperties"], shape["required"]) == (False, list(shape["properties"]))
         for field in shape["properties"].values():
-            assert set(field) <= {"type", "title", "items", "enum"}
+            assert set(field) <= {"type", "title", "items", "enum"} or set(field) == {"$ref"}
 
 
 @both

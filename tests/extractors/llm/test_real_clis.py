@@ -16,7 +16,8 @@ pytestmark = [pytest.mark.opt_in, pytest.mark.parametrize("agent", ["claude", "c
 
 WORDS = "The kiosks keep their prices in SQLite"
 SCHEMA = Answer.model_json_schema()
-ANSWERS = {"claude": Call("StructuredOutput", {"items": []}), "codex": '{"items": []}'}
+NOTHING = Answer(items=[]).model_dump()
+ANSWERS = {"claude": Call("StructuredOutput", NOTHING), "codex": json.dumps(NOTHING)}
 OWN_TOOLS = {"claude": ["StructuredOutput"], "codex": []}
 KEYS = dict.fromkeys(["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "CODEX_API_KEY"], "sk-billed")
 
@@ -52,7 +53,7 @@ def test_one_isolated_request_that_leaves_no_session(agent, ask, user_home, tmp_
 
     reply = ask(api, f"{agent}-cli", f"{WORDS}, see @{tmp_path / 'notes.txt'}")
 
-    assert (json.loads(reply.text), reply.usage) == ({"items": []}, Usage(INPUT_TOKENS, OUTPUT_TOKENS))
+    assert (json.loads(reply.text), reply.usage) == (NOTHING, Usage(INPUT_TOKENS, OUTPUT_TOKENS))
     [request] = api.requests
     assert request.tools == OWN_TOOLS[agent]
     if agent == "claude":
