@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from extractors.llm import open_model
 from recovery.agents.schedule.job import Job, cron_line, nightly_job, schtasks_line, systemd_units
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-ins are shell scripts")
@@ -132,3 +133,31 @@ def test_bad_times_and_paths_are_refused(cli, monkeypatch):
     assert [cli("schedule", "--at", time).status for time in ("24:00", "3", "03:60", "")] == [2] * 4
     monkeypatch.setenv("CODEX_HOME", "/two\nlines")
     assert cli("schedule").status == 2
+
+
+def test_a_job_that_reads_names_a_key_file_and_never_the_key(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "private-key")
+    outcome = cli("schedule", "--with", "systemd", "--model", "anthropic", "--max-cost", 1, "--json")
+    assert outcome.json["command"][-5:] == ["--model", "anthropic:claude-sonnet-5-5", "--max-cost", "1.0", "--batch"]
+    assert "private-key" not in outcome.out + outcome.err and "does not exist yet" in outcome.err
+    assert outcome.json["environment"]["ANTHROPIC_API_KEY_FILE"] in outcome.err
+
+    (tmp_path / "key").write_text("from-the-file\n", encoding="utf-8")
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    monkeypatch.setenv("ANTHROPIC_API_KEY_FILE", str(tmp_path / "key"))
+    named = cli("schedule", "--with", "cron", "--model", "anthropic").out
+    assert str(tmp_path / "key") in named and "from-the-file" not in named
+    assert open_model("anthropic").endpoint.require_key() == "from-the-file"
+
+
+def test_a_local_server_needs_no_key_and_gets_no_batch(cli):
+    server = ["--model", "openai:local", "--base-url", "http://127.0.0.1:8080/v1"]
+    job = cli("schedule", "--with", "cron", *server, "--json").json
+    assert (job["command"][-4:], [name for name in job["environment"] if "KEY" in name]) == (server, [])
+
+
+@pytest.mark.parametrize(
+    "line", ["--model claude-cli", "--model exchange:x", "--batch", "--model openai:x --base-url http://a:b@127.0.0.1"]
+)
+def test_what_must_not_run_unattended_is_refused(cli, line):
+    assert cli("schedule", "--with", "cron", *line.split()).status == 2

@@ -59,10 +59,15 @@ def nightly_job(at: str) -> Job:
     if sys.platform != "win32":
         folders = [str(Path(found).absolute().parent) for found in map(shutil.which, _PROGRAMS) if found]
         environment["PATH"] = ":".join(dict.fromkeys([*folders, "/usr/bin", "/bin"]))
-    for text in (*command, *environment.values()):
+    return checked(Job(command, environment, int(time[1]), int(time[2])))
+
+
+def checked(job: Job) -> Job:
+    """Raises `UsageError` for a job that no scheduler could be given."""
+    for text in (*job.command, *job.environment.values()):
         if re.search(r"[\x00-\x1f\ud800-\udfff]", text):
             raise UsageError(f"A scheduler cannot be given the path {text!r}. Use one of printable characters.")
-    return Job(command, environment, int(time[1]), int(time[2]))
+    return job
 
 
 def systemd_units(job: Job) -> dict[str, str]:
@@ -70,9 +75,10 @@ def systemd_units(job: Job) -> dict[str, str]:
         raise UsageError(f"systemd cannot run {job.command[0]}, for its quote or backslash. Use --with cron.")
     settings = "".join(f"Environment={_unit_word(f'{name}={value}')}\n" for name, value in job.environment.items())
     head = f"{MARK}\n[Unit]\nDescription=Index the sessions of coding agents\n\n"
-    start = " ".join(map(_unit_word, job.command))
+    arguments = (word.replace("$", "$$") for word in job.command[1:])
+    start = " ".join(map(_unit_word, (job.command[0], *arguments)))
     return {
-        f"{NAME}.service": f"{head}[Service]\nType=oneshot\nNice=10\n{settings}ExecStart={start}\n",
+        f"{NAME}.service": f"{head}[Service]\nType=oneshot\nNice=10\nSuccessExitStatus=75\n{settings}ExecStart={start}\n",
         f"{NAME}.timer": f"{head}[Timer]\nOnCalendar=*-*-* {job.at}:00\nPersistent=true\n\n"
         "[Install]\nWantedBy=timers.target\n",
     }
