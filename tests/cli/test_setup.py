@@ -99,6 +99,13 @@ def test_the_questions(terminal, programs, crontab, session, server, monkeypatch
     assert " index" in crontab.read_text() and "--model" not in crontab.read_text()
 
 
+def test_the_nightly_job_reads_with_a_key_when_told_to(cli, crontab, session, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up-key")
+    status, out, _ = cli("setup", "--yes", "--no-index", "--model", "anthropic", "--read-nightly")
+    assert status == 0, out
+    assert "--model anthropic" in crontab.read_text() and "made-up-key" not in crontab.read_text() + out
+
+
 def test_a_dry_run_and_a_run_with_nobody_to_ask_change_nothing(cli, programs, crontab, session, user_home, home):
     programs("gemini")
     assert cli("setup").status == 2
