@@ -106,6 +106,11 @@ def test_the_nightly_job_reads_with_a_key_when_told_to(cli, crontab, session, mo
     assert "--model anthropic" in crontab.read_text() and "made-up-key" not in crontab.read_text() + out
 
 
+def test_a_key_in_a_file_is_found(cli, programs, session, monkeypatch, tmp_path):
+    monkeypatch.setenv("OPENAI_API_KEY_FILE", str(tmp_path / "key"))
+    assert cli("setup", "--dry-run", "--json").json["found"]["keys"] == {"openai": "OPENAI_API_KEY_FILE"}
+
+
 def test_a_dry_run_and_a_run_with_nobody_to_ask_change_nothing(cli, programs, crontab, session, user_home, home):
     programs("gemini")
     assert cli("setup").status == 2

@@ -28,7 +28,12 @@ def survey(folder: Path) -> Machine:
             FoundAgent(title, counts[title], title in on_path, names.get(title, ""))
             for title in dict.fromkeys([*on_path, *counts])
         ],
-        keys={provider: variable for provider, variable in _KEYS.items() if os.environ.get(variable, "").strip()},
+        keys={
+            provider: variable
+            for provider, key in _KEYS.items()
+            for variable in (f"{key}_FILE", key)
+            if os.environ.get(variable, "").strip()
+        },
         servers=[server for place in places if (server := servers.server_at(*place))],
         can_schedule=schedulers.can_install(),
         has_nightly_job=schedulers.has_job(),
