@@ -100,7 +100,7 @@ def test_a_thousand_sessions_sort_filter_and_open_on_demand(page, file, chat):
     for number in range(1000):
         report = row.report.model_copy(deep=True)
         report.session.title, report.verdict = f"Job <{number}>", "unsure" if number % 4 else "recover"
-        report.items[0].statement = f"Point {number}"
+        report.items[0].statement, report.items[0].trusted = f"Point {number}", True
         rows.append(replace(row, report=report, days_left=1000 - number if number % 2 else None))
     file.write_text(render_page(rows, [], "offline"), encoding="utf-8")
     page.goto(file.as_uri())
