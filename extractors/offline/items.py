@@ -68,6 +68,7 @@ class Writer:
             first
             and first.sentence.turn.role == "user"
             and (first.sentence.turn.asked or DIRECTS.search(first.sentence.text))
+            and not passage(self.conversation, first.sentence).text.endswith("?")  # it only leads up to a question
         ):
             return first  # the agent's later words only repeat the user's
         declared = [one for one in standing[:3] if one.sentence in self.conversation.declared]

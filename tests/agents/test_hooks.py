@@ -222,7 +222,7 @@ def test_a_reminder_is_given_once_a_session_and_only_when_it_bears(hook, dead_en
 def test_a_sessions_rejected_option_is_recalled_until_it_is_dismissed(hook, chat, cli):
     item = cli(chat.decide().path, "--no-index", "--json").json["items"][0]
     assert hook("prompt", prompt=RELAPSE) == ""  # it is only an excerpt
-    cli("correct", item["id"], DECISION)
+    cli("confirm", item["id"])
     assert "SQLite" in hook("prompt", prompt=RELAPSE)
     assert hook("pre-edit", tool_input={"file_path": "cache.py"}, session_id="2") == ""  # it was only edited nearby
     cli("correct", item["id"], "cache.py keeps prices in SQLite instead of Redis.")

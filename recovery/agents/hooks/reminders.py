@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from recovery.continuity.guard.rules import Rule, rule_of_entry, rule_of_item
-from recovery.continuity.guard.wording import keywords
+from recovery.continuity.guard.wording import claim_of, keywords, sides
 from recovery.core.ids import digest
 from recovery.memory import scratch
 from recovery.memory.points import Point
@@ -63,7 +63,9 @@ def say_once(session: str, rules: list[Rule], behind: str) -> str:
 
 def _forbids(rule: Rule) -> bool:
     """An option that a decision rejected is ruled out too."""
-    return rule.kind in ("ruled_out", "constraint") or (rule.kind == "decision" and bool(rule.rejected))
+    if rule.kind == "decision":  # a confirmed excerpt names it only in its statement
+        return bool(rule.rejected or sides(claim_of(rule.statement)).refused)
+    return rule.kind in ("ruled_out", "constraint")
 
 
 def _is_wanted(files: list[str], item: Point) -> bool:
