@@ -182,7 +182,7 @@ def test_the_agent_is_the_model_through_both_rounds_and_no_other_is_called(conne
         config = f'model = "openai:paid"\nbase_url = "http://127.0.0.1:{provider.getsockname()[1]}/v1"\n'
         (home / "config.toml").write_text(config, encoding="utf-8")
         with connect(OPENAI_API_KEY="key") as agent:
-            assert "SQLite" in agent.call("recover_session", session=str(chat.path)) + agent.call("boot")
+            assert "docs/cache.md:1" in agent.call("recover_session", session=str(chat.path))
             asked = agent.call("recover_session", session=str(chat.path), read_closely=True, force=True)
             assert DECISION in asked
             assert "2 parts left" in asked
