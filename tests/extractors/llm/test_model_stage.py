@@ -136,7 +136,7 @@ def test_only_what_is_new_is_paid_for(cli, session, chat):
 
 
 def test_the_estimate_and_the_spend_are_told(cli, session, config):
-    config('[prices]\n"openai:test" = { input = 20, output = 100 }')
+    config('max_cost = 3\n[prices]\n"openai:test" = { input = 20, output = 100 }')
     outcome = ask(cli, session, FOUND)
     assert outcome.json["spend"] == {"requests": 1, "input_tokens": 100, "output_tokens": 10, "cost": 0.003}
     assert outcome.json["estimate"]["cost"] > 0
