@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from extractors.offline import language, unfinished
+from extractors.offline import language, routine, unfinished
 from extractors.offline.conversation import Conversation
 from extractors.offline.items import Writer
 from extractors.offline.learned import Weights, probability, shipped
@@ -31,7 +31,8 @@ def extract(turns: list[Turn], weights: Weights | None = None, min_score: float 
             None, (writer.write(rest, score) for score, point in likely if (rest := _without(rules, point)))
         )
     found += unfinished.awaited(conversation)
-    return Extraction(extractor="offline", items=_best_of_each(found), doubts=language.doubts(turns))
+    items = routine.discounted(_best_of_each(found), conversation)
+    return Extraction(extractor="offline", items=items, doubts=language.doubts(turns) + routine.doubts(items, turns))
 
 
 def _stretches(turns: list[Turn]) -> Iterator[list[Turn]]:

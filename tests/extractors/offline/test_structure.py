@@ -1,7 +1,11 @@
 import pytest
 
 from extractors import offline
+from extractors.offline.conversation import Conversation
+from extractors.offline.routine import discounted
 from extractors.turns import ToolCall, Turn
+from recovery.core.options import DEFAULT_THRESHOLD
+from recovery.workspace.risk import judge
 from tests.chat import DECISION
 
 
@@ -82,6 +86,21 @@ def test_a_conclusion_that_was_taken_back_is_not_current():
 
 def test_a_rewound_decision_is_not_current():
     assert offline.extract([Turn(1, "agent", DECISION, abandoned=True)]).items == []
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [("The fix was updating the receipt test to the new format.", "discard"), (DECISION, "recover")],
+)
+def test_a_lone_account_of_a_fix_is_not_worth_keeping_a_session_for(text, verdict):
+    turns = [Turn(1, "agent", text)]
+    (item,) = offline.extract(turns, min_score=0).items
+    item.score, item.workspace.status = 0.8, "absent"
+    assert judge(discounted([item], Conversation(turns)), [], DEFAULT_THRESHOLD)[0] == verdict
+
+
+def test_a_plan_that_gave_nothing_is_a_doubt():
+    assert extract(("plan", "Edit the file."), ("agent", "Done.")).doubts
 
 
 def test_a_routine_session_has_no_items():
