@@ -44,8 +44,9 @@ OBJECTION = re.compile(
     r"|\W*(?:不|别|別|いや)",
     re.IGNORECASE,
 )
+REQUESTS = re.compile(r"(?i)\b(?:can|could) (?:we|you)(?! (?:explain|check|look|review|tell|see|investigate))")
 DIRECTS = re.compile(
-    r"(?i)\b(?:(?:can|could|should|shall) (?:we|you)(?! (?:explain|check|look|review|tell|see|investigate))|let['’]?s"
+    r"(?i)\b(?:let['’]?s"
     r"|should(?:n['’]t)?|must|(?:i|we)(?:['’]d| would| do not| don['’]t)? (?:want|need|prefer|like|rather|think)|instead"
     r"|what if|how about|no need|never|always|make sure|ensure|keep|leave)\b"
     r"|(?:^|[.,;!] )(?:please |just |ok |no )?(?:don['’]?t|do not|use|remove|drop|make|add|change|move|skip|ignore)\b"

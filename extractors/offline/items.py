@@ -4,7 +4,7 @@ import re
 
 from extractors.offline import evidence, kinds
 from extractors.offline.conversation import Conversation
-from extractors.offline.cues import DIRECTS
+from extractors.offline.cues import DIRECTS, REQUESTS
 from extractors.offline.learned import Weights, probability
 from extractors.offline.passages import Passage, joined, passage
 from extractors.offline.pasted import is_typed
@@ -64,15 +64,18 @@ class Writer:
         if members and members[0] not in standing:
             standing = [one for one in standing if one.sentence.number > members[0].sentence.number]
         first = min(standing[:3], key=lambda one: one.sentence.number, default=None)
-        if (
-            first
-            and first.sentence.turn.role == "user"
-            and (first.sentence.turn.asked or DIRECTS.search(first.sentence.text))
-            and not passage(self.conversation, first.sentence).text.endswith("?")  # it only leads up to a question
-        ):
+        if first and _instructs(passage(self.conversation, first.sentence)):
             return first  # the agent's later words only repeat the user's
         declared = [one for one in standing[:3] if one.sentence in self.conversation.declared]
         return max(declared or standing or members, key=appeal, default=None)
+
+
+def _instructs(quoted: Passage) -> bool:
+    """The user says what to do. A question that only asks for advice decides nothing."""
+    turn, text = quoted.first.turn, quoted.text
+    if turn.role != "user":
+        return False
+    return bool(turn.asked or REQUESTS.search(text) or ("?" not in text and DIRECTS.search(text)))
 
 
 def _quotable(sentence: Sentence) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from extractors.offline.conversation import Conversation
 from extractors.offline.cues import POINTS_BACK
 from extractors.offline.sentences import Sentence
-from extractors.schema import Said
+from extractors.schema import Author, Said
 
 MAX_CHARS = 520
 SELF_SUFFICIENT_TERMS = 6
@@ -23,7 +23,7 @@ class Passage:
     @property
     def said(self) -> Said:
         turn = self.first.turn
-        speaker = "user" if turn.role == "user" else "agent"
+        speaker: Author = "user" if turn.role == "user" else "agent"
         return Said(speaker=speaker, text=self.text, line=turn.line_at(self.first.start))
 
 

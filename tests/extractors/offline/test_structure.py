@@ -32,6 +32,11 @@ def test_a_later_change_of_mind_is_shown_with_the_excerpt():
     assert all(("agent", later) in exchange(item) for item in items if item.statement == DECISION)
 
 
+def test_a_question_is_not_quoted_as_the_decision_that_answered_it():
+    items = extract(("user", "The kiosks need a price cache. Should we use Redis for it?"), ("agent", DECISION)).items
+    assert (items[0].statement, items[0].by) == (DECISION, "agent")
+
+
 def test_no_reason_is_taken_from_a_neighbour():
     (item,) = extract(("agent", "We decided to keep the price cache in SQLite files. The tests run in a minute.")).items
     assert item.why == ""
@@ -95,7 +100,7 @@ def test_a_rewound_decision_is_not_current():
 def test_a_lone_account_of_a_fix_is_not_worth_keeping_a_session_for(text, verdict):
     turns = [Turn(1, "agent", text)]
     (item,) = offline.extract(turns, min_score=0).items
-    item.score, item.workspace.status = 0.8, "absent"
+    item.kind, item.score, item.workspace.status = "decision", 0.8, "absent"
     assert judge(discounted([item], Conversation(turns)), [], DEFAULT_THRESHOLD)[0] == verdict
 
 
