@@ -15,6 +15,7 @@ import recovery
 EXTRACTION = {
     "core_recall": 0.60,
     "precision": 0.50,
+    "by": 0.70,
     "kind": 0.76,
     "quotes_verbatim": 1,
     "ending": 0.94,
