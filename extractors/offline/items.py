@@ -12,8 +12,11 @@ from extractors.offline.points import Cluster, Ranked
 from extractors.offline.replies import Replies
 from extractors.offline.reversals import Reversals
 from extractors.offline.sentences import Sentence, stated_reason
-from extractors.schema import Item, Said
+from extractors.schema import Item, Rejected, Said
 
+_ALTERNATIVE = re.compile(
+    r"(?i)\b(?:instead of|rather than) ((?:`[^`]*`|[^,;:.()—`*\n]|\.\w){3,120}?)(?= (?:because|since|so|which) |[,;—]|\.(?!\w)|$)"
+)
 _DEFERRED = re.compile(r"(?i)\b(?:later|defer\w*|follow-?up|for now|out of scope|separate PR|future)\b")
 
 
@@ -45,6 +48,7 @@ class Writer:
             by="user" if choice or stated.turn.role == "user" else "agent",
             statement=quoted.text,
             why="" if retraction else stated_reason(stated),
+            rejected=_passed_over(stated) if kind == "decision" else [],
             files=evidence.files_named(conversation, quotes),
             deferred=kind == "open_question" and bool(_DEFERRED.search(f"{stated.heading} {stated.text}")),
             score=round(score, 3),
@@ -76,6 +80,11 @@ def _instructs(quoted: Passage) -> bool:
     if turn.role != "user":
         return False
     return bool(turn.asked or REQUESTS.search(text) or ("?" not in text and DIRECTS.search(text)))
+
+
+def _passed_over(sentence: Sentence) -> list[Rejected]:
+    """What the sentence itself sets aside, in its own words."""
+    return [] if sentence.asks else [Rejected(option=words.strip()) for words in _ALTERNATIVE.findall(sentence.quote)]
 
 
 def _quotable(sentence: Sentence) -> bool:

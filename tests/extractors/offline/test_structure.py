@@ -19,7 +19,8 @@ def exchange(item):
 
 def test_an_excerpt_is_the_sentence_as_said_with_the_reply():
     (item,) = extract(("agent", DECISION), ("user", "Hm, the managers want one shared cache.")).items
-    assert (item.statement, item.by, item.trusted, item.context, item.rejected) == (DECISION, "agent", False, "", [])
+    assert (item.statement, item.by, item.trusted, item.context) == (DECISION, "agent", False, "")
+    assert [each.option for each in item.rejected] == ["Redis"]
     assert item.why == "the kiosks run offline for days and cannot reach a cache server"
     assert exchange(item) == [("agent", DECISION), ("user", "Hm, the managers want one shared cache.")]
 
