@@ -4,9 +4,9 @@ Every provider accepts this schema as it is: all fields required, objects closed
 """
 
 from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 from extractors.grounding import Located, QuoteFinder
 from extractors.schema import Author, Fact, FactRole, Item, Kind, Reading, Rejected
@@ -77,7 +77,7 @@ class Answer(Closed):
     settled: list[Settled] = []
     given_up: list[GivenUp] = []
     state: list[StateLine] = []
-    title: str = ""
+    title: Annotated[str, BeforeValidator(lambda title: title or "")] = ""  # a program may give [] for all but items
 
 
 def to_item(finding: Finding, finder: QuoteFinder, shown: str) -> Item | None:

@@ -12,7 +12,7 @@ from recovery.store.report import Report
 
 # Ids, times and our own vocabulary.
 OUR_FIELDS = frozenset(
-    {"id", "key", "head", "before", "after", "time", "date", "started", "ended", "format", "agent", "extractor"}
+    {"id", "key", "head", "after", "speaker", "time", "date", "started", "ended", "format", "agent", "extractor"}
     | {"role", "via", "event", "action", "outcome", "kind", "by", "speaker", "status", "review"}
     | {"verdict", "ending", "recoverability", "doc"}
 )
@@ -30,6 +30,7 @@ def reworded_json(value: Any, change: Callable[[str], str], spared: frozenset[st
     if isinstance(value, str):
         return change(value)
     if isinstance(value, dict):
+        spared = spared | {"before"} if "action" in value else spared  # an edit's digest; an item's `before` is text
         return {name: each if name in spared else reworded_json(each, change, spared) for name, each in value.items()}
     if isinstance(value, list):
         return [reworded_json(each, change, spared) for each in value]

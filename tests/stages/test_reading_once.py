@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 from extractors.llm.answer import Answer
+from recovery.store import records
+from recovery.store.rewording import reworded
 from tests.chat import DECISION
 from tests.extractors.llm.mock_server import MockServer, Says, answer, finding, point, review
 
@@ -83,3 +85,9 @@ def test_a_session_that_has_grown_is_read_from_where_the_reading_stopped(read, c
     assert (RULE in new_part, "cache server" in new_part) == (True, False)
     assert {item["statement"] for item in report["items"]} == {"Round only the total", SQLITE["statement"]}
     assert read()[1] == []
+
+
+def test_what_a_point_changed_is_redacted_like_its_other_words(read):
+    report, _ = read(whole_answer())
+    changed = reworded(records.load(report["session"]["id"]), lambda text: text.replace("Redis", "[gone]"))
+    assert changed.report.items[0].before == "[gone]"

@@ -114,5 +114,5 @@ class SentBatches:
     def _missing(self, batch: Batch) -> ModelError:
         return ModelError(
             f"{self.model.endpoint.host} does not have the batch of {batch.time:%Y-%m-%d}. Use the key that sent it, "
-            "or leave out --batch to pay for its requests again."
+            "or pay for a session again with `recover ID --model M`."
         )

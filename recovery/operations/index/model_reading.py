@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from extractors.llm.model import ModelError, PendingError, Request
@@ -13,6 +14,7 @@ from recovery.core.options import Options
 from recovery.core.text import plural
 from recovery.memory.corrections import corrected
 from recovery.memory.spending import MonthlyAccount
+from recovery.operations.index.batch_results import SentBatches
 from recovery.operations.index.budgets import BatchBudget, RunBudget
 from recovery.operations.index.exclusion import is_excluded
 from recovery.stages.model.stage import ModelStage, default_budget
@@ -47,6 +49,15 @@ def read_best(transcripts: Mapping[str, str], options: Options, stage: ModelStag
         else:
             _read_in_batches(queue, options, stage, stage.budget, summary)
         return
+    if isinstance(stage.model, HostedModel):
+        sent = queue.keys() & {
+            session for batch in SentBatches(stage.model).open if batch.accepted for session in batch.sessions
+        }
+        queue = {session: path for session, path in queue.items() if session not in sent}
+        if sent:
+            summary.notes.append(
+                f"{plural(len(sent), 'session')} left to a batch that is paid for. Add --batch to collect it."
+            )
     for done, (session, path) in enumerate(queue.items()):
         summary.waiting += _read(session, path, options, stage, summary)
         if isinstance(stage.budget, RunBudget) and stage.budget.refusal:
@@ -82,7 +93,7 @@ def _read(session: str, path: str, options: Options, stage: ModelStage, summary:
         opened = _open(Path(path), session)
         if isinstance(stage.budget, BatchBudget):
             stage.budget.turn_to(session, len(opened.record.turns))
-        report = pipeline.recover(opened, options, stage)
+        report = pipeline.recover(opened, replace(options, again=False), stage)
     except PendingError as pending:
         return pending.requests
     except RecoverError as error:

@@ -37,11 +37,11 @@ def index(cli, server, home, repo, tmp_path, monkeypatch):
     repo.write("NOTES.md", "The kiosks are blue, and show the price of each thing.")
     home.mkdir(exist_ok=True)
 
-    def run(*flags, settings=""):
+    def run(*flags, settings="", batch=True):
         prices = f'[prices]\n"{server.provider}:test" = {{ input = 0, output = 100 }}'
         (home / "config.toml").write_text(f"{settings}\n{prices}", encoding="utf-8")
         model = ("--model", f"{server.provider}:test", "--base-url", server.url)
-        return cli("index", folder, *model, "--batch", "--json", "--jobs", 1, *flags)
+        return cli("index", folder, *model, *["--batch"] * batch, "--json", "--jobs", 1, *flags)
 
     return run
 
@@ -131,3 +131,8 @@ def test_a_run_that_leaves_sessions_unread_ends_with_a_next_step(cli, chat):
     unread = cli("index", chat.decide().path, "--json").json["unread"]
     assert unread == 1
     assert "recover setup" in render_summary(Summary(indexed=1, unread=unread)).splitlines()[-1]
+
+
+def test_a_run_without_batches_does_not_pay_for_what_a_batch_will_answer(index, server):
+    index()
+    assert ("Add --batch" in str(index(batch=False).json["notes"]), server.unbatched) == (True, [])
