@@ -2,13 +2,18 @@
 PYTHON ?= python3
 UV := $(shell command -v uv || echo .tools/bin/uv)
 RUN := $(UV) run --locked
+DEMO := RECOVER_HOME=.demo/store $(RUN) recover
+HUNG := samples/advisory/hung.jsonl --workspace .demo/advisory
 
 .PHONY: demo test lint docs
 
 demo: | $(UV)
-	rm -rf .demo
-	RECOVER_HOME=.demo $(RUN) recover samples/advisory/hung.jsonl --workspace samples/advisory/workspace
-	RECOVER_HOME=.demo $(RUN) recover search --all --limit 2 "what did we try on the authentication layer"
+	rm -rf .demo && mkdir .demo && cp -R samples/advisory/workspace .demo/advisory
+	@printf '\n=== The first second: excerpts, with no model ===\n\n'
+	$(DEMO) $(HUNG) --model offline --no-index
+	@printf '\n=== Read by a model. These are recorded answers: no model is called ===\n\n'
+	$(DEMO) $(HUNG) --model exchange:samples/advisory/answers
+	$(DEMO) search --all --limit 2 "what did we try on the authentication layer"
 
 test: | $(UV)
 	$(RUN) pytest -q -n auto

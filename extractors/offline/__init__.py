@@ -47,14 +47,14 @@ def _stretches(turns: list[Turn]) -> Iterator[list[Turn]]:
 
 
 def _without(rules: list[Sentence], point: Cluster) -> Cluster | None:
-    """A rule is a point of its own, and a group that is led by nothing but rules only repeats them."""
+    """A rule is an excerpt of its own, and a group that is led by nothing but rules only repeats them."""
     others = [one for one in point.members if not only_rules(one.sentence, rules)]
     return Cluster(others) if others[:1] == point.members[:1] else None
 
 
 def _best_of_each(found: list[Item]) -> list[Item]:
     best: dict[str, Item] = {}
-    for item in sorted(found, key=lambda item: (not item.trusted, -item.score)):
+    for item in sorted(found, key=lambda item: -item.score):
         best.setdefault(item.statement, item)
     return list(best.values())[:MAX_ITEMS]
 

@@ -1,6 +1,6 @@
-"""Standing rules in the user's own typed words: the one class of offline item that is trusted.
+"""Standing rules in the user's own typed words. Each is an excerpt of its own, and comes before the others.
 
-An agent will obey these, so every test errs towards leaving a rule out. It may then still be shown as an excerpt.
+They are too rare to have been judged in number, so they are not trusted. Every test errs towards leaving one out.
 """
 
 import re
@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from extractors.offline.cues import normalise
 from extractors.offline.pasted import is_typed
 from extractors.offline.sentences import Sentence, one_by_one, split, stated_reason
-from extractors.schema import Evidence, Item
+from extractors.schema import Evidence, Item, Said
 from extractors.terms import terms
 from extractors.turns import Turn
 
@@ -58,10 +58,8 @@ _REASON = re.compile(r"\b(?:because|since|so that|otherwise)\b|[:;] | - ")
 
 def rule_item(rule: Sentence) -> Item:
     quoted = Evidence(line=rule.turn.line_at(rule.start), quote=rule.quote, offset=rule.start)
-    why = stated_reason(rule)
-    return Item(
-        kind="constraint", by="user", statement=rule.quote, why=why, trusted=True, score=SCORE, evidence=[quoted]
-    )
+    why, said = stated_reason(rule), [Said(speaker="user", text=rule.quote, line=quoted.line)]
+    return Item(kind="constraint", by="user", statement=rule.quote, why=why, score=SCORE, evidence=[quoted], said=said)
 
 
 def only_rules(line: Sentence, rules: list[Sentence]) -> bool:

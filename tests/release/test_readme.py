@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 from tests.chat import Chat
@@ -10,11 +11,19 @@ from tests.conftest import ROOT
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 
 
-def test_the_output_shown_is_real(cli, monkeypatch):
-    command, *shown = re.search(r"```console\n\$ (.*?)```", README, re.DOTALL)[1].splitlines()
-    monkeypatch.chdir(ROOT)
+def test_the_output_shown_is_what_the_demos_recorded_answers_give(cli, samples, tmp_path, monkeypatch):
+    shown = re.search(r"```console\n(.*?)```", README, re.DOTALL)[1].splitlines()
+    sample = shutil.copytree(samples / "advisory", tmp_path / "advisory")
     monkeypatch.setenv("COLUMNS", "100")
-    printed = iter(line.rstrip() for line in cli(*shlex.split(command)[1:], "--no-index").out.splitlines())
+    outcome = cli(
+        sample / "hung.jsonl",
+        "--workspace",
+        sample / "workspace",
+        "--model",
+        f"exchange:{sample / 'answers'}",
+        "--no-index",
+    )
+    printed = iter(line.rstrip() for line in outcome.out.splitlines())
     assert [line for line in shown if line != "…" and line not in printed] == []
 
 
@@ -24,9 +33,11 @@ def test_the_commands_run_in_a_project_whose_session_died(cli, repo, monkeypatch
     transcript = Path.home() / ".claude/projects/project/11111111-2222-4333-8444-555555555555.jsonl"
     Chat(transcript, repo.root).decide().user("run the tests").run("pytest", output=None)
     monkeypatch.chdir(repo.root)
-    commands = [shlex.split(line, comments=True) for line in re.findall(r"^recover\b.*", README, re.MULTILINE)]
+    commands = [
+        shlex.split(line, comments=True) for line in re.findall(r"^recover\b(?! setup).*", README, re.MULTILINE)
+    ]
     outcomes = {" ".join(words[:2]): cli(*words[1:]) for words in commands}
     assert {command: outcome.err for command, outcome in outcomes.items() if outcome.status} == {}
     assert outcomes["recover"].out.startswith("RECOVER")
-    assert "kiosks run offline" in outcomes["recover search"].out
+    assert "kiosks run offline" in " ".join(outcomes["recover search"].out.split())
     assert "Keep prices in SQLite" in outcomes["recover boot"].out

@@ -112,12 +112,9 @@ def test_a_partial_runs_items_outlast_an_offline_run(cli, session, chat):
     assert (later["extractor"], later["items"][0]["statement"]) == ("openai:test (partial)", STATEMENT)
 
 
-def test_finding_nothing_keeps_what_was_trusted(cli, chat):
-    chat.decide().user("Never use floats for prices in this codebase.").agent("Understood.")
-    hung = [chat.path, "--no-index", "--json"]
-    items = cli(*hung).json["items"]
-    trusted = [item["id"] for item in items if item["trusted"] and item["workspace"]["status"] != "recorded"]
-    read = ask(cli, hung, answer()).json
+def test_finding_nothing_keeps_what_was_trusted(cli, session):
+    trusted = [item["id"] for item in ask(cli, session, FOUND).json["items"]]
+    read = ask(cli, [*session, "--force", "--window", "5000"], answer()).json
     assert [item["id"] for item in read["items"]] == trusted != []
     assert read["verdict"] != "discard"
     assert "found nothing" in read["notes"][0]

@@ -1,24 +1,28 @@
 import pytest
 
 from extractors import offline
+from extractors.offline.rules import standing_rules
 from extractors.turns import Turn
 
 RULES = ["Never use floats for money.", "Never use Kafka in this project.", "Never use jQuery in the kiosk pages."]
 
 
-def items(*messages):
+def conversation(*messages):
     said = [each for text in messages for each in (("user", text), ("agent", "Understood."))]
-    return offline.extract([Turn(line, *each) for line, each in enumerate(said, 1)]).items
+    return [Turn(line, *each) for line, each in enumerate(said, 1)]
 
 
-def trusted(*messages):
-    return [item.statement for item in items(*messages) if item.trusted]
+def rules(*messages):
+    return [rule.quote for rule in standing_rules(conversation(*messages))]
 
 
 @pytest.mark.parametrize("messages", [RULES, [" ".join(RULES)]])
-def test_each_rule_is_a_point_of_its_own(messages):
-    found = [(item.kind, item.by, item.trusted, [one.quote for one in item.evidence]) for item in items(*messages)]
-    assert found == [("constraint", "user", True, [rule]) for rule in RULES]
+def test_each_rule_is_an_excerpt_of_its_own(messages):
+    found = [
+        (item.kind, item.by, item.trusted, [one.quote for one in item.evidence])
+        for item in offline.extract(conversation(*messages)).items
+    ]
+    assert found == [("constraint", "user", False, [rule]) for rule in RULES]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +35,7 @@ def test_each_rule_is_a_point_of_its_own(messages):
     ],
 )
 def test_a_rule_is_kept_word_for_word(rule):
-    assert trusted(f"The build is green. {rule}", "add a receipt page") == [rule]
+    assert rules(f"The build is green. {rule}", "add a receipt page") == [rule]
 
 
 @pytest.mark.parametrize(
@@ -51,15 +55,15 @@ def test_a_rule_is_kept_word_for_word(rule):
         "For the import script:\n- never delete source rows",
     ],
 )
-def test_what_only_looks_like_a_rule_is_not_trusted(text):
-    assert trusted(text) == []
+def test_what_only_looks_like_a_rule_is_left_out(text):
+    assert rules(text) == []
 
 
 @pytest.mark.parametrize("later", ["scratch that", "Actually floats are fine.", "use floats for the tax"])
-def test_a_rule_that_was_taken_back_is_not_trusted(later):
-    assert trusted(RULES[0], later) == []
+def test_a_rule_that_was_taken_back_is_left_out(later):
+    assert rules(RULES[0], later) == []
 
 
 def test_only_the_user_makes_rules():
     turns = [Turn(1, "agent", RULES[0]), Turn(2, "user", RULES[1], abandoned=True), Turn(3, "user", RULES[2], file="a")]
-    assert not any(item.trusted for item in offline.extract(turns).items)
+    assert not list(standing_rules(turns))
