@@ -12,7 +12,6 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from recovery.core.agent_programs import PROGRAMS
 from recovery.core.encoding import decode
 from recovery.core.errors import RecoverError
 
@@ -87,6 +86,8 @@ def _reading(value: object) -> object:
 
 
 def _reader(value: object) -> object:
+    from recovery.core.agent_programs import PROGRAMS
+
     if value not in (models := [program.model for program in PROGRAMS]):
         raise ValueError(f"must be one of {', '.join(models)}, in quotes")
     return value
