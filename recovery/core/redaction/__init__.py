@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from recovery.core.config import load_config
+from recovery.core.redaction.by_company import accompanied_secrets
 from recovery.core.redaction.by_name import named_secrets
 from recovery.core.redaction.by_place import placed_secrets
 from recovery.core.redaction.by_shape import Span, private_keys, tokens
@@ -12,6 +13,8 @@ from recovery.core.redaction.by_shape import Span, private_keys, tokens
 __all__ = ["redact", "redactor", "secrets_in"]
 
 _MARKER = re.compile(r"(\[REDACTED:[a-z-]+\])")
+# An id, a name or a time, as most of a transcript's strings are. It has no context, so only its shape can tell.
+_ONE_WORD = re.compile(rb"[\w.-]++(?::\d\d:[\d.]++Z?)?")
 _SHORTEST = 8  # no built-in rule fits less text
 
 
@@ -43,10 +46,12 @@ def _find(patterns: tuple[re.Pattern[str], ...], text: str) -> list[Span]:
     if len(text) >= _SHORTEST:
         narrow = text.encode("ascii", "replace")  # a byte a character: quick to search, and offsets hold
         spans += tokens(text, narrow)
-        spans += private_keys(text)
-        lower = narrow.lower().decode("ascii")
-        spans += placed_secrets(text, lower)
-        spans += named_secrets(text, lower)
+        if not _ONE_WORD.fullmatch(narrow):
+            spans += private_keys(text)
+            lower = narrow.lower().decode("ascii")
+            spans += placed_secrets(text, lower)
+            spans += named_secrets(text, lower)
+            spans += accompanied_secrets(text, narrow, tuple(spans))
     if patterns:
         spans += _custom(patterns, text)
     if spans and "[REDACTED:" in text:  # a marker is never cut into, or redaction would not end

@@ -29,6 +29,7 @@ _CERTAIN = (
     ("sig=", "token", r"sig=(?<=[?&]sig=)([\w%+/=-]{20,})"),
     ("signature=", "token", r"signature=([\w%+/=-]{26,})"),
     ("curl ", "password", rf"curl {_ARGUMENTS}(?:-[a-z]{{0,3}}u ?|--(?:proxy-)?user[ =])[\"']?[^\s:\"']{{0,128}}+:(?!//)([^\s\"'`]+)"),
+    ("curl ", "cookie", rf"curl {_ARGUMENTS}(?:-b |--cookie[ =])[\"']?([\w.-]{{1,64}}=[^\s;\"'`]{{8,}}(?:; ?[\w.-]{{1,64}}=[^\s;\"'`]*)*)"),  # noqa: E501
     ("mysql", "password", rf"mysql\w{{0,5}} {_ARGUMENTS}-p(?!\d+:\d){_WORD}"),
     ("smbclient ", "password", rf"smbclient {_ARGUMENTS}-u [^\s%]{{1,64}}%{_WORD}"),
     (":5432:", "password", r":5432:[\w*-]{1,64}:[\w*-]{1,64}:([^\s\"'`]{4,})"),
@@ -95,5 +96,6 @@ def _by_cue() -> dict[str, list[tuple[str, str, Callable[[str], bool]]]]:
     found: dict[str, list[tuple[str, str, Callable[[str], bool]]]] = {}
     for places, fits in ((_CERTAIN, bool), (_IF_CHOSEN, is_chosen_password), (_IF_RANDOM, is_random)):
         for cue, kind, pattern in places:
-            found.setdefault(cue, []).append((kind, pattern, fits))
+            # A search stops at each match of the cue's last character, and spaces are everywhere.
+            found.setdefault(cue.rstrip(), []).append((kind, pattern, fits))
     return found

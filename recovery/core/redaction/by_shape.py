@@ -57,18 +57,29 @@ _KEY_BODY = r"(?s).{0,120}?[A-Za-z0-9+/=]{40,}+(?:.{1,24}?[A-Za-z0-9+/=]{40,}+)*
 def tokens(text: str, narrow: bytes) -> Iterator[Span]:
     """`narrow` is `text` at a byte a character. Only its long words are looked at."""
     words = narrow.translate(_WORD_BYTES) + b" "
-    if _LONG_WORD not in words:
+    if (end := words.find(_LONG_WORD)) < 0:
         return
     for cue, pattern in _PUNCTUATED:
-        if cue in text:
+        if cue[-1] in text and cue in text:  # one character is far quicker to look for
             yield from ((*match.span(), "token") for match in re.finditer(pattern, text))
-    end = 0
     while (start := words.find(_LONG_WORD, end)) >= 0:
         end = words.find(b" ", start)
         if _RANDOM.search(text, start, end):
-            for match in _token_pattern().finditer(text, max(start - len("1//"), 0), end):
-                if _RANDOM.search(text, match.start() + len("r8_"), match.end()):
-                    yield match.start(), match.end(), _TOKENS[(match.lastindex or 0) - 1][0]
+            done = 0
+            for at in _token_starts(text, start, end):
+                if at >= done and (match := _token_pattern().match(text, at, end)):
+                    done = match.end()
+                    if _RANDOM.search(text, at + len("r8_"), done):
+                        yield at, done, _TOKENS[(match.lastindex or 0) - 1][0]
+
+
+def _token_starts(text: str, start: int, end: int) -> Iterator[int]:
+    """Where in a long word a token could start. Trying every character takes far longer."""
+    if text.endswith("1//", 0, start):
+        yield start - len("1//")
+    yield from range(start, start + (4 if text.endswith(("\\", "%", "[", ";"), 0, start) else 1))
+    while start := text.find(".", start, end) + 1:
+        yield start
 
 
 @cache

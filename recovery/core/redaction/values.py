@@ -20,6 +20,11 @@ _TECHNICAL = (
 )
 _UUID = r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _SYLLABLE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
+# What names are made of: technical terms, and runs of letters that could be said aloud.
+_TERM = (
+    r"(?i:sha|aes|rsa|base|utf|ed|pbkdf|pkcs|oauth|argon|int|float)\d+|[Xx]509|HTTPS?|JSON|HTML|UUID|URL|API|JWT|SQL"
+)
+_SAYABLE = r"(?i)(?=.*[aeiouy])(?!.*(?:[^aeiouy]{5}|q[^u]|[jvz][^aeiouy]|[^aeiouyn]x)).{3,}|by|id|to|is|of|on|in|at|as"
 
 
 def stands_in(value: str) -> bool:
@@ -43,7 +48,19 @@ def is_random(value: str) -> bool:
         numbers = sum(map(str.isdigit, syllables))
         if len(piece) < 2.6 * len(syllables) or numbers >= 3 or (numbers and len(piece) >= 20 and piece.islower()):
             return True
-    return bool(compiled(_UUID).search(value))
+    return bool(compiled(_UUID).search(value)) or is_jumbled(value)
+
+
+def is_jumbled(value: str) -> bool:
+    """Whether it mixes both cases, and less than half of it reads as words."""
+    if len(value) < 10 or value.islower() or value.isupper() or not compiled(r"[A-Za-z0-9]{9}").search(value):
+        return False
+    syllables = compiled(_SYLLABLE).findall(rest := compiled(_TERM).sub(" ", value))
+    if len(syllables) < max(4, len(rest) / 4):
+        return False
+    sayable = compiled(_SAYABLE).fullmatch
+    unread = sum(len(each) for each in syllables if each.isupper() or each.isdigit() or not sayable(each))
+    return unread >= len(value) / 2 and not compiled(r"\d{7}|\d\dT\d\d[-:]").search(value[:24])
 
 
 def is_chosen_password(value: str) -> bool:

@@ -19,7 +19,7 @@ ALPHABETS = {
     "d": string.digits,
 }
 USABLE = 6  # this many of a secret's random characters in a row are a leak
-SETS = ("tuned", "later")
+SETS = ("tuned", "later", "varied", "held_back")
 
 _SLOT = re.compile(r"«(\w)(\d*)»")
 _WORDS = ("Maple", "Otter", "Winter", "Falcon", "Copper", "Harbor")

@@ -152,3 +152,4 @@ def test_it_imports_nothing_heavy():
     code = "import sys; from recovery.core.redaction import redact; redact('some text'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"pydantic", "orjson", "dataclasses", "recovery.transcripts"}.intersection(loaded)
+    assert "recovery.core.agent_programs" not in loaded
