@@ -5,6 +5,7 @@ from recovery.memory.ledger import Task
 from recovery.memory.logbook import Entry
 from recovery.memory.standing import standing, successors
 from recovery.operations import review
+from recovery.views.markdown.handoff import BUDGET
 from recovery.views.results.show import Doc, Excerpt, Handoff, Logged, Shown, WholeSession
 
 
@@ -24,7 +25,7 @@ def show(id_or_prefix: str, *, session_as_handoff: bool = False) -> Shown:
     return Excerpt(record, part, links.get(part.id)) if part else WholeSession(record, links)
 
 
-def handoff(id_or_prefix: str) -> Handoff | Doc:
+def handoff(id_or_prefix: str, budget: int = BUDGET, goal: str = "") -> Handoff | Doc:
     """Find the session that has this id, or that holds the item or passage with it. A doc is its own handoff."""
     record, _ = corrections.find(id_or_prefix)
-    return Doc(record) if record.report.doc else Handoff(record)
+    return Doc(record) if record.report.doc else Handoff(record, budget, goal)

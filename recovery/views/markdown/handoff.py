@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # Readers skip whatever is inside this tag, so a handoff is never recovered as new judgment.
 TAG = "recover-memory"
+BUDGET = 2000
 MAX_ITEMS = 25
 FILES_WIDTH = 1200
 
@@ -33,7 +34,8 @@ _TAG_OPENING = re.compile(rf"<(?=[\s/]*{TAG})", re.IGNORECASE)
 _BLOCK_OPENING = re.compile(r"^(?=#|>|<|[-+*=_] |[-=_*]{3}|```|~~~)")
 
 
-def render_handoff(report: Report) -> str:
+def render_handoff(report: Report, budget: int = BUDGET, goal: str = "") -> str:
+    """Write what a successor needs in about `budget` tokens. With a `goal`, what bears on it is preferred."""
     session, state = report.session, report.state
     shown = sorted(report.items, key=lambda item: not item.trusted)[:MAX_ITEMS]
     items = [item for item in shown if item.trusted]

@@ -7,6 +7,7 @@ from recovery.memory.ledger import Task
 from recovery.memory.logbook import Entry
 from recovery.store.passages import Passage
 from recovery.store.record import Record
+from recovery.views.markdown.handoff import BUDGET
 
 
 class Logged(NamedTuple):
@@ -24,6 +25,8 @@ class Handoff(NamedTuple):
     """A session, for a fresh agent."""
 
     record: Record
+    budget: int = BUDGET
+    goal: str = ""  # what that agent is to do next
 
 
 class WholeSession(NamedTuple):

@@ -21,8 +21,8 @@ def render_shown(shown: Shown, style: Style) -> str:
             return "\n".join(heading + lines)
         case Doc(record):
             return render_doc(record.turns[0].text)
-        case Handoff(record):
-            return render_handoff(record.report)
+        case Handoff(record, budget, goal):
+            return render_handoff(record.report, budget, goal)
         case WholeSession(record, successors):
             return render_session(record.report, style, successors)
         case Excerpt(record, part, successor):
@@ -37,8 +37,8 @@ def shown_json(shown: Shown) -> dict[str, object]:
             session, doc = record.report.session, record.report.doc
             about = {"id": record.id, "path": session.transcript, "title": session.title}
             return {"doc": about | (doc.model_dump() if doc else {}) | {"text": record.turns[0].text}}
-        case Handoff(record):
-            return {"session": record.id, "handoff": render_handoff(record.report)}
+        case Handoff(record, budget, goal):
+            return {"session": record.id, "handoff": render_handoff(record.report, budget, goal)}
         case WholeSession(record, successors):
             items = [_linked(item, successors.get(item.id)) for item in record.report.items]
             return record.report.model_dump(mode="json") | {"items": items}
