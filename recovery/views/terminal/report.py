@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from recovery.store.report import Report, State
 
 SCREEN_LINES = 44
-MIN_ITEMS = 3  # shown even when they overflow the screen
+MIN_ITEMS = 3  # points that are shown even when they overflow the screen; of excerpts, which are longer, one is
 MAX_ITEMS = 7
 CONTEXT_TURNS = 4
 
@@ -191,7 +191,8 @@ def _top_items(report: Report, style: Style, room: int) -> list[str]:
     """The most important that fit. Points come first, and then excerpts as they were said."""
     at_risk = sorted((item for item in report.items if item.at_risk), key=lambda item: not item.trusted)
     count = min(len(at_risk), MIN_ITEMS if report.verdict == "discard" else MAX_ITEMS)
-    while count > MIN_ITEMS and len(_both_grades(at_risk[:count], report, style)) >= room:
+    least = min(max(sum(item.trusted for item in at_risk), 1), MIN_ITEMS)
+    while count > least and len(_both_grades(at_risk[:count], report, style)) >= room:
         count -= 1
     rest = "add --json" if report.forgotten else f"recover show {labels.short(report.session.id)}"
     footer = f"{len(at_risk) - count} more: {rest}." if len(at_risk) > count else ""
