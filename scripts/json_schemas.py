@@ -108,7 +108,7 @@ def _continuity() -> dict[str, Any]:
 def _journal() -> Any:
     thread = _field(_field(recovery.journal, "return"), "threads")
     unprinted = dict.fromkeys(("routine", "weight", "touched", "ended_by", "replaced"))
-    line = _object("Line", _field(thread, "line"), **unprinted)
+    line = _object("Line", _field(thread, "line"), **unprinted, said=(list[dict[str, str]], []))
     threads = list[_object("Thread", line, thread, line=None, closed_by=str | None)]
     return _object(
         "Journal",

@@ -51,7 +51,12 @@ def recover_session(
     report = recovery.recover(_open(session, options), options)
     if not read_closely or report.forgotten or (report.verdict == "discard" and not force):
         return _shown(report)
-    return _advance(_stored(report.session.id), force=force)
+    opened = _stored(report.session.id)
+    if force and not _stage().has_work(opened.record, None, Options()):
+        from recovery.stages.model.answers import forget_answers
+
+        forget_answers(report.session.id)  # or they would only give the same reading again
+    return _advance(opened, force=force)
 
 
 def catch_up(project: Project = "") -> str:

@@ -15,7 +15,11 @@ def render_machine(machine: Machine, style: Style) -> str:
     for server in machine.servers:
         lines += style.row("Local server", f"{server.base_url}: {listing(server.models, 60)}")
     lines += [] if machine.servers else style.row("Local server", "none")
-    lines += [] if machine.can_schedule else style.row("Nightly job", "not here. `recover schedule` prints one to add.")
+    lines += (
+        []
+        if machine.can_schedule
+        else style.row("Nightly job", "no scheduler was found. `recover schedule` prints a job to add.")
+    )
     lines += [line for note in machine.notes for line in style.row("Note", note)]
     return "\n".join(style.section("Found", lines)).lstrip("\n")
 

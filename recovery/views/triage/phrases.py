@@ -52,14 +52,14 @@ def tally(rows: Sequence[Row]) -> str:
 def urgency(rows: Sequence[Row]) -> str:
     if not (count := sum(map(is_urgent, rows))):
         return ""
-    doomed = f"{plural(count, 'transcript')} worth keeping"
+    doomed = f"{plural(count, 'transcript')} not to discard"
     return f"{doomed} will be deleted within {WARNING_DAYS} days. Run `recover index` first."
 
 
 def bill(rows: Sequence[Row], model: str) -> str:
     if not (cost := total_cost(rows)):
         return ""
-    which = "it" if len(rows) == 1 else f"the {plural(sum(bool(row.cost) for row in rows), 'session')} worth keeping"
+    which = "it" if len(rows) == 1 else f"the {plural(sum(bool(row.cost) for row in rows), 'session')} not to discard"
     if model == "offline":
         return f"Reading {which} with a model would take about {price(cost)} (--model gives the price)."
     unknown = " Its price is not known." if cost.dollars is None else ""

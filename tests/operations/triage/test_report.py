@@ -59,7 +59,7 @@ def test_the_table_fits_and_keeps_every_fact(cli, three, kept, monkeypatch, widt
         "cut off",
         "3 days",
         "k tokens",
-        "1 transcript worth keeping",
+        "1 transcript not to discard",
     ):
         assert fact in " ".join(out.split())
 
