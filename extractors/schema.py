@@ -66,6 +66,11 @@ class Item(BaseModel):
     said: list[Said] = Field(
         default=[], exclude_if=lambda said: not said, description="An excerpt's words and what was said back, in order."
     )
+    last_mention: int | None = Field(
+        default=None,
+        exclude_if=lambda line: line is None,
+        description="The line where an excerpt's subject last came up, if that is after `said`.",
+    )
     before: str = Field(default="", exclude_if=lambda text: not text, description="What held until this changed it.")
     questions: list[str] = Field(
         default=[], exclude_if=lambda asked: not asked, description="Questions that it answers."

@@ -12,7 +12,11 @@ from extractors.offline.points import Cluster, Ranked
 from extractors.offline.replies import Replies
 from extractors.offline.reversals import Reversals
 from extractors.offline.sentences import Sentence, stated_reason
+from extractors.offline.sequels import Sequels, reports_trouble
+from extractors.offline.structure import stance
 from extractors.schema import Item, Rejected, Said
+
+LATER_IS_BETTER = 2.0  # what was said last is the likeliest to hold
 
 _ALTERNATIVE = re.compile(
     r"(?i)\b(?:instead of|rather than) ((?:`[^`]*`|[^,;:.()—`*\n]|\.\w){3,120}?)(?= (?:because|since|so|which) |[,;—]|\.(?!\w)|$)"
@@ -26,6 +30,7 @@ class Writer:
         self.weights = weights
         self.reversals = Reversals(conversation)
         self.replies = Replies(conversation)
+        self.sequels = Sequels(conversation)
 
     def write(self, point: Cluster, score: float) -> Item | None:
         """None when no sentence of the group can be quoted without misleading."""
@@ -38,10 +43,16 @@ class Writer:
         retraction = self.reversals.of(stated)
         others = [choice.reply] if choice else [*self.replies.answered_by(stated), *self.replies.to(stated)]
         others += self.replies.second_thoughts(stated)
-        shown = [quoted, *(passage(conversation, one) for one in [*others, retraction] if one)]
+        answered = bool(others)
+        if not choice:
+            others = [one for one in others if one.number < stated.number or not self._was_overtaken(one)]
+        outcome = None if retraction else self.sequels.last_word(quoted)
+        if outcome and any(one.turn is outcome.turn for one in others):
+            outcome = None
+        shown = [quoted, *(passage(conversation, one) for one in [*others, retraction, outcome] if one)]
         quotes = evidence.quote(conversation, [one for one in [stated, retraction, *point.sentences] if one])
         kind = "ruled_out" if retraction else kinds.classify(conversation, point, best, self.weights)
-        if kind == "open_question" and stated.turn.role == "user" and stated.asks and others:
+        if kind == "open_question" and stated.turn.role == "user" and stated.asks and answered:
             return None  # it was answered
         return Item(
             kind=kind,
@@ -54,6 +65,7 @@ class Writer:
             score=round(score, 3),
             evidence=quotes,
             said=_exchange(shown),
+            last_mention=self.sequels.last_mention(quoted, max((one.last for one in shown), key=_number)),
         )
 
     def clearest(self, point: Cluster) -> Ranked | None:
@@ -61,9 +73,10 @@ class Writer:
 
         def appeal(member: Ranked) -> float:
             measures = member.measures
-            return probability(measures["substance"]) * probability(measures["clarity"]) * float(member.chance**0.7)
+            put = probability(measures["substance"]) * probability(measures["clarity"]) * float(member.chance**0.7)
+            return put * (1 + LATER_IS_BETTER * measures["late"])
 
-        members = [one for one in point.members[:6] if _quotable(one.sentence)]
+        members = [one for one in point.members[:6] if self._can_quote(one.sentence)]
         standing = [one for one in members if not self.reversals.of(one.sentence)]
         if members and members[0] not in standing:
             standing = [one for one in standing if one.sentence.number > members[0].sentence.number]
@@ -72,6 +85,29 @@ class Writer:
             return first  # the agent's later words only repeat the user's
         declared = [one for one in standing[:3] if one.sentence in self.conversation.declared]
         return max(declared or standing or members, key=appeal, default=None)
+
+    def _can_quote(self, sentence: Sentence) -> bool:
+        """A passing remark is quoted only with what became of it."""
+        if not _quotable(sentence) or self.replies.is_echo(sentence):
+            return False
+        if sentence in self.conversation.choices or self.reversals.of(sentence):
+            return True
+        quoted, sequels = passage(self.conversation, sentence), self.sequels
+        if sequels.is_superseded(quoted):
+            return False
+        if sentence in self.conversation.declared or not sequels.is_passing(quoted):
+            return True
+        replies = self.replies.to(sentence)
+        if reports_trouble(quoted.text):  # "yes, fix it" does not say that it was
+            replies = [one for one in replies if stance(one.turn) == "objection"]
+        return bool(replies or sequels.last_word(quoted))
+
+    def _was_overtaken(self, reply: Sentence) -> bool:
+        return self.sequels.is_passing(passage(self.conversation, reply))
+
+
+def _number(sentence: Sentence) -> int:
+    return sentence.number
 
 
 def _instructs(quoted: Passage) -> bool:

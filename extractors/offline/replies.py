@@ -5,11 +5,14 @@ from bisect import bisect
 from extractors.offline.conversation import Conversation
 from extractors.offline.pasted import is_typed
 from extractors.offline.sentences import Sentence
+from extractors.offline.sequels import reports_trouble, tells_of_change
 from extractors.offline.structure import stance
 
 RELATED = 0.15  # the likeness from which a sentence speaks of the same thing
 SAME_MATTER = 0.3
 SHORT_TERMS = 8
+MIN_SHARED = 2
+SHORT_MESSAGE = 6  # sentences
 _SECOND_THOUGHTS = {"concession", "dropped", "contrast"}
 
 
@@ -23,6 +26,16 @@ class Replies:
     def to(self, sentence: Sentence) -> list[Sentence]:
         """The other side's reply."""
         return self._agents(sentence) if sentence.turn.role == "user" else self._users(sentence)
+
+    def is_echo(self, sentence: Sentence) -> bool:
+        """The user repeats the agent's words, as one does to question them."""
+        turn = sentence.turn
+        if turn.role != "user" or turn.via == "answer" or len(sentence.terms) < 4:
+            return False
+        position = bisect(self._spoken, sentence.turn_number - 1)
+        recent = (self.conversation.by_turn[number] for number in self._spoken[max(position - 4, 0) : position])
+        words = sentence.text.strip("\"“”'. ")
+        return any(one.turn.role != "user" and words in one.text for said in recent for one in said)
 
     def answered_by(self, sentence: Sentence) -> list[Sentence]:
         """The agent's words that a user's assent or objection needs in order to mean anything."""
@@ -67,17 +80,31 @@ class Replies:
         for message in reversed(messages):
             if nearest := self._nearest(sentence, message):
                 return opening + nearest
-        return messages[-1][:1]
+        # With no words in common, a message answers only by coming at once or by saying that the work is done.
+        first = messages[-1][0]
+        at_once = first.turn_number - sentence.turn_number <= 2
+        return [first] if sentence.asks or at_once or tells_of_change(first.text) else []
 
     def _users(self, sentence: Sentence) -> list[Sentence]:
         later = self._after(sentence)
         number = next((number for number in later if self.conversation.turns[number].role == "user"), None)
         if number is None:
             return []
-        typed = list(filter(is_typed, self._whole(number)))
-        nearest = self._nearest(sentence, typed)
-        direct = number == later[0] or stance(self.conversation.turns[number]) == "objection"
-        return (typed[:1] if direct else []) + nearest
+        said = self._whole(number)
+        typed = [one for one in said if is_typed(one) and not self.is_echo(one)]
+        attitude, direct = stance(self.conversation.turns[number]), number == later[0]
+        if any(self.is_echo(one) and one.terms <= sentence.terms for one in said):
+            return typed[:2]
+        if attitude == "objection":
+            nearest = self._nearest(sentence, typed)
+            return typed[:1] + nearest if direct or nearest else []
+        # A question or a report of trouble opens another matter, which would look unanswered here.
+        remarks = [one for one in typed if "?" not in one.text and not reports_trouble(one.text)]
+        nearest = self._nearest(sentence, remarks, RELATED if direct else SAME_MATTER)
+        # A bare yes answers what the message asked, which in a long one may be something else.
+        brief = len(self.conversation.by_turn[sentence.turn_number]) <= SHORT_MESSAGE
+        agrees = direct and attitude == "assent" and (brief or sentence.asks or sentence.turn.role == "plan")
+        return (typed[:1] if agrees else []) + nearest
 
     def _after(self, sentence: Sentence) -> list[int]:
         return self._spoken[bisect(self._spoken, sentence.turn_number) :]
@@ -89,5 +116,5 @@ class Replies:
         def likeness(other: Sentence) -> float:
             return self.conversation.likeness(sentence.terms, other.terms)
 
-        best = max(others, key=likeness, default=None)
+        best = max((one for one in others if len(one.terms & sentence.terms) >= MIN_SHARED), key=likeness, default=None)
         return [best] if best and likeness(best) >= least else []

@@ -57,7 +57,9 @@ def as_conversation(excerpts: Iterable[Item]) -> list[Item]:
         last = joined[-1] if joined else None
         if last and last.at_risk and item.at_risk and any(said in last.exchange for said in item.exchange):
             said = [*last.exchange, *(each for each in item.exchange if each not in last.exchange)]
-            joined[-1] = last.model_copy(update={"said": sorted(said, key=lambda each: each.line)})
+            said.sort(key=lambda each: each.line)
+            mention = max(filter(None, (last.last_mention, item.last_mention)), default=None)
+            joined[-1] = last.model_copy(update={"said": said, "last_mention": mention})
         else:
             joined.append(item)
     return joined

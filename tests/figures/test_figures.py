@@ -13,8 +13,8 @@ import pytest
 import recovery
 
 EXTRACTION = {
-    "core_recall": 0.60,
-    "precision": 0.50,
+    "core_recall": 0.64,
+    "precision": 0.52,
     "by": 0.70,
     "kind": 0.76,
     "quotes_verbatim": 1,

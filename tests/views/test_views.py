@@ -132,6 +132,13 @@ def test_words_from_much_later_do_not_pass_for_a_reply(render):
     assert '"No, undo that." (later, line 300)' in render(report([found]))
 
 
+@pytest.mark.parametrize("render", VIEWS)
+def test_an_excerpt_says_where_its_subject_went_on(render):
+    found = excerpt("Use Redis.")
+    found.last_mention = 300
+    assert '"Use Redis." (not the last word: see line 300)' in render(report([found]))
+
+
 @pytest.mark.parametrize("render", [VIEWS[0], render_handoff])
 def test_a_reply_that_two_excerpts_share_is_quoted_once(render):
     text = render(report([excerpt("One.", reply="Neither."), excerpt("Two.", reply="Neither.")]))
