@@ -70,6 +70,9 @@ def _sessions() -> dict[str, Any]:
         "triage": _object("Triage", sessions=list[row], estimate=cost | None, problems=problems),
         "index": _object("Index", recovery.Summary, found=int, waiting=list[str], spend=_SPENDING["spend"]),
         "search": recovery.SearchResults,
+        "resume": _object(
+            "Resume", session=str, agent=str, folder=str, command=list[str], environment=dict[str, str], handoff=str
+        ),
         "show": _object("ShownSession", Report, items=list[linked])
         | _object("ShownItem", session=session, item=linked)
         | _object("ShownPassage", session=session, passage=Passage)

@@ -4,6 +4,7 @@ EVERYDAY = "Start here"
 GROUPS = {
     EVERYDAY: {
         "setup": "find your agents, choose who reads, install and index",
+        "resume": "go on with the dead session's work in a new one",
         "search": "search the decisions and conversations of earlier sessions",
         "boot": "print what a new session needs to know of this project",
         "index": "store and index every agent's sessions",

@@ -31,6 +31,8 @@ PROGRAMS = (
     AgentProgram("gemini", "Gemini CLI"),
     AgentProgram("opencode", "OpenCode"),
 )
+# By name, the title of each agent that `recover resume` can start.
+RESUMABLE = {program.name: program.title for program in PROGRAMS} | {"copilot": "Copilot CLI"}
 
 
 def program_of(title: str) -> AgentProgram | None:

@@ -1,10 +1,10 @@
-"""The handoffs that `close` saves. Boot imports this, so it imports next to nothing.
+"""The handoffs that `close` and `resume` save. Boot imports this, so it imports next to nothing.
 
 A file's first line names its session, if it has one, and the tombstones that were in force when it was written.
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
@@ -16,17 +16,33 @@ from recovery.core.ids import digest
 from recovery.core.locks import locked
 
 _RECENT_FILES = 20
+_RESUMED = "resume_"
 _HEADER = re.compile(rb"<!-- session: (\w*); after: ([\w ]*) -->")
 
 
 def save(project: str, session: str, text: str, tombstones: Iterable[str]) -> Path:
     """Never over another handoff: the second of a minute ends in _2."""
-    header = f"<!-- session: {session}; after: {' '.join(tombstones)} -->"
     stem = f"session_{datetime.now().astimezone():%Y%m%d_%H%M}"
     with locked("handoffs"):
         path = _free_path(project, stem)
-        write_atomically(path, f"{header}\n{text}\n".encode(errors="replace"))
+        write_atomically(path, _content(session, text, tombstones))
     return path
+
+
+def save_for_resume(session: str, texts: Mapping[str, str], tombstones: Collection[str]) -> list[Path]:
+    """Write `texts`, by file name, as all that is in a folder of the session's own: an agent is let into it."""
+    with locked("handoffs"):
+        folder = handoffs_folder(_RESUMED + session)
+        for earlier in list(folder.iterdir()):
+            if earlier.name not in texts:
+                delete(earlier)
+        for name, text in texts.items():
+            write_atomically(folder / name, _content(session, text, tombstones))
+    return [folder / name for name in texts]
+
+
+def _content(session: str, text: str, tombstones: Iterable[str]) -> bytes:
+    return f"<!-- session: {session}; after: {' '.join(tombstones)} -->\n{text}\n".encode(errors="replace")
 
 
 def move(former: str, project: str) -> None:
@@ -69,6 +85,10 @@ def forget_project(project: str) -> None:
         for folder in list(home_path().glob("handoffs/*")):
             if folder.name == project:
                 delete(folder)
+
+
+def forget_resumed(session: str) -> None:
+    forget_project(_RESUMED + session)
 
 
 def _order(path: Path) -> list[int]:

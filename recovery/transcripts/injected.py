@@ -15,9 +15,12 @@ REQUEST_MARK = "[recover: as you go]"
 _OWN_REQUEST = re.compile(
     r"\s*(?:Stop hook feedback:[^\n]*\n[^\n]{0,500}?|<hook_prompt[^<>]*>\s*)?" + re.escape(REQUEST_MARK)
 )
+# Around the prompt with which `recover resume` opens a session.
+OPENING_MARK, OPENING_END = "[recover: resume]", "[recover: end]"
 # Gemini escapes the angle brackets in a hook's context, and wraps it.
 _RECALLED = re.compile(
     r"<recover-memory>.*?(?:</recover-memory>|\Z)|<hook_context>\s*&lt;recover-memory&gt;.*?(?:</hook_context>|\Z)"
+    rf"|{re.escape(OPENING_MARK)} I ran .{{0,10000}}?{re.escape(OPENING_END)}"
     r"|<!-- recover:generated [0-9a-f]{12} -->.*?(?:<!-- recover:end -->(?!\S)|\Z)",  # a generated page
     re.DOTALL,
 )

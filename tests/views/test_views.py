@@ -76,7 +76,7 @@ def test_the_report_gives_verdict_ending_reasons_and_commands():
     assert re.search(r"In flight +`pytest` \(no result\)", text)
     assert "Already written down (1): docs/schema.md:16" in text
     assert "Sort findings" not in text
-    assert "recover show a41f0000 --handoff | claude" in text
+    assert re.search(r"Next\n  recover resume a41f0000 +# go on in a new Claude Code session", text)
     assert "claude --resume 7c1e" in text
 
 

@@ -60,6 +60,7 @@ def _purge(forgotten: Forgotten) -> None:
     )
     for session in doomed:
         forget_answers(session)
+        handoffs.forget_resumed(session)
         records.revise(session, None)
     for session, eraser in erasers.items():
         if eraser.record() != records.load(session):  # answers bought since an earlier erasure never saw the words

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from recovery.core import labels
-from recovery.core.agent_programs import program_of
+from recovery.core.agent_programs import RESUMABLE, program_of
 from recovery.core.text import clip, columns, listing, one_line, pad, plural, prose, wrap
 from recovery.views import words
 from recovery.views.terminal import excerpts
@@ -25,7 +25,6 @@ CONTEXT_TURNS = 4
 
 _TONES: dict[str, Tone] = {"recover": "red", "discard": "green", "unsure": "yellow"}
 # Each agent's way of taking a prompt on standard input.
-_FRESH_AGENT = {"codex": "codex exec -", "gemini": "gemini"}
 
 
 @runtime_checkable
@@ -218,11 +217,13 @@ def _written_back(report: Report, style: Style) -> list[str]:
 def _next_steps(report: Report, style: Style, *, full: bool = False) -> list[str]:
     session = report.session
     name = labels.short(session.id)
-    agent = _FRESH_AGENT.get(session.format, "claude")
     steps = []
     stored = not report.forgotten  # only then does its id name anything
     if stored and (report.verdict != "discard" or session.ending != "finished"):
-        steps.append((f"recover show {name} --handoff | {agent}", "start afresh from here"))
+        if session.agent in RESUMABLE.values():
+            steps.append((f"recover resume {name}", f"go on in a new {session.agent} session"))
+        else:
+            steps.append((f"recover resume {name} --with claude", "go on there, or name another agent"))
     if session.resume_command:
         steps.append((one_line(session.resume_command), "or try the old session" if steps else "reopen the session"))
     if stored and report.items and not full:

@@ -1,0 +1,80 @@
+"""Store a session, put its handoff in a private file, and work out the command that goes on from it."""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+from recovery import pipeline
+from recovery.agents.resume import commands
+from recovery.agents.resume.commands import Launch
+from recovery.agents.resume.opening import opening_prompt
+from recovery.core import labels
+from recovery.core.agent_programs import RESUMABLE
+from recovery.core.config import load_config
+from recovery.core.errors import ForgottenError, RecoverError, UsageError
+from recovery.core.options import Options
+from recovery.memory import corrections
+from recovery.memory.backlog import unread_part
+from recovery.stages.read import Opened
+from recovery.store import handoffs, tombstones
+from recovery.store.record import Record
+from recovery.store.report import Report
+from recovery.views.markdown.conversation import render_conversation
+from recovery.views.markdown.handoff import render_handoff
+
+
+def store(opened: Opened, options: Options, warn: Callable[[str], None]) -> Record:
+    """Record the session offline, and give it as `show` has it: reviewed, and without what was forgotten."""
+    recorded = pipeline.run(opened, options)
+    report = opened.noted(recorded.report)
+    if recorded.failure:
+        raise recorded.failure
+    if report.forgotten:
+        raise ForgottenError("This session was forgotten, so it has no handoff. Name another: recover resume ID")
+    for line in (*report.problems, *report.notes):
+        warn(line)
+    if report.doc:
+        raise UsageError("This is an imported doc, not a session. `recover triage` lists the sessions.")
+    return corrections.find(report.session.id)[0]
+
+
+def prepare(record: Record, agent: str | None, workspace: Path | None, budget: int, goal: str) -> Launch:
+    """The files come first, so that an error about the agent or the folder can name the handoff."""
+    report, stones = record.report, [entry.id for entry, _ in tombstones.in_force().stones]
+    tokens = 0 if load_config().reading == "never" else unread_part(record)[0]
+    texts = {"handoff.md": render_handoff(report, budget, goal)}
+    if tokens:
+        texts["conversation.md"] = render_conversation(record.turns)
+    path, *more = handoffs.save_for_resume(record.id, texts, stones)
+    try:
+        agent, folder = _agent(report, agent), _folder(report, workspace)
+    except RecoverError as error:
+        raise RecoverError(f"{error} The handoff is in {path}") from error
+    prompt = opening_prompt(agent, record.id, path, next(iter(more), None), tokens)
+    return Launch(agent, commands.command(agent, prompt, path.parent), folder, path)
+
+
+def _agent(report: Report, named: str | None) -> str:
+    own, installed = report.session.agent, commands.installed()
+    agent = named or next((name for name, title in RESUMABLE.items() if title == own), None)
+    if agent and agent in installed:
+        return agent
+    problem = f"`{agent}` is not on the PATH" if agent else f"This session is from {own}, which recover cannot start"
+    if not installed:
+        raise RecoverError(f"{problem}. Install one of {', '.join(RESUMABLE)}, or give any agent the file.")
+    raise RecoverError(f"{problem}. Go on in another agent: `{_again(report)} --with {installed[0]}`.")
+
+
+def _folder(report: Report, named: Path | None) -> Path:
+    """Never a guess: another checkout of the project may well be on another branch."""
+    root = report.project.root if report.project else ""
+    folder = str(named or report.session.cwd or root)
+    if folder and Path(folder).is_dir():
+        return Path(folder).absolute()
+    problem = f"The folder {folder} is gone" if folder else "The session names no folder"
+    other = shlex.quote(root) if root and Path(root).is_dir() else "DIR"
+    raise RecoverError(f"{problem}. Say where to go on: `{_again(report)} --workspace {other}`.")
+
+
+def _again(report: Report) -> str:
+    return f"recover resume {labels.short(report.session.id)}"
