@@ -44,7 +44,7 @@ def test_help_lists_every_command_and_explains_one(cli):
     listing = cli("help").out
     assert all(f"\n  {name} " in listing.replace("  recover ", "  ") for name in COMMANDS)
     opening = listing.partition("After a crash:\n  triage")[0]
-    assert re.findall(r"^  recover (\w*)", opening, re.MULTILINE) == ["", "setup", "search", "boot", "index"]
+    assert re.findall(r"^  recover (\w*)", opening, re.MULTILINE) == ["", "setup", "resume", "search", "boot", "index"]
     assert opening.count("\n") < 24
     assert cli("help", "search") == cli("search", "--help")
     assert cli("help", "search").out.startswith("Usage: recover search")
