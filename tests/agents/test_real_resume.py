@@ -29,21 +29,33 @@ READS = {
     "codex": lambda path: Call(
         "exec", f"text(await tools.exec_command({json.dumps({'cmd': shlex.join(['cat', path])})}))"
     ),
+    "copilot": lambda path: Call("view", {"path": path}),
     "gemini": lambda path: Call("read_file", {"file_path": path}),
 }
-TRANSCRIPTS = {"claude": ".claude/projects", "codex": ".codex/sessions", "gemini": ".gemini/tmp"}
+TRANSCRIPTS = {
+    "claude": ".claude/projects",
+    "codex": ".codex/sessions",
+    "gemini": ".gemini/tmp",
+    "copilot": ".copilot/session-state",
+}
 # What a terminal answers when a program asks for the cursor's place, and for its kind.
 TERMINAL = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"\x1b[?1;2c"}
 
 
 def used_before(agent, api, home, repo, tmp_path):
     """The environment of a user who has signed in and trusted the project, and granted nothing else."""
+    if not (launcher := tmp_path / "bin" / agent).exists():
+        launcher.symlink_to(Path(os.environ[INSTALL_VARIABLE], "node_modules/.bin", agent).resolve(strict=True))
     if agent == "opencode":
         provider = {"options": {"baseURL": f"{api.url}/v1", "apiKey": "dummy"}, "models": {"mock": {}}}
         settings = {"model": "anthropic/mock", "provider": {"anthropic": provider}, "autoupdate": False}
         write(home / ".config/opencode/opencode.json", settings)
-        (tmp_path / "bin/opencode").symlink_to(Path(os.environ[INSTALL_VARIABLE], "node_modules/.bin/opencode"))
         return {"OPENCODE_DISABLE_MODELS_FETCH": "1"}
+    if agent == "copilot":
+        write(home / ".copilot/config.json", {"trustedFolders": [str(repo.root)]})
+        provider = {"BASE_URL": api.url, "TYPE": "anthropic", "API_KEY": "dummy"}
+        variables = {"COPILOT_OFFLINE": "true", "COPILOT_MODEL": "claude-sonnet-4"}
+        return variables | {f"COPILOT_PROVIDER_{name}": value for name, value in provider.items()}
     Machine(agent, api, home, repo, tmp_path, installed=False)
     if agent == "claude":
         trusted = {str(repo.root): {"hasTrustDialogAccepted": True}}
@@ -83,7 +95,8 @@ def on_a_terminal(command, environment, folder, until):
 
 
 @pytest.mark.parametrize(
-    ("dead", "new"), [("claude", "codex"), ("codex", "claude"), ("claude", "gemini"), ("claude", "opencode")]
+    ("dead", "new"),
+    [("claude", "codex"), ("codex", "claude"), ("claude", "gemini"), ("claude", "opencode"), ("claude", "copilot")],
 )
 def test_the_handoff_of_a_killed_agent_reaches_the_model_of_another(dead, new, user_home, repo, tmp_path):
     def model(request):

@@ -60,6 +60,8 @@ def test_the_agent_gets_the_terminal_and_a_private_file(
     assert any(f"`{handoff}`" in word for word in seen["words"])
     if agent == "opencode":
         assert json.loads(seen["environment"]["OPENCODE_CONFIG_CONTENT"]) == {"instructions": [str(handoff)]}
+    elif agent == "claude":
+        assert seen["words"][1:] == ["--allowedTools", f"Read(/{handoff.parent}/**)"]
     elif agent != "codex":
         assert str(handoff.parent) in seen["words"]
     assert [stat.S_IMODE(path.stat().st_mode) for path in (handoff, handoff.parent)] == [0o600, 0o700]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -63,12 +64,18 @@ def installed() -> list[str]:
 def command(agent: str, prompt: str, readable: Path) -> list[str]:
     """An interactive session that opens with `prompt`, and may read the folder `readable` without asking."""
     return {
-        "claude": ["claude", prompt, "--add-dir", str(readable)],  # the flag would take a later prompt for a folder
+        "claude": ["claude", prompt, "--allowedTools", _claude_rule(readable)],  # the flag would swallow a later prompt
         "codex": ["codex", prompt],  # its sandbox limits writing, not reading
         "gemini": ["gemini", "--include-directories", str(readable), "--prompt-interactive", prompt],
         "opencode": ["opencode", "--prompt", prompt],
         "copilot": ["copilot", "--add-dir", str(readable), "--interactive", prompt],
     }[agent]
+
+
+def _claude_rule(folder: Path) -> str:
+    """Not --add-dir, which also allows writing, and opens on a question whose default is to exit."""
+    path = re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", folder.as_posix())
+    return f"Read(/{path}/**)"  # a rule's absolute path starts with two slashes
 
 
 def _opencode_environment(handoff: Path, present: str | None) -> dict[str, str]:
