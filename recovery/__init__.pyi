@@ -28,6 +28,7 @@ from .operations.forget.removal import allow_again as allow_again
 from .operations.forget.removal import forget as forget
 from .operations.forget.removal import forget_project as forget_project
 from .operations.index.run import index as index
+from .operations.linking import link as link
 from .operations.review import confirm as confirm
 from .operations.review import correct as correct
 from .operations.review import dismiss as dismiss

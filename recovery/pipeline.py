@@ -1,6 +1,6 @@
 """What happens to a session, stage by stage. The command, the API, the index's workers and the MCP tools all run this.
 
-    read ─► redact ─► inspect ─► recall ─► check ─► verdict ─┬─ discard ───────────────────────┬─► record ─► index
+    read ─► redact ─► inspect ─► recall ─► check ─► verdict ─┬─ discard ───────────────────────┬─► record ─► link ─► index
             (offline, fast, free)                            └─ else, if one is named: model ──┘
 
 `stages.read` does the first three, and gives the `Opened` session that each function here starts from.
@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from recovery.core.options import Options
 from recovery.stages.check import Locate, check, check_against
+from recovery.stages.link.linking import link
 from recovery.stages.model.stage import ModelStage, Plan
 from recovery.stages.read import Opened
 from recovery.stages.recall import recall
@@ -56,6 +57,14 @@ def read_closely(judged: Judged, model: ModelStage, options: Options) -> Judged:
     return verdict(checked, options.threshold)
 
 
+def linked(report: Report, model: ModelStage) -> Report:
+    """Have the `model` hold a recorded session's new points against the project's others. A backlog is linked as a whole."""
+    if not report.project or report.forgotten or report.extractor == "offline" or not report.complete:
+        return report
+    problems = link(report.project.key, model, [report.session.id]).problems
+    return report.model_copy(update={"problems": problems, "complete": not problems})
+
+
 def index(session: str) -> list[str]:
     """Make a recorded session searchable, and return notes for the user. Left out, the next search does it.
 
@@ -70,8 +79,10 @@ def index(session: str) -> list[str]:
 
 
 def recover(opened: Opened, options: Options, stage: ModelStage | None = None) -> Report:
-    """`run`, for its report. Pass one `stage` for many sessions, and they share its budget."""
-    return opened.noted(run(opened, options, stage or ModelStage.open(options)).report)
+    """`run`, and then `linked`. Pass one `stage` for many sessions, and they share its budget."""
+    model = stage or ModelStage.open(options)
+    report = run(opened, options, model).report
+    return opened.noted(linked(report, model) if model else report)
 
 
 def triage(opened: Opened, options: Options) -> Report:

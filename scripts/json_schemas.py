@@ -17,6 +17,7 @@ from pydantic.json_schema import GenerateJsonSchema
 import recovery
 from extractors.turns import Turn
 from recovery import Item, Report, ledger, logbook
+from recovery.memory.link_log import Link
 from recovery.store import archive, log, record_file, reviews, tombstones
 from recovery.store.doc import DocInfo
 from recovery.store.passages import Passage
@@ -54,7 +55,13 @@ def _outputs() -> dict[str, tuple[str, Any]]:
         ),
         "review": (
             "`recover confirm`, `correct` and `dismiss`, with `--json`",
-            _holding(item=Item, entry=logbook.Entry, task=ledger.Task, notice=_object("Notice", id=str, text=str)),
+            _holding(
+                item=Item,
+                entry=logbook.Entry,
+                task=ledger.Task,
+                link=_link(),
+                notice=_object("Notice", id=str, text=str),
+            ),
         ),
         "version": ("`recover --version --json`", _object("Version", version=str)),
         "error": ("any command that stops at an error, with `--json`", _object("Error", error=str)),
@@ -78,8 +85,13 @@ def _sessions() -> dict[str, Any]:
         | _object("ShownPassage", session=session, passage=Passage)
         | _object("Handoff", session=str, handoff=str)
         | _holding(doc=_object("Doc", DocInfo, id=str, path=str, title=str, text=str))
-        | _holding(entry=logbook.Entry, task=ledger.Task),
+        | _holding(entry=logbook.Entry, task=ledger.Task, link=_link()),
+        "link": _object("Links", links=list[_link()]),
     }
+
+
+def _link() -> Any:
+    return _object("Link", Link, later_statement=str, earlier_statement=str)
 
 
 def _continuity() -> dict[str, Any]:

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from extractors.llm.answer import Answer
 from extractors.llm.asking import parse
 from extractors.llm.budget import Spend, input_tokens
+from extractors.llm.linking import Links
 from extractors.llm.model import Reply, Request, Usage
 from extractors.llm.narrative import Story
 from extractors.llm.prices import Price
@@ -16,7 +17,8 @@ from extractors.llm.review_request import Review
 ANSWER_TOKENS = 4000
 SECOND_ROUND = Usage(7000, 1000)
 
-_SHAPES: dict[str, type[BaseModel]] = {shape.__name__: shape for shape in (Answer, Review, Story)}
+_SHORT = (Review.__name__, Links.__name__)
+_SHAPES: dict[str, type[BaseModel]] = {shape.__name__: shape for shape in (Answer, Review, Links, Story)}
 
 
 def is_second_round(request: Request) -> bool:
@@ -31,7 +33,7 @@ def validate(request: Request, reply: Reply) -> None:
 def estimate(requests: Sequence[Request], price: Price | None) -> Spend:
     """Of these requests, and of the second round if it is still to come."""
     usages = [
-        Usage(input_tokens(request), SECOND_ROUND.output_tokens if is_second_round(request) else ANSWER_TOKENS)
+        Usage(input_tokens(request), SECOND_ROUND.output_tokens if request.schema["title"] in _SHORT else ANSWER_TOKENS)
         for request in requests
     ]
     if any(request.schema["title"] == Answer.__name__ for request in requests):

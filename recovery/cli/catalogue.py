@@ -25,6 +25,7 @@ GROUPS = {
         "confirm": "vouch for an item, or ratify an agent's decision",
         "correct": "restate an item in your own words",
         "dismiss": "hide an item, a log entry, a task or a notice",
+        "link": "list what replaced what and the disputes, or link two points",
         "forget": "remove a session, an item or a project from disk for good",
         "export": "write the store to one portable file",
         "import": "merge in the exports of other machines",

@@ -7,13 +7,16 @@ from recovery.cli.flags import Decorator
 from recovery.cli.output import DONE, print_json, print_text, style
 from recovery.core.labels import short
 from recovery.memory.ledger import Task
+from recovery.memory.link_log import Link
 from recovery.memory.logbook import Entry
+from recovery.operations.linking import with_sides
 from recovery.operations.review import Amended, Notice
 from recovery.views.terminal.items import render_reviewed, review_heading
+from recovery.views.terminal.links import link_json, link_lines
 from recovery.views.terminal.logged import entry_json, entry_lines, task_lines
 
 id_argument: Decorator = click.argument(
-    "id", help="the id of an item, a log entry, a task or a line of the brief; its start is enough"
+    "id", help="the id of an item, a log entry, a task, a link or a line of the brief; its start is enough"
 )
 
 
@@ -27,11 +30,14 @@ def finish(target: Amended, review: str, *, as_json: bool) -> int:
     return DONE
 
 
-def _show(target: Entry | Task | Notice, as_json: bool, heading: list[str]) -> None:
+def _show(target: Entry | Task | Notice | Link, as_json: bool, heading: list[str]) -> None:
     if isinstance(target, Entry):
         shown, lines = {"entry": entry_json(target)}, entry_lines(target, style())
     elif isinstance(target, Task):
         shown, lines = {"task": target._asdict()}, task_lines(target, style())
+    elif isinstance(target, Link):
+        link = with_sides(target)
+        shown, lines = {"link": link_json(link)}, link_lines(link, style())
     else:
         text = f"{target.text} (in the brief only: nothing is deleted, and items and tasks stay)"
         shown, lines = {"notice": target._asdict()}, style().row("Notice", text, margin=short(target.id))

@@ -53,11 +53,14 @@ def corrected(record: Record, workspace: Workspace | None = None, threshold: flo
             return record
         standing = _standing(record, workspace)
     except StoreError as error:
-        standing, problems = [(item, None) for item in record.report.items], [f"Corrections not applied: {error}"]
+        standing, problems = [(item, None) for item in record.report.points], [f"Corrections not applied: {error}"]
     report = record.report.model_copy(update={"problems": record.report.problems + problems})
     report.complete = report.complete and not problems
     shown = [item for item, _ in standing if item.review != "dismissed"]
-    report.items = sorted(shown, key=lambda item: item.review is None)
+    settled = {item.id for item in report.points[len(report.items) :]} - {item.id for item in shown if item.review}
+    report.items = sorted((item for item in shown if item.id not in settled), key=lambda item: item.review is None)
+    if report.reading:
+        report.reading = report.reading.model_copy(update={"settled": [item for item in shown if item.id in settled]})
     report.verdict, report.reason = judge(report.items, report.problems + report.doubts, threshold)
     if standing and not shown and report.verdict == "discard":
         report.reason = "every point was dismissed"
@@ -109,9 +112,9 @@ def _review(item_id: str, word: Literal["confirmed", "corrected", "dismissed"], 
 
 def _standing(record: Record, workspace: Workspace | None) -> list[tuple[Item, Review | None]]:
     """Every item as it now stands, the dismissed too, with the review that made it so."""
-    standing: dict[str, tuple[Item, Review | None]] = {item.id: (item, None) for item in record.report.items}
+    standing: dict[str, tuple[Item, Review | None]] = {item.id: (item, None) for item in record.report.points}
     unchecked = []
-    for review, match in reviews.attach(reviews.by_session().get(record.id, []), record.report.items):
+    for review, match in reviews.attach(reviews.by_session().get(record.id, []), record.report.points):
         key = match.id if match else review.item.id
         while not match and key in standing:  # a later extraction gave its id to another point
             key = digest(key)

@@ -1,40 +1,46 @@
-"""Works out what replaced or answered what in a project: among its sessions, in its log, and between the two."""
+"""Fills the tables of a project's entries and links."""
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from extractors.terms import terms
 from recovery.memory import events, log_table
-from recovery.memory.entries import RULES, Entry, replay_entries
+from recovery.memory.entries import Entry, replay_entries
+from recovery.memory.link_log import replay_links
+from recovery.memory.outcomes import outcomes
 from recovery.memory.points import Point
+from recovery.memory.positions import Position
 from recovery.memory.supersession import Statement, pair
 from recovery.workspace.contrast import choices
 
 
 def relink(rows: sqlite3.Connection, project: str) -> None:
     """Make a project's entries and links again, from its lines of the log and its points."""
-    changes = rows.execute("SELECT sessions_changed FROM unlinked WHERE project = ?", (project,)).fetchall()
-    if not changes:  # another process came first
+    if not rows.execute("DELETE FROM unlinked WHERE project = ?", (project,)).rowcount:  # another process came first
         return
-    sessions_changed = (1,) in changes
-    logged = replay_entries(log_table.lines(rows, project, events.LOGGED, events.AMENDMENT))
+    lines = log_table.lines(rows, project, events.LOGGED, events.AMENDMENT, events.LINK)
+    logged = replay_entries(lines)
     _store_entries(rows, project, list(logged.values()))
     entries = [entry for entry in logged.values() if entry.review != "dismissed"]
-    bodies = rows.execute("SELECT body FROM points WHERE project = ?", (project,))
-    points: list[Point] = [json.loads(body) for (body,) in bodies] if entries or sessions_changed else []
+    bodies = rows.execute("SELECT body FROM points WHERE project = ? AND trusted = 1", (project,))
+    points: list[Point] = [json.loads(body) for (body,) in bodies] if lines else []
 
-    rows.execute("DELETE FROM links WHERE project = ? AND (? OR NOT among_sessions)", (project, sessions_changed))
-    if sessions_changed and project:  # sessions with no project have nothing to do with each other
-        _store_links(rows, project, pair(map(Statement.of, points)), among_sessions=True)
-    retired = {old for (old,) in rows.execute("SELECT old FROM links WHERE project = ?", (project,))}
-    across = _across(
-        [entry for entry in entries if not entry.superseded_by and not entry.pending],
-        [point for point in points if point["id"] not in retired],
+    in_force = [entry for entry in entries if not entry.pending]
+    positions = {each.id: each for each in (*map(Position.of_point, points), *map(Position.of_entry, in_force))}
+    links = replay_links(lines, positions.values())
+    judged = {(link.earlier, link.later) for link in links}
+    retired = {old: new for old, new in _reversed_in_words(in_force, positions).items() if (old, new) not in judged}
+    retired |= {entry.id: entry.superseded_by for entry in entries if entry.superseded_by}
+    gives_way, disputes = outcomes(links, positions, retired)
+
+    for table in ("every_link", "links", "disputes"):
+        rows.execute(f"DELETE FROM {table} WHERE project = ?", (project,))
+    rows.executemany(
+        "INSERT INTO every_link VALUES (?, ?, ?)", ((project, link.id, json.dumps(link)) for link in links)
     )
-    in_log = {entry.id: entry.superseded_by for entry in entries if entry.superseded_by}
-    _store_links(rows, project, across | in_log, among_sessions=False)
-    rows.execute("DELETE FROM unlinked WHERE project = ?", (project,))
+    rows.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", ((project, old, *new) for old, new in gives_way.items()))
+    rows.executemany("INSERT INTO disputes VALUES (?, ?, ?)", ((project, *pair) for pair in disputes.items()))
 
 
 def forbidden_terms(kind: str, text: str, rejected: Sequence[str] = ()) -> str:
@@ -43,22 +49,15 @@ def forbidden_terms(kind: str, text: str, rejected: Sequence[str] = ()) -> str:
     return " ".join(terms(" ".join((text, *rejected)))) if forbids else ""
 
 
-def _across(entries: list[Entry], points: list[Point]) -> dict[str, str]:
-    """What the log reverses or answers in the sessions, and they in it."""
-    logged = [Statement(each.id, each.kind, each.text, each.time, "log") for each in entries]
-    logged = [each for each in logged if each.kind in (*RULES, "open_question")]
-    said = [
-        Statement.of(point)._replace(source="sessions")
-        for point in points
-        if point["trusted"] or point["kind"] == "open_question"
-    ]
-    if not logged or not said:
-        return {}
-    # Only the user undoes a logged rule, and a logged dead end stays until it is dismissed or replaced in the log.
-    rules = {each.id: each.kind for each in logged if each.kind in RULES}
-    users = {point["id"] for point in points if point["by"] == "user"}
-    links = pair([*logged, *said]).items()
-    return {old: new for old, new in links if old not in rules or (new in users and rules[old] != "ruled_out")}
+def _reversed_in_words(entries: list[Entry], positions: Mapping[str, Position]) -> dict[str, str]:
+    """The sessions' points that a later entry of the user's reverses in so many words, as "Use B instead of A" does."""
+    rules = [positions[entry.id] for entry in entries if not entry.superseded_by and positions[entry.id].is_users_rule]
+    points = [each for each in positions.values() if each.session and not each.is_open] if rules else []
+    said = (
+        Statement(each.id, each.kind, each.statement, each.time, "sessions" if each.session else "log", each.rejected)
+        for each in (*rules, *points)
+    )
+    return {old: new for old, new in pair(said).items() if positions[old].session} if points else {}
 
 
 def _store_entries(rows: sqlite3.Connection, project: str, entries: list[Entry]) -> None:
@@ -71,8 +70,3 @@ def _store_entries(rows: sqlite3.Connection, project: str, entries: list[Entry])
             forbids = forbidden_terms(entry.kind, entry.text) if in_force else ""
             rows.execute("REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", (project, entry.id, position, forbids, body))
     rows.executemany("DELETE FROM entries WHERE project = ? AND id = ?", ((project, key) for key in before))
-
-
-def _store_links(rows: sqlite3.Connection, project: str, links: dict[str, str], *, among_sessions: bool) -> None:
-    found = ((project, old, new, among_sessions) for old, new in links.items())
-    rows.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)", found)

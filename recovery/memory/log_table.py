@@ -60,6 +60,6 @@ def _replace(rows: sqlite3.Connection, name: str, entries: Iterable[log.Entry]) 
     old = set(rows.execute("SELECT * FROM log WHERE file = ?", (name,)))
     rows.executemany("DELETE FROM log WHERE file = ? AND line = ?", (row[:2] for row in old - new))
     rows.executemany("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", new - old)
-    rows.executemany("INSERT OR IGNORE INTO unlinked VALUES (?, 0)", {(row[-2],) for row in old ^ new})
+    rows.executemany("INSERT OR IGNORE INTO unlinked VALUES (?)", {(row[-2],) for row in old ^ new})
     named = {json.dumps(json.loads(row[-1]).get("session")) for row in old ^ new}
     rows.executemany("UPDATE sessions SET stamp = '' WHERE id = json_extract(?, '$')", ((each,) for each in named))

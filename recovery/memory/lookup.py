@@ -1,5 +1,8 @@
 """Finds what an id, or the start of one, names in the records."""
 
+import json
+from collections.abc import Iterable
+
 from extractors.schema import Item
 from recovery.core.encoding import encodable
 from recovery.core.errors import AmbiguousIdError, NotFoundError
@@ -27,7 +30,7 @@ def find_stored(id_or_prefix: str) -> tuple[Record, Item | Passage | None]:
         raise NotFoundError(f"The record that held {wanted!r} has just been removed.")
     if entry == session:
         return record, None
-    entries: list[Item | Passage] = [*record.report.items, *passages(session, record.turns)]
+    entries: list[Item | Passage] = [*record.report.points, *passages(session, record.turns)]
     return record, next((each for each in entries if each.id == entry), None)
 
 
@@ -37,6 +40,18 @@ def projects_with_entries_or_tasks() -> list[str]:
         return [
             key for (key,) in rows.execute("SELECT project FROM log UNION SELECT project FROM sessions WHERE has_todos")
         ]
+
+
+def projects_of(sessions: Iterable[str]) -> list[str]:
+    sync()
+    with database.reading() as rows:
+        query = "SELECT DISTINCT project FROM sessions WHERE project != '' AND id IN (SELECT value FROM json_each(?))"
+        return sorted(key for (key,) in rows.execute(query, (json.dumps(list(sessions)),)))
+
+
+def project_of_link(link: str) -> str:
+    with database.reading() as rows:
+        return str(rows.execute("SELECT max(project) FROM every_link WHERE id = ?", (link,)).fetchone()[0])
 
 
 def _resolve(prefix: str) -> tuple[str, str]:

@@ -57,4 +57,10 @@ class Point(TypedDict):
     branch: str
     time: str  # when it was said
     near: dict[str, float]  # the files edited around it, each with a closeness from 0 to 1
+    before: str
+    questions: list[str]
+    settled: bool  # a choice that nobody argued over, and that is not among its session's items
+    spans: list[list[Any]]  # where each of its quotes is: file, line, offset and length
     superseded_by: str | None
+    disputed_by: str | None  # what an agent or the repository says against the user's rule
+    repeats: int  # how many other points say the same, and are left out for it

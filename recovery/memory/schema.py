@@ -27,7 +27,7 @@ CREATE TABLE ids (session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE
 -- The sessions' items with reviews applied, and the logged entries with amendments applied.
 -- `forbids` holds the terms of one that rules something out.
 CREATE TABLE points (number INTEGER PRIMARY KEY, id TEXT, session TEXT REFERENCES sessions ON DELETE CASCADE,
-                     project TEXT, ended TEXT, trusted INTEGER, forbids TEXT, body TEXT);
+                     project TEXT, ended TEXT, trusted INTEGER, settled INTEGER, forbids TEXT, body TEXT);
 CREATE INDEX points_of_session ON points (session);
 CREATE INDEX points_of_project ON points (project, trusted, ended DESC, session DESC);
 CREATE INDEX points_that_forbid ON points (project, id, forbids) WHERE forbids != '';
@@ -36,9 +36,17 @@ CREATE TABLE places (point INTEGER REFERENCES points ON DELETE CASCADE, project 
 CREATE INDEX places_of_project ON places (project, place, weight);
 CREATE TABLE entries (project TEXT, id TEXT, position INTEGER, forbids TEXT, body TEXT, PRIMARY KEY (project, id));
 
--- What replaced or answered what. A project is unlinked from a write until its links are made again.
-CREATE TABLE links (project TEXT, old TEXT, new TEXT, among_sessions INTEGER, PRIMARY KEY (project, old));
-CREATE TABLE unlinked (project TEXT, sessions_changed INTEGER, PRIMARY KEY (project, sessions_changed));
+-- The log's links, attached to today's points, and what follows from them: `old` gives way to `new`, or is disputed.
+-- A project is unlinked from a write until these are made again.
+CREATE TABLE every_link (project TEXT, id TEXT, body TEXT);
+CREATE INDEX every_link_of_project ON every_link (project);
+CREATE TABLE links (project TEXT, old TEXT, new TEXT, relation TEXT, PRIMARY KEY (project, old));
+CREATE INDEX links_by_new ON links (project, new, relation);
+CREATE TABLE disputes (project TEXT, rule TEXT, against TEXT, PRIMARY KEY (project, rule));
+CREATE TABLE unlinked (project TEXT PRIMARY KEY);
+
+-- The meaning of a point's words, by their hash.
+CREATE TABLE vectors (text TEXT PRIMARY KEY, vector BLOB);
 
 -- The transcripts that indexing has read. Both are JSON, since a path need not be UTF-8.
 CREATE TABLE transcripts (path TEXT PRIMARY KEY, seen TEXT);

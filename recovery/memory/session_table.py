@@ -41,7 +41,7 @@ def rows_of(record: Record) -> Rows:
     report, project = record.report, record.report.project
     columns: dict[str, object] = {"native_id": report.session.native_id, "project": project.key if project else ""}
     columns |= {"root": project.root, "head": project.head} if project else {}
-    items = "".join(f" {item.id}" for item in report.items)
+    items = "".join(f" {item.id}" for item in report.points)
     prose = "".join(f" {passage.id}" for passage in passages(record.id, record.turns))
     if report.doc:
         return Rows(record.id, columns, items, prose)
@@ -67,13 +67,26 @@ def insert(database: sqlite3.Connection, rows: Rows, stamp: str) -> None:
     project = columns.get("project")
     for point in rows.points:
         rejected = [each["option"] for each in point["rejected"]]
-        forbids = forbidden_terms(point["kind"], point["statement"], rejected) if point["trusted"] else ""
-        row = point["id"], rows.id, project, columns["ended"], point["trusted"], forbids, json.dumps(point)
-        number = database.execute("INSERT INTO points VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        forbids = (
+            forbidden_terms(point["kind"], point["statement"], rejected)
+            if point["trusted"] and not point["settled"]
+            else ""
+        )
+        row = (
+            point["id"],
+            rows.id,
+            project,
+            columns["ended"],
+            point["trusted"],
+            point["settled"],
+            forbids,
+            json.dumps(point),
+        )
+        number = database.execute("INSERT INTO points VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
         places = ((number, project, _storable(place), weight) for place, weight in places_of_point(point).items())
         database.executemany("INSERT OR IGNORE INTO places VALUES (?, ?, ?, ?)", places)
     if rows.points:
-        database.execute("INSERT OR IGNORE INTO unlinked VALUES (?, 1)", (project,))
+        database.execute("INSERT OR IGNORE INTO unlinked VALUES (?)", (project,))
 
 
 def _storable(value: object) -> object:

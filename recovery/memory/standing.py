@@ -13,8 +13,10 @@ from recovery.core.home import home_path
 from recovery.core.sandbox import is_store_read_only
 from recovery.memory import database, events, log_table
 from recovery.memory.entries import Entry
+from recovery.memory.link_log import Link
 from recovery.memory.places import weigh
 from recovery.memory.points import Point, SessionFacts, Unread
+from recovery.memory.positions import Position
 from recovery.memory.sync import sync
 from recovery.store import log
 
@@ -39,8 +41,9 @@ def standing(project: str, *, fresh: bool = True) -> "Standing":
 def successors(project: str | None) -> dict[str, str]:
     """For each point or entry that no longer stands, the id of what replaced or answered it. None is every project."""
     sync(project)
+    query = "SELECT old, new FROM links WHERE relation != 'repeats' AND (?1 IS NULL OR project = ?1)"
     with database.reading() as rows:
-        return dict(rows.execute("SELECT old, new FROM links WHERE ?1 IS NULL OR project = ?1", (project,)))
+        return dict(rows.execute(query, (project,)))
 
 
 def last_stored_turn(session: str) -> str | None:
@@ -69,13 +72,50 @@ class Standing:
         entries = self._entries("1")
         return entries if dismissed else [entry for entry in entries if entry.review != "dismissed"]
 
-    def points(self, *, limit: int = -1) -> list[Point]:
-        """The sessions' points, the latest session's first."""
-        return self._points("trusted = 1 AND new IS NULL", limit=limit)
+    def points(self, *, limit: int = -1, settled: bool = False) -> list[Point]:
+        """The sessions' points, the latest session's first; and if asked, the choices `settled` without debate.
 
-    def every_point(self) -> list[Point]:
-        """The sessions' points, with those that were replaced."""
-        return self._points("trusted = 1")
+        Of several that repeat each other, one is given, with the count of the others.
+        """
+        return self._points("trusted = 1 AND new IS NULL AND settled <= ?", settled, limit=limit)
+
+    def every_point(self, *, settled: bool = False) -> list[Point]:
+        """The sessions' points, with those that were replaced, and each of those that repeat each other."""
+        return self._points("trusted = 1 AND settled <= ?", settled)
+
+    def positions(self) -> list[Position]:
+        """All that is in force: the points, settled choices too, and the entries that are not pending."""
+        entries = (Position.of_entry(entry) for entry in self.entries() if not entry.pending)
+        return [*entries, *map(Position.of_point, self.points(settled=True))]
+
+    def every_position(self) -> list[Position]:
+        """The same, with what was replaced and what is repeated."""
+        entries = (Position.of_entry(entry) for entry in self.every_entry() if not entry.pending)
+        return [*entries, *map(Position.of_point, self.every_point(settled=True))]
+
+    def every_link(self) -> list[Link]:
+        """The log's links, oldest first, the dismissed too."""
+        return [
+            Link(*json.loads(body))
+            for (body,) in self._ask("SELECT body FROM every_link WHERE project = ? ORDER BY rowid")
+        ]
+
+    def giving_way(self) -> dict[str, tuple[str, str]]:
+        """For each point or entry that is left out, the one that stands for it, and their relation."""
+        return {
+            old: (new, how) for old, new, how in self._ask("SELECT old, new, relation FROM links WHERE project = ?")
+        }
+
+    def disputes(self) -> list[Link]:
+        """The links that would retire a rule of the user's, and that await `confirm` or `dismiss`."""
+        open_ones = set(self._ask("SELECT rule, against FROM disputes WHERE project = ?"))
+        if not open_ones:
+            return []
+        links = [link for link in self.every_link() if link.relation == "replaces" and link.review != "dismissed"]
+        # A link to a repeat of the rule disputes the rule too.
+        by_later, by_pair = {link.later: link for link in links}, {(link.earlier, link.later): link for link in links}
+        found = ((rule, by_pair.get((rule, against)) or by_later[against]) for rule, against in sorted(open_ones))
+        return [link._replace(earlier=rule, disputed=True) for rule, link in found]
 
     def excerpts(self, session: str | None = None) -> list[Point]:
         """The excerpts of one session or of all, the latest session's first. They may be quoted, and never stated."""
@@ -144,7 +184,7 @@ class Standing:
 
     def point_count(self) -> int:
         """Of every point, those that were replaced too."""
-        return int(self._ask("SELECT count(*) FROM points WHERE project = ? AND trusted = 1")[0][0])
+        return int(self._ask("SELECT count(*) FROM points WHERE project = ? AND trusted = 1 AND NOT settled")[0][0])
 
     def excerpt_count(self) -> int:
         return int(self._ask("SELECT count(*) FROM points WHERE project = ? AND trusted = 0")[0][0])
@@ -159,10 +199,15 @@ class Standing:
         return self._read(lambda rows: log_table.lines(rows, self.project, *types))
 
     def _points(self, condition: str, *values: object, limit: int = -1) -> list[Point]:
-        query = (
-            f"SELECT body, new FROM {_POINTS} WHERE points.project = ? AND {condition} ORDER BY {_NEWEST_FIRST} LIMIT ?"
-        )
-        return [json.loads(body) | {"superseded_by": new} for body, new in self._ask(query, *values, limit)]
+        query = f"""SELECT body, iif(relation = 'repeats', NULL, new),
+                    (SELECT against FROM disputes WHERE disputes.project = points.project AND rule = points.id),
+                    (SELECT count(*) FROM links AS same
+                     WHERE same.project = points.project AND same.new = points.id AND same.relation = 'repeats')
+                    FROM {_POINTS} WHERE points.project = ? AND {condition} ORDER BY {_NEWEST_FIRST} LIMIT ?"""
+        return [
+            json.loads(body) | {"superseded_by": new, "disputed_by": against, "repeats": repeats}
+            for body, new, against, repeats in self._ask(query, *values, limit)
+        ]
 
     def _entries(self, condition: str, *values: object) -> list[Entry]:
         query = f"SELECT body, new FROM {_ENTRIES} WHERE entries.project = ? AND {condition} ORDER BY position"

@@ -42,7 +42,7 @@ def summarise(record: Record) -> tuple[SessionFacts, list[Point]]:
         files_touched=state.files_touched,
     )
     timeline = _Timeline(record)
-    return facts, [_point(item, record, timeline) for item in report.items]
+    return facts, [_point(item, record, timeline) for item in report.points]
 
 
 def _point(item: Item, record: Record, timeline: "_Timeline") -> Point:
@@ -60,7 +60,13 @@ def _point(item: Item, record: Record, timeline: "_Timeline") -> Point:
         "branch": session.branch,
         "time": said or session.ended,
         "near": timeline.edited_around(turn),
+        "before": item.before,
+        "questions": item.questions,
+        "settled": all(item is not listed for listed in record.report.items),
+        "spans": [[each.file or "", each.line, each.offset, len(each.quote)] for each in item.evidence],
         "superseded_by": None,
+        "disputed_by": None,
+        "repeats": 0,
     }
     return cast(Point, fields)
 

@@ -3,10 +3,10 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from extractors.terms import terms
 from recovery.workspace.contrast import choices, opposed
@@ -42,14 +42,6 @@ class Statement(NamedTuple):
     source: str
     rejected: tuple[str, ...] = ()
     trusted: bool = True  # an excerpt replaces and answers nothing
-
-    @classmethod
-    def of(cls, item: Mapping[str, Any]) -> "Statement":
-        """From a `Point`."""
-        rejected = tuple(each["option"] for each in item["rejected"])
-        return cls(
-            item["id"], item["kind"], item["statement"], item["time"], item["session"], rejected, item["trusted"]
-        )
 
 
 def pair(statements: Iterable[Statement]) -> dict[str, str]:

@@ -131,7 +131,7 @@ def _put(connection: sqlite3.Connection, rows: "Rows", written: str, logged: obj
     session = rows.id
     if written != _record_stamp(session):  # whoever changed it since has the last word
         return
-    connection.execute("INSERT OR IGNORE INTO unlinked SELECT project, 1 FROM points WHERE session = ?", (session,))
+    connection.execute("INSERT OR IGNORE INTO unlinked SELECT project FROM points WHERE session = ?", (session,))
     connection.execute("DELETE FROM sessions WHERE id = ?", (session,))
     if written:
         insert(connection, rows, written if logged == log.version() else "")

@@ -43,7 +43,8 @@ def append(entry_type: str, project: str, fields: Mapping[str, object]) -> log.E
     project = registration.registered_key(project)
     entry = log.append(entry_type, project, fields)
     with suppress(StoreError):
-        sync.take_in_writes(project)
+        if not _in_batch.get():
+            sync.take_in_writes(project)
     return entry
 
 
@@ -81,6 +82,7 @@ def clear_traces() -> None:
     with database.reading() as rows:
         rows.executescript("""
             DELETE FROM scratch;
+            DELETE FROM vectors;
             DELETE FROM transcripts WHERE EXISTS
                 (SELECT 1 FROM json_each(seen, '$[#-1]') WHERE value NOT IN (SELECT id FROM sessions));
             VACUUM;

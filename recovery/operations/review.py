@@ -8,6 +8,7 @@ from recovery.continuity.boot.deaths import unstored_deaths
 from recovery.core.errors import AmbiguousIdError, NotFoundError, UsageError
 from recovery.memory import corrections, events, ledger, logbook, write
 from recovery.memory.ledger import Task
+from recovery.memory.link_log import Link
 from recovery.memory.logbook import Entry
 from recovery.memory.lookup import find_stored, projects_with_entries_or_tasks
 from recovery.memory.projects.identity import project_key
@@ -24,10 +25,10 @@ class Notice(NamedTuple):
 
 class Found(NamedTuple):
     project: str
-    target: Entry | Task | Notice
+    target: Entry | Task | Notice | Link
 
 
-Amended = Item | Entry | Task | Notice
+Amended = Item | Entry | Task | Notice | Link
 
 
 def confirm(id_or_prefix: str) -> Amended:
@@ -50,13 +51,17 @@ def correct(id_or_prefix: str, statement: str, *, why: str | None = None, kind: 
         return corrections.correct(id_or_prefix, statement, why=why, kind=cast(Kind | None, kind))
     if isinstance(found.target, Entry):
         return _amend(found, "corrected", logbook.wording(statement, why, kind))
+    if isinstance(found.target, Link):
+        raise UsageError(
+            f"{found.target.id} is a link, which has no wording. Dismiss it, and make another with `recover link`."
+        )
     if why is not None or kind is not None:
         raise UsageError("A task has no reason or kind. Change its notes with `recover task update`.")
     return ledger.update(found.project, found.target.id, text=statement)
 
 
 def find(id_or_prefix: str) -> Found | None:
-    """The entry or task, of any project, that has this id. The dismissed count too."""
+    """The entry, task or link, of any project, that has this id. The dismissed count too."""
     if not (prefix := id_or_prefix.strip()):
         return None
     fits = [
@@ -70,8 +75,12 @@ def find(id_or_prefix: str) -> Found | None:
     return fits[0] if fits else None
 
 
-def _targets(project: str) -> dict[str, Entry | Task]:
-    return {**logbook.every_entry(project), **ledger.every_task(project, fresh=False)}
+def _targets(project: str) -> dict[str, Entry | Task | Link]:
+    return {**_links(project), **logbook.every_entry(project), **ledger.every_task(project, fresh=False)}
+
+
+def _links(project: str) -> dict[str, Link]:
+    return {link.id: link for link in standing(project).every_link()}
 
 
 def _is_recorded(prefix: str) -> bool:
@@ -113,4 +122,6 @@ def _amend(found: Found, review: str, changes: dict[str, object]) -> Amended:
     write.append(events.AMENDMENT, project, {"target": target.id, "review": review, **changes})
     if isinstance(target, Task) and review == "confirmed":
         return ledger.update(project, target.id)  # it counts as touched, and is stale no longer
+    if isinstance(target, Link):
+        return _links(project).get(target.id, target)
     return logbook.every_entry(project)[target.id] if isinstance(target, Entry) else target

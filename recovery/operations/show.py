@@ -2,9 +2,11 @@
 
 from recovery.memory import corrections
 from recovery.memory.ledger import Task
+from recovery.memory.link_log import Link
 from recovery.memory.logbook import Entry
 from recovery.memory.standing import standing, successors
 from recovery.operations import review
+from recovery.operations.linking import with_sides
 from recovery.views.markdown.handoff import BUDGET
 from recovery.views.results.show import Doc, Excerpt, Handoff, Logged, Shown, WholeSession
 
@@ -16,6 +18,8 @@ def show(id_or_prefix: str, *, session_as_handoff: bool = False) -> Shown:
     """
     if (logged := review.find(id_or_prefix)) and isinstance(logged.target, Entry | Task):
         return Logged(logged.target, logged.target.id in standing(logged.project).dismissed())
+    if logged and isinstance(logged.target, Link):
+        return with_sides(logged.target)
     record, part = corrections.find(id_or_prefix)
     if record.report.doc:
         return Doc(record)

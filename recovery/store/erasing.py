@@ -89,6 +89,10 @@ class Eraser:
             report = report.model_copy(update={"reading": Reading(settled=settled)})
         return reworded(replace(self._record, report=report), self._without_echoes, _SPARED)
 
+    def lost(self) -> set[str]:
+        """The ids of the points that go."""
+        return {item.id for item in self._record.report.points if self.touches(item)}
+
     def touches(self, item: Item) -> bool:
         """Whether an item rests on forgotten words. A model may paraphrase any quote; offline, it is the first."""
         sources = item.evidence[:1] if self._record.report.extractor == "offline" else item.evidence

@@ -77,6 +77,11 @@ class Report(BaseModel):
     doc: DocInfo | None = Field(default=None, exclude_if=lambda doc: doc is None, description="So it is no session.")
 
     @property
+    def points(self) -> list[Item]:
+        """Its items, and then the choices that were settled without debate, which the memory keeps too."""
+        return [*self.items, *(self.reading.settled if self.reading else [])]
+
+    @property
     def folders(self) -> list[str]:
         """Where to look for the workspace: where it was last checked, then where the session ran."""
         return [*([self.project.root] if self.project else []), self.session.cwd]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
@@ -57,6 +58,7 @@ class Forgotten:
             entry.id in self.entries
             or str(entry.fields.get("target")) in self.entries  # a correction of an entry, or a change to a task
             or str(entry.fields.get("session")) in self.sessions
+            or any(side.get("session") in self.sessions or side.get("id") in self.entries for side in sides_of(entry))
             or entry.time <= self.projects.get(entry.project, "")
         )
 
@@ -75,6 +77,16 @@ class Forgotten:
                 f"This session was forgotten, so nothing is stored. To allow it: recover forget --allow {record.id}"
             )
         return self.erased(record)
+
+
+def sides_of(entry: log.Entry) -> list[dict[str, Any]]:
+    """The two points that a link quotes. Any other entry has none."""
+    sides = (entry.fields.get(name) for name in ("later", "earlier"))
+    return [
+        side
+        for side in sides
+        if isinstance(side, dict) and all(isinstance(side.get(name), str) for name in ("id", "session"))
+    ]
 
 
 def in_force() -> Forgotten:

@@ -3,7 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recovery.memory.supersession import Statement, pair
-from tests.builders import record, save
 
 SQLITE = "Keep the price cache in SQLite instead of Redis, because the kiosks run offline."
 POSTGRES = "Move the price cache from SQLite to Postgres, because two tills now write at once."
@@ -56,22 +55,3 @@ def test_links_point_forward_whatever_the_order(texts):
     links = pair(statements)
     assert links == pair(reversed(statements))
     assert all(old < new and texts[int(old) - 1] != texts[int(new) - 1] for old, new in links.items())
-
-
-def test_search_and_show_link_to_the_successor_until_it_is_dismissed(cli):
-    ids = []
-    for day, text in enumerate([SQLITE, POSTGRES], 1):
-        made = record(f"day{day}", [text], {1: text}, project="shop")
-        made.report.session.ended = f"2026-03-0{day}T10:00:00Z"
-        ids.append(save(made).report.items[0].id)
-    old, new = ids
-
-    results = cli("search", "--all", "--json", "price cache SQLite Redis kiosks offline").json["results"]
-    assert [(each["id"], each["superseded_by"]) for each in results[:2]] == [(new, None), (old, new)]
-    shown = cli("show", old, "--json").json
-    assert shown["item"]["superseded_by"] == new
-    assert cli("show", shown["session"]["id"], "--json").json["items"][0]["superseded_by"] == new
-    assert f"superseded by {new[:4]}" in cli("show", old).out
-
-    cli("dismiss", new)
-    assert cli("show", old, "--json").json["item"]["superseded_by"] is None

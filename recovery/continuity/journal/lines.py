@@ -1,12 +1,12 @@
 """A project's items, log entries, tasks and sessions, in the one shape that the journal needs."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from recovery.continuity.boot.brief import narrates
 from recovery.memory import ledger, logbook
 from recovery.memory.points import Point
+from recovery.memory.positions import in_utc
 from recovery.memory.standing import Standing, standing
 
 # An offline score is from 0 to 1, so these come before any item that nobody vouched for.
@@ -61,7 +61,7 @@ def _of_item(item: Point) -> JournalLine:
     why = "" if item["why_is_guess"] else item["why"]
     return JournalLine(
         item["id"],
-        _in_utc(item["time"]) or _in_utc(item["date"]),
+        in_utc(item["time"]) or in_utc(item["date"]),
         item["kind"],
         item["statement"],
         why=why,
@@ -77,14 +77,14 @@ def _of_item(item: Point) -> JournalLine:
 
 
 def _of_entry(entry: logbook.Entry) -> JournalLine:
-    line = JournalLine(entry.id, _in_utc(entry.time), entry.kind, entry.text, entry.why)
+    line = JournalLine(entry.id, in_utc(entry.time), entry.kind, entry.text, entry.why)
     return line._replace(pending=entry.pending, ended_by=entry.superseded_by or "")
 
 
 def _tasks(memory: Standing) -> Iterator[JournalLine]:
     for task in ledger.tasks_of(memory):
-        touched, done = _in_utc(task.touched), task.status == "completed"
-        line = JournalLine(task.id, _in_utc(task.created), "task", task.text, trusted=not task.session, touched=touched)
+        touched, done = in_utc(task.touched), task.status == "completed"
+        line = JournalLine(task.id, in_utc(task.created), "task", task.text, trusted=not task.session, touched=touched)
         yield line._replace(ended_by=task.id if done else "")
         if done:
             yield JournalLine(task.id, touched, "done", task.text)
@@ -92,12 +92,4 @@ def _tasks(memory: Standing) -> Iterator[JournalLine]:
 
 def _sessions(memory: Standing) -> Iterator[JournalLine]:
     for session in memory.sessions():
-        yield JournalLine(session["id"], _in_utc(session["started"]), "session", session["goal"] or session["title"])
-
-
-def _in_utc(time: str) -> str:
-    try:
-        moment = datetime.fromisoformat(time)
-        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat(timespec="microseconds")
-    except (ValueError, OverflowError):  # some transcripts have no times
-        return ""
+        yield JournalLine(session["id"], in_utc(session["started"]), "session", session["goal"] or session["title"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -10,7 +11,7 @@ from recovery.core.files import delete, write_atomically
 from recovery.core.home import cache_folder, unfinished_forget
 from recovery.core.locks import locked
 from recovery.memory import database, write
-from recovery.stages.model.answers import JOURNAL, forget_answers
+from recovery.stages.model.answers import JOURNAL, LINKS, forget_answers
 from recovery.store import handoffs, log, records, reviews, tombstones
 from recovery.store.erasing import Eraser
 from recovery.store.tombstones import BOOKKEEPING, Forgotten
@@ -38,12 +39,19 @@ def surviving(entry: log.Entry, forgotten: Forgotten, eraser_of: Callable[[str],
         return None
     if entry.type == log.SIGNS and entry.time <= forgotten.projects.get(entry.project, ""):
         return entry._replace(fields=entry.fields | {"path": ""})  # the rest are digests, which keep it forgotten
+    if any(_is_erased(side, eraser_of(side["session"])) for side in tombstones.sides_of(entry)):
+        return None
     if entry.type in BOOKKEEPING or not (eraser := eraser_of(str(entry.fields.get("session")))):
         return entry
     with suppress(ValidationError):
         if entry.type == reviews.ENTRY_TYPE and eraser.touches(reviews.Review.model_validate(entry.fields).item):
             return None
     return entry._replace(fields=eraser.json(entry.fields))
+
+
+def _is_erased(side: dict[str, Any], eraser: Eraser | None) -> bool:
+    """Whether a link's side is a point that is gone, or quotes words that are."""
+    return eraser is not None and (side["id"] in eraser.lost() or eraser.json(side) != side)
 
 
 def _purge(forgotten: Forgotten) -> None:
@@ -93,6 +101,7 @@ def _sessions_of_projects(forgotten: Forgotten) -> set[str]:
 def _drop_caches() -> None:
     """All but the answers that were paid for, and the database and search index, which are scrubbed."""
     forget_answers(JOURNAL)  # a narrative may retell what is being forgotten
+    forget_answers(LINKS)
     answers = cache_folder("answers")
     for cache in list(answers.parent.iterdir()):
         if cache != answers and "index-" not in cache.name and not cache.name.startswith(database.path().name):

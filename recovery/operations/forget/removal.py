@@ -151,7 +151,7 @@ def _of_part(record: Record, part: Item | Passage) -> Removal:
         quotes = [Evidence(line=part.line, quote=part.text, offset=part.offset, file=part.file)]
     cuts = [cut for quote in quotes for cut in cuts_for(record, quote)]
     eraser = Eraser(record, cuts)
-    items = [item.id for item in record.report.items if eraser.touches(item)]
+    items = [item.id for item in record.report.points if eraser.touches(item)]
     removal = Removal(kind, label, _project(record), Tombstone(target=part.id, cuts=cuts), items)
     if others := _also_holding(quotes[0].quote, record.id):
         removal.notes.append(f"Other sessions hold the same words, and keep them: {', '.join(others)}.")

@@ -1,6 +1,6 @@
 """Give a model the sessions that are worth recovering, best first, until the run's budget is spent."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,10 +13,13 @@ from recovery.core.errors import RecoverError, StoreError, TranscriptError, Usag
 from recovery.core.options import Options
 from recovery.core.text import plural
 from recovery.memory.corrections import corrected
+from recovery.memory.lookup import projects_of
 from recovery.memory.spending import MonthlyAccount
+from recovery.memory.standing import standing
 from recovery.operations.index.batch_results import SentBatches
 from recovery.operations.index.budgets import BatchBudget, RunBudget
 from recovery.operations.index.exclusion import is_excluded
+from recovery.stages.link.linking import link
 from recovery.stages.model.stage import ModelStage, default_budget
 from recovery.stages.pieces import set_apart
 from recovery.stages.read import Opened, open_session
@@ -47,7 +50,7 @@ def read_best(transcripts: Mapping[str, str], options: Options, stage: ModelStag
         except ModelError as error:
             summary.problem(stage.model.spec, f"{stage.model.spec}: {error}")
         else:
-            _read_in_batches(queue, options, stage, stage.budget, summary)
+            _read_in_batches(queue, options, stage, stage.budget, summary, transcripts)
         return
     if isinstance(stage.model, HostedModel):
         sent = queue.keys() & {
@@ -63,15 +66,24 @@ def read_best(transcripts: Mapping[str, str], options: Options, stage: ModelStag
         if isinstance(stage.budget, RunBudget) and stage.budget.refusal:
             summary.notes.append(f"The model has yet to read {plural(len(queue) - done, 'session')}.")
             return
+    if not summary.waiting:
+        summary.waiting += [request for requests in _link(transcripts, stage, summary).values() for request in requests]
 
 
 def _read_in_batches(
-    queue: Mapping[str, str], options: Options, stage: ModelStage, budget: BatchBudget, summary: Summary
+    queue: Mapping[str, str],
+    options: Options,
+    stage: ModelStage,
+    budget: BatchBudget,
+    summary: Summary,
+    met: Collection[str],
 ) -> None:
     pending = {}
     for session, path in queue.items():
         if not budget.refusal or budget.has_sent(session):  # past the cap, answers are still collected
             pending[session] = _read(session, path, options, stage, summary)
+    if not any(pending.values()):
+        pending = _link(met, stage, summary)
     problems = budget.sent.problems
     try:
         budget.send()
@@ -87,13 +99,33 @@ def _read_in_batches(
         summary.problem(stage.model.spec, f"{stage.model.spec}: {problem}")
 
 
+def _link(sessions: Collection[str], stage: ModelStage, summary: Summary) -> dict[str, list[Request]]:
+    """Link these sessions' projects, once all of them are read: a backlog of any size then takes one more round.
+
+    Returns the requests that have no answer yet, by project.
+    """
+    pending = {}
+    for project in projects_of(sessions):
+        if isinstance(stage.budget, BatchBudget):
+            stage.budget.turn_to(project, len(standing(project).every_position()))
+        try:
+            linked = link(project, stage)
+        except PendingError as waiting:
+            pending[project] = waiting.requests
+            continue
+        summary.links += linked.links
+        for problem in linked.problems:
+            summary.problem(stage.model.spec, problem)
+    return pending
+
+
 def _read(session: str, path: str, options: Options, stage: ModelStage, summary: Summary) -> list[Request]:
     """Returns the requests that have no answer yet."""
     try:
         opened = _open(Path(path), session)
         if isinstance(stage.budget, BatchBudget):
             stage.budget.turn_to(session, len(opened.record.turns))
-        report = pipeline.recover(opened, replace(options, again=False), stage)
+        report = pipeline.run(opened, replace(options, again=False), stage).report
     except PendingError as pending:
         return pending.requests
     except RecoverError as error:

@@ -60,7 +60,7 @@ def rows_of(record: Record) -> list[Row]:
             files="".join(f"\n{path_key(path)}" for path in dict.fromkeys([*files, *paths_in(text)])) + "\n",
         )
 
-    items, prose = record.report.items, passages(session.id, record.turns)
+    items, prose = record.report.points, passages(session.id, record.turns)
     if doc := record.report.doc:
         earning = set(islice((it.id for it in prose if can_embed(it.text)), VECTORS_A_DOC))
         types = doc.model_dump(exclude={"time"})
@@ -83,6 +83,7 @@ def _item_text(item: Item) -> str:
         item.why,
         *(f"{each.option} {each.why}" for each in item.rejected),
         item.tradeoff,
+        *item.questions,
     ]
     parts += [evidence.quote for evidence in item.evidence] + item.files
     # An offline item's statement and reason are often its quote: said twice, their words would count twice.

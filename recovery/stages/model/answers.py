@@ -11,6 +11,7 @@ from recovery.core.home import cache_folder
 from recovery.core.ids import digest
 
 JOURNAL = "journal"  # in place of a session's id, for the narratives, which draw on many sessions
+LINKS = "links"  # likewise
 
 
 class Answers:

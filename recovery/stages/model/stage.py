@@ -8,6 +8,7 @@ from extractors import llm
 from extractors.llm.budget import Budget, Spend
 from extractors.llm.exchange import ExchangeModel
 from extractors.llm.extraction import ReadSoFar, Retrieve
+from extractors.llm.linking import is_link_request
 from extractors.llm.prices import PRICES, Price
 from extractors.llm.providers.hosted import HostedModel
 from extractors.llm.rounds import estimate
@@ -19,7 +20,7 @@ from recovery.core.options import Options
 from recovery.core.redaction import redactor
 from recovery.memory.spending import MonthlyAccount
 from recovery.stages.inspect import with_extraction
-from recovery.stages.model.answers import Answers
+from recovery.stages.model.answers import LINKS, Answers
 from recovery.store.record import PARTIAL, read_so_far
 from recovery.store.records import Record
 from recovery.workspace.assessment import note_index
@@ -104,9 +105,14 @@ class ModelStage:
         self.announce(Plan([request], estimate([request], self.price)))
         return self._ask(owner, request)
 
+    def has_answer(self, owner: str, request: llm.Request) -> bool:
+        with suppress(llm.PendingError):
+            return bool(self._recall(owner, request))
+        return False
+
     def submit(self, session_id: str, request: llm.Request, answer: str) -> None:
         """Takes the answer to a pending request. Raises `ModelError` if it is off the schema."""
-        self._answers(session_id).put(request, llm.Reply(answer))
+        self._answers(LINKS if is_link_request(request) else session_id).put(request, llm.Reply(answer))
 
     def _plan(self, record: Record, retrieve: Retrieve) -> Plan:
         try:

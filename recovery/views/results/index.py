@@ -24,6 +24,7 @@ class Summary:
     sessions: int = 0  # whose records are new or have changed
     rechecked: int = 0
     read_by_model: int = 0
+    links: int = 0  # that a model made between points
     unread: int = 0  # stored sessions that are worth a model's reading, and have not had it
     rebuilt: bool = False
     problems: list[dict[str, str]] = field(default_factory=list)  # each a path and a reason

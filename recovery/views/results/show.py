@@ -8,6 +8,7 @@ from recovery.memory.logbook import Entry
 from recovery.store.passages import Passage
 from recovery.store.record import Record
 from recovery.views.markdown.handoff import BUDGET
+from recovery.views.results.links import ShownLink
 
 
 class Logged(NamedTuple):
@@ -42,4 +43,4 @@ class Excerpt(NamedTuple):
     successor: str | None
 
 
-Shown = Logged | Doc | Handoff | WholeSession | Excerpt
+Shown = ShownLink | Logged | Doc | Handoff | WholeSession | Excerpt

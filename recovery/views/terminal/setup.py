@@ -18,7 +18,7 @@ def render_machine(machine: Machine, style: Style) -> str:
     lines += (
         []
         if machine.can_schedule
-        else style.row("Nightly job", "no scheduler was found. `recover schedule` prints a job to add.")
+        else style.row("Nightly job", "no scheduler found. `recover schedule` prints one to add.")
     )
     lines += [line for note in machine.notes for line in style.row("Note", note)]
     return "\n".join(style.section("Found", lines)).lstrip("\n")

@@ -5,9 +5,11 @@ from dataclasses import asdict
 from extractors.schema import Item
 from recovery.memory.logbook import Entry
 from recovery.views.markdown.handoff import render_handoff
+from recovery.views.results.links import ShownLink
 from recovery.views.results.show import Doc, Excerpt, Handoff, Logged, Shown, WholeSession
 from recovery.views.terminal.docs import render_doc
 from recovery.views.terminal.items import review_heading
+from recovery.views.terminal.links import link_json, link_lines
 from recovery.views.terminal.logged import entry_json, entry_lines, task_lines
 from recovery.views.terminal.report import render_excerpt, render_session
 from recovery.views.terminal.style import Style
@@ -15,6 +17,8 @@ from recovery.views.terminal.style import Style
 
 def render_shown(shown: Shown, style: Style) -> str:
     match shown:
+        case ShownLink():
+            return "\n".join(link_lines(shown, style))
         case Logged(target, dismissed):
             heading = review_heading("dismissed", target.id, style) if dismissed else []
             lines = entry_lines(target, style) if isinstance(target, Entry) else task_lines(target, style)
@@ -31,6 +35,8 @@ def render_shown(shown: Shown, style: Style) -> str:
 
 def shown_json(shown: Shown) -> dict[str, object]:
     match shown:
+        case ShownLink():
+            return {"link": link_json(shown)}
         case Logged(target, _):
             return {"entry": entry_json(target)} if isinstance(target, Entry) else {"task": target._asdict()}
         case Doc(record):

@@ -1,0 +1,1 @@
+"""Have a model say which of a project's points replace, answer or repeat which."""
