@@ -21,7 +21,7 @@ Via = Literal[
     "answer",  # to a question tool; see `Turn.asked`
     "command",  # the arguments of a command that the client runs itself, so no reply is due
 ]
-Event = Literal["interrupted", "api_error", "turn_ended", "compacted"]
+Event = Literal["interrupted", "api_error", "turn_ended", "compacted", "resumed"]
 Action = Literal["shell", "edit", "read", "search", "ask", "todo", "plan", "delegate", "other"]
 Outcome = Literal["ok", "failed", "rejected", "unknown"]
 

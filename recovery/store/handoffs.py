@@ -29,16 +29,19 @@ def save(project: str, session: str, text: str, tombstones: Iterable[str]) -> Pa
     return path
 
 
-def save_for_resume(session: str, texts: Mapping[str, str], tombstones: Collection[str]) -> list[Path]:
-    """Write `texts`, by file name, as all that is in a folder of the session's own: an agent is let into it."""
+def save_for_resume(session: str, texts: Mapping[str, tuple[str, str]], tombstones: Collection[str]) -> dict[str, Path]:
+    """Make `texts` all that is in a folder of the session's own, which an agent is let into.
+
+    By file name, each is the session whose words it holds, and the text.
+    """
     with locked("handoffs"):
         folder = handoffs_folder(_RESUMED + session)
         for earlier in list(folder.iterdir()):
             if earlier.name not in texts:
                 delete(earlier)
-        for name, text in texts.items():
-            write_atomically(folder / name, _content(session, text, tombstones))
-    return [folder / name for name in texts]
+        for name, (about, text) in texts.items():
+            write_atomically(folder / name, _content(about, text, tombstones))
+    return {name: folder / name for name in texts}
 
 
 def _content(session: str, text: str, tombstones: Iterable[str]) -> bytes:
@@ -88,7 +91,12 @@ def forget_project(project: str) -> None:
 
 
 def forget_resumed(session: str) -> None:
+    """Delete its folder, and its handoff in the folders of the sessions that went on from it."""
     forget_project(_RESUMED + session)
+    with locked("handoffs"):
+        for path in list(home_path().glob(f"handoffs/{_RESUMED}*/*")):
+            if _header(path)[0] == session:
+                delete(path)
 
 
 def _order(path: Path) -> list[int]:

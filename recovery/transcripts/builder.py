@@ -9,7 +9,7 @@ from recovery.transcripts.answers import answers_in
 from recovery.transcripts.clipping import clip_line, clip_middle, without_blobs
 from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_text
 from recovery.transcripts.decoding.numbered_json import Node, Text, at_line, cut_from, line_holding, line_of
-from recovery.transcripts.injected import is_own_request, split_prompt, without_recalled
+from recovery.transcripts.injected import is_own_request, resumed_session, split_prompt, without_recalled
 from recovery.transcripts.session import Damage, Session
 
 SUCCESS_CHARS = 500
@@ -76,6 +76,8 @@ class SessionBuilder:
         )
         if self.recording:
             return []
+        if earlier := resumed_session(text):
+            self.event("resumed", earlier)
         turns = []
         place = _Placer(text, self.line_for(text), multiline)
         for piece in split_prompt(text):

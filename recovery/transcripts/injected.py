@@ -17,6 +17,7 @@ _OWN_REQUEST = re.compile(
 )
 # Around the prompt with which `recover resume` opens a session.
 OPENING_MARK, OPENING_END = "[recover: resume]", "[recover: end]"
+_RESUMED = re.compile(re.escape(OPENING_MARK) + r" I ran `recover resume ([0-9a-f]+)`")
 # Gemini escapes the angle brackets in a hook's context, and wraps it.
 _RECALLED = re.compile(
     r"<recover-memory>.*?(?:</recover-memory>|\Z)|<hook_context>\s*&lt;recover-memory&gt;.*?(?:</hook_context>|\Z)"
@@ -108,6 +109,11 @@ def split_prompt(text: str) -> Iterator[Piece]:
 def is_own_request(text: str) -> bool:
     """Whether a prompt is this product's request that the agent record its session."""
     return bool(_OWN_REQUEST.match(text))
+
+
+def resumed_session(text: str) -> str:
+    """The id of the session whose work goes on, if `recover resume` wrote this prompt."""
+    return found[1] if (found := _RESUMED.match(text)) else ""
 
 
 def is_built_in_command(text: str) -> bool:

@@ -129,4 +129,5 @@ def test_the_handoff_of_a_killed_agent_reaches_the_model_of_another(dead, new, u
     if new in TRANSCRIPTS:
         turns = read(transcripts()[0]).turns
         assert [turn.text for turn in turns if turn.role == "user"] == []
+        assert "resumed" in [turn.event for turn in turns]
         assert GOING_ON in [turn.text for turn in turns] and "Redis" not in repr(turns)

@@ -147,6 +147,21 @@ def test_nothing_that_was_handed_over_is_recovered_again(agents, dead, cli, chat
     assert "SQLite" not in repr(turns)
 
 
+def test_the_goal_outlives_further_crashes(agents, dead, session, cli, home):
+    agents("claude")
+    first = planned = cli("resume", "--json").json
+    for _ in range(2):
+        again = session(
+            0.5, lambda chat, prompt=planned["command"][1]: chat.user(prompt).call("Bash", {"command": "make"}, None)
+        )
+        planned = cli("resume", again.path, "--json").json
+        earlier = Path(planned["handoff"]).with_name("earlier.md")
+        assert str(earlier) in planned["command"][1] and ASKED in earlier.read_text(encoding="utf-8")
+    assert cli("forget", first["session"], "--yes").status == 0
+    assert not list(home.glob("handoffs/*/earlier.md"))
+    assert "earlier.md" not in cli("resume", again.path, "--json").json["command"][1]
+
+
 @pytest.mark.parametrize("what", ["session", "item", "project"])
 def test_forget_removes_the_files(what, agents, dead, cli, home, repo):
     agents("claude")

@@ -1,19 +1,24 @@
 """The new session's first prompt. It shows in the process list, so it holds paths and an id, and no word of the session."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from recovery.core import labels
 from recovery.transcripts.injected import OPENING_END, OPENING_MARK
 
+HANDOFF, EARLIER, CONVERSATION = "handoff.md", "earlier.md", "conversation.md"
 
-def opening_prompt(agent: str, session: str, handoff: Path, conversation: Path | None, tokens: int) -> str:
-    """With a `conversation`, which takes about `tokens` to read, it also asks for a close reading."""
+
+def opening_prompt(agent: str, session: str, files: Mapping[str, Path], tokens: int) -> str:
+    """If `files` has the conversation, which takes about `tokens` to read, it also asks for a close reading."""
     loaded = ", unless it is already among your instructions" if agent == "opencode" else ""
     parts = [
-        "I ran `recover resume` to go on with an earlier session's work.",
-        f"First read its handoff, the file `{handoff}`{loaded}.",
+        f"I ran `recover resume {session}` to go on with an earlier session's work.",
+        f"First read its handoff, the file `{files[HANDOFF]}`{loaded}.",
     ]
-    if conversation:
+    if earlier := files.get(EARLIER):
+        parts += [f"That session itself went on from an older one, whose goal and handoff are in `{earlier}`."]
+    if conversation := files.get(CONVERSATION):
         parts += [
             f"No model has read that session closely. Tell me that it takes about {tokens:,} tokens, and read it;",
             "above 200,000, ask me first.",

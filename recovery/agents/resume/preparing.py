@@ -7,7 +7,7 @@ from pathlib import Path
 from recovery import pipeline
 from recovery.agents.resume import commands
 from recovery.agents.resume.commands import Launch
-from recovery.agents.resume.opening import opening_prompt
+from recovery.agents.resume.opening import CONVERSATION, EARLIER, HANDOFF, opening_prompt
 from recovery.core import labels
 from recovery.core.agent_programs import RESUMABLE
 from recovery.core.config import load_config
@@ -16,7 +16,7 @@ from recovery.core.options import Options
 from recovery.memory import corrections
 from recovery.memory.backlog import unread_part
 from recovery.stages.read import Opened
-from recovery.store import handoffs, tombstones
+from recovery.store import handoffs, records, tombstones
 from recovery.store.record import Record
 from recovery.store.report import Report
 from recovery.views.markdown.conversation import render_conversation
@@ -42,16 +42,32 @@ def prepare(record: Record, agent: str | None, workspace: Path | None, budget: i
     """The files come first, so that an error about the agent or the folder can name the handoff."""
     report, stones = record.report, [entry.id for entry, _ in tombstones.in_force().stones]
     tokens = 0 if load_config().reading == "never" else unread_part(record)[0]
-    texts = {"handoff.md": render_handoff(report, budget, goal)}
+    texts = {HANDOFF: (record.id, render_handoff(report, budget, goal))}
+    if earlier := _earlier(record):
+        texts[EARLIER] = earlier.id, render_handoff(earlier.report, budget, goal)
     if tokens:
-        texts["conversation.md"] = render_conversation(record.turns)
-    path, *more = handoffs.save_for_resume(record.id, texts, stones)
+        texts[CONVERSATION] = record.id, render_conversation(record.turns)
+    files = handoffs.save_for_resume(record.id, texts, stones)
+    path = files[HANDOFF]
     try:
         agent, folder = _agent(report, agent), _folder(report, workspace)
     except RecoverError as error:
         raise RecoverError(f"{error} The handoff is in {path}") from error
-    prompt = opening_prompt(agent, record.id, path, next(iter(more), None), tokens)
+    prompt = opening_prompt(agent, record.id, files, tokens)
     return Launch(agent, commands.command(agent, prompt, path.parent), folder, path)
+
+
+def _earlier(record: Record) -> Record | None:
+    """The latest session that this one went on from in which the user stated a goal, if it is still stored."""
+    seen = {record.id}
+    while True:
+        name = next((turn.text for turn in record.turns if turn.event == "resumed"), "")
+        if not name or name in seen or not records.load_report(name):
+            return None
+        seen.add(name)
+        record = corrections.find(name)[0]
+        if record.report.state.goal:
+            return record
 
 
 def _agent(report: Report, named: str | None) -> str:
