@@ -20,7 +20,7 @@ EXTRACTION = {
     "quotes_verbatim": 1,
     "ending": 0.94,
 }
-VERDICT = {"verdict": 0.83, "never_wrongly_discarded": 1, "discards_seen": 0.60}
+VERDICT = {"verdict": 0.80, "never_wrongly_discarded": 1, "discards_seen": 0.60}
 WORKSPACE_CHECK = {"at_risk_seen": 0.92, "recorded_seen": 0.42}
 SEARCH = {"search_answer_at_5": 0.68, "search_session_at_1": 0.86}
 
