@@ -12,6 +12,8 @@ from recovery.core.options import DEFAULT_THRESHOLD
 from recovery.core.redaction import redact
 from recovery.memory import write
 from recovery.memory.lookup import find_stored
+from recovery.memory.projects.identity import checkout_of
+from recovery.memory.state.joined import with_state
 from recovery.store import records, reviews
 from recovery.store.passages import Passage
 from recovery.store.records import Record
@@ -73,7 +75,10 @@ def find(id_or_prefix: str) -> tuple[Record, Item | Passage | None]:
     workspace = Workspace.locate(None, *record.report.folders)
     if isinstance(found, Item):
         found = _current(found, _standing(record, workspace))[0]
-    return corrected(record, workspace), found
+    project = record.report.project
+    # Another project may have taken over the session's path.
+    own = Workspace.locate(None, *checkout_of(project.key, record.report.folders)) if project else workspace
+    return with_state(corrected(record, workspace), own), found
 
 
 def stamps() -> dict[str, str]:

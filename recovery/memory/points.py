@@ -21,6 +21,7 @@ class SessionFacts(TypedDict):
     todos: list[dict[str, Any]]  # those still open: text, status, line
     done: list[str]  # finished todos and commits made
     last_request: str
+    step: str  # the one in flight
     files_touched: list[str]
 
 

@@ -11,6 +11,7 @@ from recovery.memory.corrections import corrected
 from recovery.memory.links import forbidden_terms
 from recovery.memory.places import places_of_point
 from recovery.memory.points import Point
+from recovery.memory.state.joined import with_state
 from recovery.memory.summary import summarise
 from recovery.store import records
 from recovery.store.passages import passages
@@ -46,7 +47,7 @@ def rows_of(record: Record) -> Rows:
     if report.doc:
         return Rows(record.id, columns, items, prose)
     reviewed = corrected(record)
-    facts, points = summarise(reviewed)
+    facts, points = summarise(with_state(reviewed))
     columns["unread_tokens"], columns["unread_risk"] = unread_part(reviewed)
     columns |= {
         "cwd": report.session.cwd,

@@ -38,7 +38,8 @@ def summarise(record: Record) -> tuple[SessionFacts, list[Point]]:
         excerpts_at_risk=sum(item.at_risk and not item.trusted for item in report.items),
         todos=[asdict(todo) for todo in state.todos],
         done=state.done,
-        last_request=state.last_request,
+        last_request=state.wanted,
+        step=state.step,
         files_touched=state.files_touched,
     )
     timeline = _Timeline(record)

@@ -1,8 +1,10 @@
-"""Where things stood when a transcript ended."""
+"""The part of where things stood that is stored. `memory.state` derives the rest from the turns."""
 
 import re
 
 from extractors.turns import ToolCall, Turn
+from recovery.memory.state.talk import is_agreement, is_substantive, plan_title
+from recovery.memory.state.work import commits
 from recovery.store.report import State
 from recovery.transcripts.paths import relative
 from recovery.transcripts.session import Session
@@ -12,16 +14,6 @@ REQUEST_LENGTH = 600
 REPLY_LENGTH = 1200
 LINE_LENGTH = 200
 
-_ASSENT = re.compile(
-    r"(?:(?:y|yes|yeah|yep|yup|no|nope|ok|okay|sure|please|pls|thanks|thank you|great|good|perfect|lgtm|continue"
-    r"|proceed|resume|retry|try again|go|go on|go ahead|go for it|keep going|carry on|do (?:it|that|both)"
-    r"|let'?s do (?:it|this|that)|sounds good|looks good|hi|hey|hello|option|\d|[a-d])\b\W*)+",
-    re.IGNORECASE,
-)
-_OPENS_WITH_YES = re.compile(r"\s*(?:yes|yeah|yep|sure|agreed)\b", re.IGNORECASE)
-_BARE_COMMAND = re.compile(r"/[\w:-]+")
-_HEADING = re.compile(r"^#+ +(?:Plan: *)?(.+)", re.MULTILINE)
-_COMMIT = re.compile(r"^\[[^\]\n]+ ([0-9a-f]{7,40})\] (.+)", re.MULTILINE)
 _ERROR_LINES = (
     re.compile(r"\bFAIL(?:ED)?\b:?[ \t]+\w.*"),
     re.compile(r"^.*(?:error|fatal|panic|failed|not found|rejected)\b.*", re.IGNORECASE | re.MULTILINE),
@@ -44,7 +36,8 @@ def describe_state(session: Session) -> State:
         request_answered=bool(replies) and replies[-1].line > request_line,
         in_flight=_in_flight(conversation, session.cwd),
         todos=[todo for todo in session.todos if todo.status != "completed"],
-        done=[todo.text for todo in session.todos if todo.status == "completed"] + _commits(calls),
+        done=[todo.text for todo in session.todos if todo.status == "completed"]
+        + [f"Committed {commit.hash}: {commit.subject}" for commit in commits(calls)],
         blockers=_blockers(calls),
         files_touched=list(dict.fromkeys(relative(path, session.cwd) for path in edited)),
     )
@@ -60,25 +53,11 @@ def _one_line(text: str, length: int = LINE_LENGTH) -> str:
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
-def _is_substantive(text: str) -> bool:
-    text = text.strip()
-    return bool(text) and not _BARE_COMMAND.fullmatch(text) and not _is_assent(text)
-
-
-def _is_assent(text: str) -> bool:
-    return len(text.split()) <= 6 and bool(_ASSENT.fullmatch(text.strip()))
-
-
-def _plan_title(plan: str) -> str:
-    heading = _HEADING.search(plan)
-    return _one_line(heading[1] if heading else plan)
-
-
 def _goal(turns: list[Turn]) -> str:
     for turn in turns:
         if turn.role == "plan":
-            return _plan_title(turn.text)
-        if turn.role == "user" and turn.via not in ("answer", "command") and _is_substantive(turn.text):
+            return plan_title(turn.text)
+        if turn.role == "user" and turn.via not in ("answer", "command") and is_substantive(turn.text):
             return _one_line(turn.text, REQUEST_LENGTH)
     return ""
 
@@ -92,7 +71,7 @@ def _last_request(turns: list[Turn]) -> tuple[str, int]:
         return "", 0
     turn = turns[asked[-1]]
     request = _one_line(turn.text, REQUEST_LENGTH)
-    replying = _is_assent(turn.text) or _OPENS_WITH_YES.match(turn.text)
+    replying = is_agreement(turn.text)
     if prompt := turn.asked or (_what_was_answered(turns[: asked[-1]]) if replying else ""):
         request += f' (in answer to "{_one_line(prompt, REQUEST_LENGTH)}")'
     if turn.via == "undelivered":
@@ -103,7 +82,7 @@ def _last_request(turns: list[Turn]) -> tuple[str, int]:
 def _what_was_answered(earlier: list[Turn]) -> str:
     for turn in reversed(earlier):
         if turn.role == "plan":
-            return _plan_title(turn.text)
+            return plan_title(turn.text)
         if turn.role == "agent" and turn.text.strip():
             paragraphs = turn.text.strip().split("\n\n")
             return next((text for text in reversed(paragraphs) if text.rstrip().endswith("?")), paragraphs[-1])
@@ -129,12 +108,6 @@ def _in_flight(turns: list[Turn], cwd: str) -> str:
         "rejected": "the user stopped it",
     }[call.outcome]
     return f"`{_one_line(step) or call.name}` ({outcome})"
-
-
-def _commits(calls: list[tuple[int, ToolCall]]) -> list[str]:
-    outputs = (call.output for _, call in calls if call.action == "shell" and "git " in call.target)
-    commits = {subject.strip(): sha for output in outputs for sha, subject in _COMMIT.findall(output)}
-    return [f"Committed {sha[:7]}: {_one_line(subject)}" for subject, sha in commits.items()]
 
 
 def _blockers(calls: list[tuple[int, ToolCall]]) -> list[str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from recovery.memory.corrections import corrected
+from recovery.memory.state.joined import with_state
 from recovery.stages.check import Checked
 from recovery.store.report import Report
 
@@ -18,4 +19,5 @@ class Judged:
 
 
 def verdict(checked: Checked, threshold: float) -> Judged:
-    return Judged(checked, corrected(checked.record, checked.workspace, threshold).report)
+    reviewed = corrected(checked.record, checked.workspace, threshold)
+    return Judged(checked, with_state(reviewed, checked.workspace).report)

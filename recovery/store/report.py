@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from extractors.schema import Item, Reading
 from recovery.store.doc import DocInfo
+from recovery.store.working_state import CheckRun, Commit, FileChange, Noted
 from recovery.transcripts.session import Damage, Ending, Recoverability, Todo
 from recovery.workspace.claims import Claim
 from recovery.workspace.project import Project
@@ -47,6 +48,35 @@ class State(BaseModel):
     files_touched: list[str] = []
     uncommitted: list[str] = []
     unverified_claims: list[Claim] = []
+    # The working state. `memory.state` derives it for each use, and a stored record leaves it empty.
+    request: list[Noted] = Field(default=[], description="What the user wants now, with what their words refer to.")
+    goals: list[Noted] = Field(default=[], description="How the goal moved, oldest first.")
+    history: list[Noted] = Field(default=[], description="Earlier requests and replies. They may not hold any more.")
+    instructions: list[Noted] = Field(default=[], description="The user's rules.")
+    progress: list[Noted] = Field(default=[], description="The step in flight, and what the agent had just found.")
+    plan: Noted | None = Field(default=None, description="The last plan, if it was approved.")
+    next_steps: list[Noted] = Field(default=[], description="Offline, the plan's steps whose files have no edit.")
+    questions: list[Noted] = Field(default=[], description="Those that await the user.")
+    finished: list[Noted] = Field(default=[], description="Work that a model found to be done.")
+    dead_ends: list[Noted] = Field(default=[], description="What failed. Offline, commands that could not be run.")
+    given_up: list[Noted] = Field(default=[], description="What a model found to have been dropped.")
+    unreported: list[Noted] = Field(default=[], description="Background commands and subagents with no result.")
+    references: list[Noted] = Field(default=[], description="Pull requests and issues.")
+    checks: list[CheckRun] = []
+    commits: list[Commit] = []
+    files: list[FileChange] = []
+    branch_now: str = ""
+    read_to: int = Field(default=0, description="The last turn's line that a model's entries take into account.")
+
+    @property
+    def wanted(self) -> str:
+        """The current request in one text: a model's if it is up to date, else the user's last words."""
+        return " ".join(each.text for each in self.request if each.source == "model") or self.last_request
+
+    @property
+    def step(self) -> str:
+        """The step in flight in one text, chosen likewise."""
+        return " ".join(each.text for each in self.progress if each.source == "model") or self.in_flight
 
 
 class WriteBack(BaseModel):

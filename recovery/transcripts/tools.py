@@ -95,7 +95,7 @@ def todo_list(fields: Json, line: int) -> list[Todo] | None:
     return [
         Todo(text, todo_status(entry.get("status")), line)
         for entry in as_objects(entries)
-        if (text := first_text(entry, "content", "step", "description"))
+        if (text := first_text(entry, "content", "step", "description")) and entry.get("status") != "cancelled"
     ]
 
 

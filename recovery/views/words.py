@@ -7,11 +7,12 @@ from datetime import datetime
 from typing import TYPE_CHECKING
 
 from recovery.core.labels import with_jumps
-from recovery.core.text import one_line, prose
+from recovery.core.text import listing, one_line, plural, prose
 
 if TYPE_CHECKING:
     from extractors.schema import Item
-    from recovery.store.report import SessionInfo
+    from recovery.store.report import SessionInfo, State
+    from recovery.store.working_state import CheckRun
     from recovery.transcripts.session import Todo
     from recovery.workspace.claims import Claim
 
@@ -71,6 +72,23 @@ def exchange(item: Item) -> list[tuple[str, str]]:
 
 def todo(entry: Todo) -> str:
     return f"{entry.text} (started)" if entry.status == "in_progress" else entry.text
+
+
+def check_run(run: CheckRun) -> str:
+    result = "ran, with no clear result" if run.result == "unknown" else run.result
+    return f"`{run.command}` {result} (line {run.line})" + (f": {listing(run.failing, 300)}" if run.failing else "")
+
+
+def own_uncommitted(state: State) -> list[str]:
+    if state.files:
+        return [change.path for change in state.files if change.now == "uncommitted"]
+    return [path for path in state.files_touched if path in state.uncommitted]
+
+
+def others_uncommitted(state: State) -> str:
+    """A count, since they may be anybody's work."""
+    count = len(state.uncommitted) - len(own_uncommitted(state))
+    return f"{plural(count, 'file')} that the session is not seen to edit" if count > 0 else ""
 
 
 def claim(entry: Claim) -> str:

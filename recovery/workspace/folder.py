@@ -35,6 +35,11 @@ class Workspace:
         return git.uncommitted_files(self.root)
 
     @cached_property
+    def branch(self) -> str:
+        """Empty outside a repository, and on a detached HEAD."""
+        return git.history(self.root, "branch", "--show-current").strip()
+
+    @cached_property
     def files(self) -> list[str]:
         """Every file that a clone or a commit would keep: a git-ignored note is not safe."""
         return list(dict.fromkeys(git.tracked_files(self.root) + self.uncommitted)) or self._walk()

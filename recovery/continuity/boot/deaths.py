@@ -29,6 +29,8 @@ class Death(NamedTuple):
     stored: bool = False
     transcript: str = ""  # if it is not stored
     excerpts: int = 0  # among `at_risk`
+    request: str = ""  # these two are known once it is stored
+    step: str = ""
 
 
 def unstored_deaths(folder: Path, callers: Collection[str]) -> list[Death]:

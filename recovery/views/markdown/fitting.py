@@ -4,9 +4,7 @@ from collections import Counter
 from enum import IntEnum
 from typing import NamedTuple
 
-from recovery.views.markdown.handoff import TAG
-
-CHARS_PER_TOKEN = 4
+from recovery.views.markdown.handoff import CHARS_PER_TOKEN, TAG
 
 
 class Worth(IntEnum):

@@ -153,18 +153,25 @@ def _state(state: State, style: Style, *, full: bool) -> list[str]:
 
     closing = state.last_reply.rstrip().rsplit("\n", 1)[-1]
     reply = closing if closing.endswith(("?", "？")) and not full else state.last_reply
-    same = set(state.files_touched) == set(state.uncommitted)
+    own = words.own_uncommitted(state)
+    goal = next((each.text for each in reversed(state.goals) if each.source == "model"), state.goal)
+    named = {f"(line {run.line})": words.check_run(run) for run in state.checks if run.failing}
+    failing = [*named.values(), *(text for text in state.blockers if not any(at in text for at in named))]
+    passed = [words.check_run(run) for run in state.checks[-1:] if run.result == "passed" and (full or not failing)]
+    to_do = [each.text for each in state.next_steps if each.source == "model"] or list(map(words.todo, state.todos))
     lines = [
-        *style.row("Goal", "" if state.goal == state.last_request else state.goal, None if full else 1),
-        *style.row("You last asked", state.last_request, two),
+        *style.row("Goal", "" if goal == state.wanted else goal, None if full else 1),
+        *style.row("You last asked", state.wanted, two),
         *style.row("It last said", prose(reply) if full or state.request_answered else "", two),
-        *style.row("In flight", state.in_flight, two),
-        *_rows("Failing", state.blockers, style, None if full else 1, "yellow"),
+        *style.row("In flight", state.step, two),
+        *_rows("Failing", failing, style, None if full else 1, "yellow"),
+        *_rows("Last check", passed, style, None if full else 1),
+        *_rows("No result", [each.text for each in reversed(state.unreported)], style, None if full else 1),
         *_rows("Not verified", list(map(words.claim, state.unverified_claims)), style, None if full else 1, "yellow"),
-        *_rows("Done", state.done if full else [], style, None),
-        *_rows("Still to do", list(map(words.todo, state.todos)), style, None if full else 3),
-        *files("Edited", [] if same else state.files_touched),
-        *files("Uncommitted", state.uncommitted),
+        *_rows("Done", [*(each.text for each in state.finished), *state.done] if full else [], style, None),
+        *_rows("Still to do", to_do, style, None if full else 3),
+        *files("Edited", [path for path in state.files_touched if path not in own]),
+        *files("Uncommitted", [*own, *filter(None, [words.others_uncommitted(state)])]),
     ]
     return style.section("Where things stood", lines)
 
