@@ -123,6 +123,7 @@ def test_a_compaction_loses_nothing_on_the_keep_list(hook, key, repo, chat, cli,
     for exact in (
         f"Port the importer | Next: {action}\n",
         "Warm the cache",
+        'user: "Fix the cache. Always give',
         '"Always give durations in seconds in your replies."',
         "Uncommitted: report.py",
         "Edited in this session: cache.py",
@@ -132,7 +133,7 @@ def test_a_compaction_loses_nothing_on_the_keep_list(hook, key, repo, chat, cli,
         f"{wording} | Why: floats drift",
     ):
         assert exact in kept
-    assert not any(other in kept for other in ("holiday", "Fix the cache", "I read the code", TOKEN))
+    assert not any(other in kept for other in ("holiday", "I read the code", TOKEN))
     assert text.count("Port the importer") == 1
 
 

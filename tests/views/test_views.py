@@ -176,14 +176,14 @@ def test_an_excerpt_marks_its_turn_amid_its_neighbours(found):
     assert re.findall(r"> Agent +turn (\d+)", text) == ["42"]
 
 
-def test_the_handoff_sorts_items_and_numbers_the_next_steps():
+def test_the_handoff_sorts_items_and_lists_the_next_steps():
     state = State(goal="Build it", last_request="Fix replay", todos=[Todo("Snapshots", "pending", 3)])
     items = [item(why="replay broke"), item("A bot account", kind="ruled_out"), item("Audit?", kind="open_question")]
     sections = dict(part.strip().split("\n\n")[:2] for part in render_handoff(report(items, state)).split("\n## ")[1:])
     assert sections["Decisions, and why"] == "- Keep auth out of the advisory (agent, line 42)\n  - Why: replay broke"
     assert sections["Dead ends"].startswith("- A bot account")
     assert sections["Open questions"].startswith("- Audit?")
-    assert sections["Next steps"].startswith("1. Finish the last request: Fix replay\n2. Open todo: Snapshots\n3. ")
+    assert (sections["What the user wants now"], sections["Next steps"]) == ("- Fix replay", "- Open todo: Snapshots")
 
 
 @given(TEXT)

@@ -143,7 +143,13 @@ def _stored_deaths(sessions: list[SessionFacts], now: datetime) -> list[Death]:
     """Those that indexing kept, and whose points are still written nowhere else."""
     oldest = (now - timedelta(days=RECENT_DAYS)).timestamp()
     return [
-        Death(it["id"], it["agent"], it["ended"], it["ending_detail"], it["at_risk"], True, "", it["excerpts_at_risk"])
+        Death(
+            *(it["id"], it["agent"], it["ended"], it["ending_detail"], it["at_risk"]),
+            stored=True,
+            excerpts=it["excerpts_at_risk"],
+            request=it["last_request"],
+            step=it["step"],
+        )
         for it in sessions
         if it["ending"] == "interrupted" and it["verdict"] == "recover" and _seconds(it["ended"]) > oldest
     ]

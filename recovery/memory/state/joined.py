@@ -94,7 +94,7 @@ def _add_reading(state: State, reading: Reading, read: list[Turn], unread: list[
     state.goals = facts("goal") + [goal for goal in state.goals if goal.line > state.read_to or not facts("goal")]
     state.instructions = facts("instruction") + [rule for rule in state.instructions if rule.line > state.read_to]
     state.finished = facts("done")
-    state.dead_ends = facts("dead_end") + [entry for entry in state.dead_ends if entry.line > state.read_to]
+    state.dead_ends = facts("dead_end") + state.dead_ends
     state.given_up = list(map(_noted, reading.given_up))
     if not asked_again:
         state.request = facts("request") + state.request

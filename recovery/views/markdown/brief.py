@@ -83,6 +83,9 @@ def _since(brief: Brief) -> Iterator[RankedLine]:
         )
         text = f"- [{name}] {death.agent} session died on {death.time[:10]}: {clip(death.detail, WIDTH)}. {step}"
         yield RankedLine(title, Worth.DEAD_SESSIONS, text)
+        for label, state in (("Asked", death.request), ("In flight", death.step)):
+            if state:
+                yield RankedLine(title, Worth.HANDOFF_DETAILS, f"  - {label}: {clip(prose(state), WIDTH)}")
         for each in brief.quoted:
             if each["session"] == death.id:
                 said = " ".join(f"{it['speaker']}: {words.quoted(it['text'], it['later'])}" for it in each["said"])

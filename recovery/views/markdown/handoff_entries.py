@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -178,7 +179,7 @@ def _lasting(state: State, wanted: Wanted) -> Iterator[Offer]:
     goals = [each for each in state.goals if each.source == "model"]
     for age, goal in enumerate(reversed(goals)):
         text = f"Before that: {_told(goal)}" if age else _told(goal)
-        yield Offer(DETAIL + age if age else NEEDED, GOAL, (age,), _bullet(text))
+        yield Offer(USEFUL + 2 * age if age else NEEDED, GOAL, (age,), _bullet(text))
     if not state.request and state.last_request and state.goal != state.last_request:
         yield from _plain(NEEDED, GOAL, 0, [state.goal])
     if state.plan and state.plan not in state.history:
@@ -232,22 +233,15 @@ def _points(report: Report) -> Iterator[Offer]:
         ]
         statement = _bullet(f"{item.statement} ({'; '.join(filter(None, facts))})")
         reasons = [f"  - {label.capitalize()}: {one_line(text)}" for label, text in words.reasons(item)]
-        rank, section = min(NEEDED + 8 + number / 2, DETAIL - 2), _KINDS[item.kind]
+        rank, section = min(NEEDED + 8 + number, DETAIL - 2), _KINDS[item.kind]
         yield Offer(rank, section, (2, number), statement)
-        yield Offer(min(rank + 7, DETAIL - 1), section, (2, number), "\n".join([statement, *reasons]))
+        yield Offer(min(rank + 9, DETAIL - 1), section, (2, number), "\n".join([statement, *reasons]))
 
 
 def _history(report: Report, wanted: Wanted) -> Iterator[Offer]:
     """Nothing is quoted without the user's next message, which may have turned it down."""
     state = report.state
-    # Where a model has read, nothing is quoted from a turn that held a dropped plan, or that may have led up to one.
-    dropped = {each.line for each in state.given_up}
-    settled = max(dropped, default=0)
-    entries = [
-        each
-        for each in state.history
-        if each.line > settled or each.source == "model" or (each.source == "user" and each.line not in dropped)
-    ]
+    entries = [each for each in state.history if each.source == "model" or not _held_what_was_given_up(each, state)]
     spoke = [(each.line, 0, number) for number, each in enumerate(entries) if each.source == "user"]
 
     def followed(offer: Offer) -> Offer:
@@ -259,13 +253,15 @@ def _history(report: Report, wanted: Wanted) -> Iterator[Offer]:
         lengths: Lengths = ((USEFUL + 4 + 2.5 * age, 350), (DETAIL + 2 * age, 900), (SPARE + age, 2400))
         if entry.source == "user":
             lengths = ((NEEDED + 4 + min(age, 20) / 2, 260), (USEFUL + 5 + age, 600), (DETAIL + 7 + age, 1200))
+            if entry.line <= state.read_to:  # a model has already taken from it what lasts
+                lengths = ((USEFUL + age, 260), (DETAIL + 5 + age, 600))
+        elif entry.source == "agent" and entry.line <= state.read_to:  # a closing report says most of what was done
+            lengths = ((USEFUL + 1 + 1.5 * age, 700), (USEFUL + 7 + 2 * age, 1400), (SPARE + age, 2400))
         elif entry.source in ("plan", "summary", "model"):
             lengths = ((USEFUL + 4.5, 700), (DETAIL + age, 1600), (SPARE + age, 3500))
         for offer in _sized(entry, HISTORY, place, lengths, wanted):
             if entry.source == "model":
                 offer = offer._replace(text=_bullet(f"As of line {entry.line}, in a model's words: {entry.text}"))
-            elif entry.line <= state.read_to:
-                offer = offer._replace(rank=offer.rank + 6)
             yield followed(offer)
     excerpts = [item for item in report.items if not item.trusted]
     ranks = {item.id: number for number, item in enumerate(excerpts)}
@@ -273,6 +269,14 @@ def _history(report: Report, wanted: Wanted) -> Iterator[Offer]:
         place = (0 if item.evidence[0].file else item.exchange[0].line, 1, number)
         rank = USEFUL + 6 + 1.5 * ranks[item.id]
         yield followed(Offer(rank, HISTORY, place, _excerpt(item), quote=prose(item.exchange[0].text)))
+
+
+def _held_what_was_given_up(entry: Noted, state: State) -> bool:
+    """Whether a model found a dropped plan in this turn, or in the agent's work on the same request."""
+    asked = [each.line for each in (*state.history, *state.request) if each.source == "user"]
+    if entry.source == "user":
+        return any(each.line == entry.line for each in state.given_up)
+    return any(bisect_right(asked, each.line) == bisect_right(asked, entry.line) for each in state.given_up)
 
 
 def _excerpt(item: Item) -> str:

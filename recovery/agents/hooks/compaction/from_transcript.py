@@ -2,17 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
+from extractors.turns import Turn
 from recovery.agents.hooks.protocol import Call
 from recovery.continuity.boot.endings import read_end
 from recovery.core.redaction import redactor
+from recovery.core.sentences import shortened
+from recovery.memory.state import talk
 from recovery.transcripts.session import Session
 
 TAIL_BYTES = 1 << 20
 MAX_FIGURES = 12
 MAX_CONVENTIONS = 8
 _MAX_SENTENCE = 300
+_MAX_REQUEST = 500
 _MAX_MESSAGE = 20_000
 
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
@@ -43,16 +48,28 @@ def read_kept(call: Call) -> dict[str, list[str]]:
     edits = (turn.tool for turn in session.turns if turn.tool and turn.tool.action == "edit")
     paths = dict.fromkeys(Path(name) for edit in edits if edit.outcome == "ok" for name in edit.files)
     edited = (path.relative_to(call.folder) if path.is_relative_to(call.folder) else path for path in paths)
+    turns = talk.conversation(session.turns)
     return {
+        "request": _request(turns, redact),
         "todos": [
             f"- ({todo.status.replace('_', ' ')}, this session's todo) {redact(todo.text)}"
-            for todo in session.todos
+            for todo in talk.still_wanted(session.todos, turns)
             if todo.status != "completed"
         ],
         "conventions": _quoted(session, redact, ("user",), (_FORM, _STANDING), MAX_CONVENTIONS),
         "edited": [redact(path.as_posix()) for path in edited],
         "figures": _quoted(session, redact, ("user", "agent"), (_FIGURE,), MAX_FIGURES),
     }
+
+
+def _request(turns: list[Turn], redact: Callable[[str], str]) -> list[str]:
+    # Redacted before they are shortened, since a secret is often known by the words before it.
+    lines = {each.line for each in talk.current_request(turns)}
+    clean = [
+        replace(turn, text=redact(turn.text), asked=redact(turn.asked)) if turn.line in lines else turn
+        for turn in turns
+    ]
+    return [f'- {each.source}: "{shortened(each.text, _MAX_REQUEST)}"' for each in talk.current_request(clean)[-3:]]
 
 
 def _quoted(

@@ -18,6 +18,7 @@ def keep_list(brief: Brief, call: Call) -> list[RankedLine]:
     """Ratified decisions come last, since only they can be had again from `recover log` if they do not all fit."""
     said = defaultdict(list, put_aside.take(call))
     sections: dict[str, Iterable[str | tuple[str, str]]] = {
+        "the user's last request": said["request"],
         "active threads and next actions": [*_threads(brief), *said["todos"]],
         "output conventions": said["conventions"],
         "files changed": _files(brief, said["edited"]),
