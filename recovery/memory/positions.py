@@ -1,4 +1,4 @@
-"""A session's point or a logged entry, in the one shape in which they are linked, explained and guarded."""
+"""A session's point, a logged entry or what the repository states, in the one shape in which they are linked and guarded."""
 
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -10,11 +10,11 @@ from recovery.memory.points import Point
 class Position(NamedTuple):
     id: str
     kind: str
-    by: str
+    by: str  # "user", "agent" or "repository"
     statement: str
     why: str
     time: str  # when it was said: ISO 8601 in UTC, of fixed width, or empty
-    session: str = ""  # empty for a logged entry
+    session: str = ""  # empty for a logged entry, and for the repository
     quote: str = ""
     spans: tuple[tuple[str, int, int, int], ...] = ()  # where each of its quotes is: file, line, offset and length
     files: tuple[str, ...] = ()
@@ -24,6 +24,8 @@ class Position(NamedTuple):
     vouched: bool = False  # the user confirmed or corrected it
     deferred: bool = False
     settled: bool = False  # nobody argued over it
+    source: str = ""  # of what the repository states: "commit", "adr" or "instructions"
+    where: str = ""  # and its place there: "commit 9f2c1ab", or "docs/adr/0003-queue.md:12"
 
     @classmethod
     def of_point(cls, point: Point) -> "Position":
@@ -50,6 +52,11 @@ class Position(NamedTuple):
     def of_entry(cls, entry: Entry) -> "Position":
         said = entry.id, entry.kind, entry.by, entry.text, entry.why, entry.time
         return cls(*said, quote=entry.text, files=entry.files, vouched=bool(entry.review))
+
+    @property
+    def from_repository(self) -> bool:
+        """Then it is no record: it has no session, and lasts only as long as its commit or its lines do."""
+        return bool(self.source)
 
     @property
     def is_users(self) -> bool:
