@@ -66,7 +66,7 @@ def exchange(item: Item) -> list[tuple[str, str]]:
     """An excerpt's speakers, each with their words in quotation marks, and where the subject went on."""
     *earlier, (speaker, last) = [(said.speaker, quoted(said.text, later)) for said, later in with_jumps(item)]
     if (item.last_mention or 0) > item.exchange[-1].line:
-        last += f" (not the last word: see line {item.last_mention})"
+        last += f" (discussed again at line {item.last_mention})"
     return [*earlier, (speaker, last)]
 
 

@@ -136,7 +136,7 @@ def test_words_from_much_later_do_not_pass_for_a_reply(render):
 def test_an_excerpt_says_where_its_subject_went_on(render):
     found = excerpt("Use Redis.")
     found.last_mention = 300
-    assert '"Use Redis." (not the last word: see line 300)' in render(report([found]))
+    assert '"Use Redis." (discussed again at line 300)' in render(report([found]))
 
 
 @pytest.mark.parametrize("render", [VIEWS[0], render_handoff])
