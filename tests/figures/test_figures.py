@@ -3,6 +3,7 @@
 The evaluation's own scorer does the counting. It calls the product in this process, which spares a start-up for each case and query.
 """
 
+import json
 import runpy
 import subprocess
 import sys
@@ -23,6 +24,7 @@ EXTRACTION = {
 VERDICT = {"verdict": 0.80, "never_wrongly_discarded": 1, "discards_seen": 0.60}
 WORKSPACE_CHECK = {"at_risk_seen": 0.92, "recorded_seen": 0.42}
 SEARCH = {"search_answer_at_5": 0.68, "search_session_at_1": 0.86}
+HANDOFF = {"facts_carried": 0.76, "carried_request": 0.90, "stale_left_out": 0.65}
 
 
 @pytest.fixture(scope="module")
@@ -74,3 +76,27 @@ def test_the_verdict_the_workspace_check_and_search(scorer, cases, workspaces, c
     tally = score(scorer, reports)
     scorer.score_search(cases, lambda *words: cli(*words, "--json").json, tally)
     assert below(VERDICT | WORKSPACE_CHECK | SEARCH, tally) == {}
+
+
+def test_the_handoff(shared, scorer, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(shared / "eval")
+    measure = SimpleNamespace(**runpy.run_path(str(shared / "eval" / "continuity.py")))
+    clones, archive = shared.resolve().parent / ".mirror", tmp_path / "archive"
+    subprocess.run([sys.executable, shared / "eval" / "archive.py", clones, archive], capture_output=True)
+    cuts = [json.loads(path.read_bytes()) for path in sorted(shared.glob("eval/resume/*.json"))]
+    if not all((archive / cut["session"]).exists() for cut in cuts):
+        pytest.skip("../.mirror lacks the cuts' repositories")
+    (empty := tmp_path / "workspace").mkdir()
+    tally, crashed = scorer.Tally(), tmp_path / "crashed.jsonl"
+    for cut in cuts:
+        crashed.write_bytes(b"\n".join((archive / cut["session"]).read_bytes().split(b"\n")[: cut["cut"]]) + b"\n")
+        handoff = recovery.render_handoff(recovery.triage(crashed, recovery.Options(workspace=empty)))
+        for fact in cut["facts"]:
+            hit = measure.carries(
+                handoff if fact["role"] == "dead_end" else measure.owned_sections(handoff), fact["keys"]
+            )
+            tally.add("facts_carried", hit)
+            tally.add(f"carried_{fact['role']}", hit)
+        for point in cut["stale"]:
+            tally.add("stale_left_out", not measure.carries(measure.told_as_current(handoff), point["keys"]))
+    assert below(HANDOFF, tally) == {}

@@ -130,7 +130,7 @@ def _request(state: State, wanted: Wanted) -> Iterator[Offer]:
 def _stop(report: Report, wanted: Wanted) -> Iterator[Offer]:
     state = report.state
     yield from _plain(FIRST + 2, STOP, 0, [words.ending(report.session)])
-    later = NEEDED if any(entry.source == "model" for entry in state.progress) else 0
+    later = 4 if any(entry.source == "model" for entry in state.progress) else 0
     for age, entry in enumerate(reversed(state.progress)):
         aside = 12 if len(entry.text) < 120 and entry.text.endswith(":") else 0  # it only announces a call
         lengths: Lengths = ((USEFUL + age / 2 + aside, 350), (DETAIL + age / 2, 1000), (SPARE + age, 3000))
@@ -182,7 +182,7 @@ def _lasting(state: State, wanted: Wanted) -> Iterator[Offer]:
         yield Offer(USEFUL + 2 * age if age else NEEDED, GOAL, (age,), _bullet(text))
     if not state.request and state.last_request and state.goal != state.last_request:
         yield from _plain(NEEDED, GOAL, 0, [state.goal])
-    if state.plan and state.plan not in state.history:
+    if state.plan and state.plan not in state.history and all(each.line != state.plan.line for each in state.given_up):
         lengths: Lengths = (
             (NEEDED + 3, 900),
             (USEFUL + 1, 2200),
@@ -225,7 +225,8 @@ def _done(report: Report) -> Iterator[Offer]:
 
 
 def _points(report: Report) -> Iterator[Offer]:
-    for number, item in enumerate(item for item in report.items if item.trusted):
+    is_busy = not _finished_cleanly(report)
+    for number, item in enumerate(item for item in report.points if item.trusted):
         facts = [
             f"{item.by}, {labels.source(item.evidence[0])}",
             "deferred" if item.deferred else "",
@@ -235,7 +236,8 @@ def _points(report: Report) -> Iterator[Offer]:
         reasons = [f"  - {label.capitalize()}: {one_line(text)}" for label, text in words.reasons(item)]
         rank, section = min(NEEDED + 8 + number, DETAIL - 2), _KINDS[item.kind]
         yield Offer(rank, section, (2, number), statement)
-        yield Offer(min(rank + 9, DETAIL - 1), section, (2, number), "\n".join([statement, *reasons]))
+        yield Offer(min(rank + 6, DETAIL - 1), section, (2, number), "\n".join([statement, *reasons[:1]]))
+        yield Offer(rank + 16 if is_busy else USEFUL + 9, section, (2, number), "\n".join([statement, *reasons]))
 
 
 def _history(report: Report, wanted: Wanted) -> Iterator[Offer]:
