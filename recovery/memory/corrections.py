@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Literal, get_args
 
-from extractors.schema import Item, Kind, WorkspaceCheck
+from extractors.schema import Evidence, Item, Kind, WorkspaceCheck
 from recovery.core.encoding import encodable
 from recovery.core.errors import AmbiguousIdError, GitError, NotFoundError, StoreError, UsageError
 from recovery.core.ids import digest
@@ -62,11 +62,20 @@ def corrected(record: Record, workspace: Workspace | None = None, threshold: flo
     settled = {item.id for item in report.points[len(report.items) :]} - {item.id for item in shown if item.review}
     report.items = sorted((item for item in shown if item.id not in settled), key=lambda item: item.review is None)
     if report.reading:
-        report.reading = report.reading.model_copy(update={"settled": [item for item in shown if item.id in settled]})
+        # The model's account of the state must not bring back a point that the user put right.
+        wrong = [quote for item, _ in standing if item.review in ("dismissed", "corrected") for quote in item.evidence]
+        facts = [fact for fact in report.reading.state if not any(_overlap(fact.evidence, quote) for quote in wrong)]
+        choices = [item for item in shown if item.id in settled]
+        report.reading = report.reading.model_copy(update={"settled": choices, "state": facts})
     report.verdict, report.reason = judge(report.items, report.problems + report.doubts, threshold)
     if standing and not shown and report.verdict == "discard":
         report.reason = "every point was dismissed"
     return replace(record, report=report)
+
+
+def _overlap(one: Evidence, other: Evidence) -> bool:
+    same_turn = (one.file, one.line) == (other.file, other.line)
+    return same_turn and one.offset < other.offset + len(other.quote) and other.offset < one.offset + len(one.quote)
 
 
 def find(id_or_prefix: str) -> tuple[Record, Item | Passage | None]:

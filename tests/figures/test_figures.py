@@ -7,6 +7,8 @@ import json
 import runpy
 import subprocess
 import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import pytest
@@ -81,15 +83,16 @@ def test_the_verdict_the_workspace_check_and_search(scorer, cases, workspaces, c
 def test_the_handoff(shared, scorer, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(shared / "eval")
     measure = SimpleNamespace(**runpy.run_path(str(shared / "eval" / "continuity.py")))
-    clones, archive = shared.resolve().parent / ".mirror", tmp_path / "archive"
-    subprocess.run([sys.executable, shared / "eval" / "archive.py", clones, archive], capture_output=True)
     cuts = [json.loads(path.read_bytes()) for path in sorted(shared.glob("eval/resume/*.json"))]
-    if not all((archive / cut["session"]).exists() for cut in cuts):
-        pytest.skip("../.mirror lacks the cuts' repositories")
+    with TemporaryDirectory() as archive:  # it is large
+        command = [sys.executable, shared / "eval" / "archive.py", shared.resolve().parent / ".mirror", archive]
+        if b"no clone of" in subprocess.run(command, capture_output=True, check=True).stdout:
+            pytest.skip("../.mirror lacks the cuts' repositories")
+        kept = [Path(archive, cut["session"]).read_bytes().split(b"\n")[: cut["cut"]] for cut in cuts]
     (empty := tmp_path / "workspace").mkdir()
     tally, crashed = scorer.Tally(), tmp_path / "crashed.jsonl"
-    for cut in cuts:
-        crashed.write_bytes(b"\n".join((archive / cut["session"]).read_bytes().split(b"\n")[: cut["cut"]]) + b"\n")
+    for cut, lines in zip(cuts, kept, strict=True):
+        crashed.write_bytes(b"\n".join(lines) + b"\n")
         handoff = recovery.render_handoff(recovery.triage(crashed, recovery.Options(workspace=empty)))
         for fact in cut["facts"]:
             hit = measure.carries(

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from extractors.schema import Evidence, Fact, Reading
 from extractors.turns import ToolCall, Turn
 from recovery.core.sentences import GAP, sentences, shortened
+from recovery.memory import corrections, write
 from recovery.memory.state.joined import with_state
 from recovery.stages.inspect import inspect
 from recovery.transcripts.session import Session, Todo
@@ -141,6 +142,17 @@ def test_a_session_that_grew_does_not_show_the_old_request_or_step_as_current():
     assert not re.search("Speed up|Half of", render_handoff(report).partition("## Worth a look")[0])
 
 
+def test_a_dismissed_point_does_not_come_back_as_a_rule(home):
+    record = stored(user("Never use Redis in the kiosks."), agent("Noted."))
+    point = record.report.items[0]
+    fact = Fact(role="instruction", text="No Redis.", evidence=point.evidence[0])
+    point.trusted, record.report.extractor, record.report.reading = True, "exchange", Reading(state=[fact])
+    write.save(record)
+    assert texts(corrections.find(record.id)[0].report.state.instructions) == ["No Redis."]
+    corrections.dismiss(point.id)
+    assert corrections.find(record.id)[0].report.state.instructions == []
+
+
 def test_a_title_passes_over_words_that_name_no_subject():
     assert report_of(user("look at this"), *proposed("ok")).session.title == "Split the cache"
     assert report_of(user("Add a CSV export to orders. Be quick.")).session.title == "Add a CSV export to orders."
@@ -148,6 +160,7 @@ def test_a_title_passes_over_words_that_name_no_subject():
 
 def long_session(*ending):
     topics = [f"module{number} " + "in great detail " * 12 for number in range(30)]
+    topics[3] = "the invoices"
     turns = [turn for topic in topics for turn in (user(f"Rework {topic}."), agent(f"Reworked {topic}. " * 4))]
     return report_of(*turns, user("Now release version two"), *ending)
 
@@ -166,8 +179,8 @@ def test_a_session_that_finished_cleanly_gets_a_shorter_handoff():
 
 def test_a_next_goal_brings_in_what_bears_on_it():
     report = long_session(shell("make", "unknown"))
-    assert "module3 " not in render_handoff(report, 600)
-    assert "Rework module3 " in render_handoff(report, 600, "module3")
+    assert "invoices" not in render_handoff(report, 600)
+    assert "Rework the invoices" in render_handoff(report, 600, "send invoices")
 
 
 @given(st.lists(st.from_regex(r"[A-Z][a-z]{2,8}( [a-z]{3,8}){1,9}\.", fullmatch=True), min_size=1), st.integers(0, 300))

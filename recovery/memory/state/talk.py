@@ -151,8 +151,9 @@ def still_wanted(todos: list[Todo], turns: list[Turn]) -> list[Todo]:
 def title(goal: str, others: list[str]) -> str:
     """The opening request's first sentence, unless that names no subject and one of the `others` does."""
     for text in (goal, *others):
+        least = 3 if text == goal else 2
         for sentence in sentences(text)[:2]:
-            if len(terms(re.sub(r"\S*[/:]\S*", "", sentence))) >= 3 and not sentence.startswith("/"):
+            if len(terms(re.sub(r"\S*[/:]\S*", "", sentence))) >= least and not sentence.startswith("/"):
                 return clip(prose(sentence), TITLE_CHARS)
     return ""
 

@@ -32,7 +32,7 @@ def render_handoff(report: Report, budget: int = BUDGET, goal: str = "") -> str:
     head = [f"# Handoff: {clip(report.session.title or report.state.goal or name, 100)}", "", _framing(report)]
     head += ["", f"The next goal: {one_line(goal)}"] if goal.strip() else []
     more = f'`recover show {name}` gives every quote. `recover search "QUESTION"` looks further.'
-    short_of_room = "Some was left out for room. "
+    short_of_room = "Some was left out. "
     room = budget * CHARS_PER_TOKEN - len(_tagged([*head, "", short_of_room + more])) - 1
     wordings = [offer._replace(text=defused(offer.text)) for offer in offers(report, goal)]
     sections, left_out = pack(wordings, SECTIONS, room)

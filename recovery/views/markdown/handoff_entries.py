@@ -13,7 +13,7 @@ from recovery.core import labels
 from recovery.core.sentences import shortened
 from recovery.core.text import listing, one_line, prose
 from recovery.views import words
-from recovery.views.markdown.packing import Offer
+from recovery.views.markdown.packing import ONLY_IF_NEEDED, Offer
 
 if TYPE_CHECKING:
     from extractors.schema import Item
@@ -37,6 +37,7 @@ SECTIONS = (
 )
 # Ranks. A session that finished cleanly gets nothing from DETAIL on.
 FIRST, NEEDED, USEFUL, DETAIL, SPARE = 0, 10, 20, 30, 40
+RECENT_REQUESTS = 2  # how far back the history of such a session goes
 
 _KINDS = {"decision": DECISIONS, "ruled_out": DEAD_ENDS, "constraint": CONSTRAINTS, "open_question": OPEN}
 _SPEAKERS = {"thinking": "agent, thinking", "report": "subagent", "summary": "compaction summary"}
@@ -66,8 +67,8 @@ def offers(report: Report, goal: str) -> Iterator[Offer]:
     for offer in (offer for part in parts for offer in part):
         if offer.rank >= USEFUL and wanted(offer.text):
             yield offer._replace(rank=NEEDED + 5 + offer.rank / 10)
-        elif offer.rank < DETAIL or not brief:
-            yield offer
+        else:
+            yield offer._replace(rank=ONLY_IF_NEEDED) if brief and offer.rank >= DETAIL else offer
 
 
 def _finished_cleanly(report: Report) -> bool:
@@ -241,13 +242,15 @@ def _points(report: Report) -> Iterator[Offer]:
 
 
 def _history(report: Report, wanted: Wanted) -> Iterator[Offer]:
-    """Nothing is quoted without the user's next message, which may have turned it down."""
+    """Nothing that no model has read is quoted without the user's next message, which may have turned it down."""
     state = report.state
     entries = [each for each in state.history if each.source == "model" or not _held_what_was_given_up(each, state)]
+    reach = RECENT_REQUESTS if _finished_cleanly(report) else len(entries)
     spoke = [(each.line, 0, number) for number, each in enumerate(entries) if each.source == "user"]
 
     def followed(offer: Offer) -> Offer:
-        return offer._replace(needs=tuple(place for place in spoke if place > offer.place)[:1])
+        later = tuple(place for place in spoke if place > offer.place)
+        return offer._replace(needs=later[:1]) if offer.place[0] >= state.read_to else offer
 
     for number, entry in enumerate(entries):
         place = (entry.line, 0, number)
@@ -256,11 +259,15 @@ def _history(report: Report, wanted: Wanted) -> Iterator[Offer]:
         if entry.source == "user":
             lengths = ((NEEDED + 4 + min(age, 20) / 2, 260), (USEFUL + 5 + age, 600), (DETAIL + 7 + age, 1200))
             if entry.line <= state.read_to:  # a model has already taken from it what lasts
-                lengths = ((USEFUL + age, 260), (DETAIL + 5 + age, 600))
+                lengths = ((USEFUL + age / 2, 260), (DETAIL + 5 + age, 600))
         elif entry.source == "agent" and entry.line <= state.read_to:  # a closing report says most of what was done
             lengths = ((USEFUL + 1 + 1.5 * age, 700), (USEFUL + 7 + 2 * age, 1400), (SPARE + age, 2400))
         elif entry.source in ("plan", "summary", "model"):
             lengths = ((USEFUL + 4.5, 700), (DETAIL + age, 1600), (SPARE + age, 3500))
+        if age >= reach:
+            lengths = tuple((rank + DETAIL, size) for rank, size in lengths)
+        if place in spoke[:1] and not state.read_to:  # how it began
+            lengths = ((USEFUL, 260), *lengths)
         for offer in _sized(entry, HISTORY, place, lengths, wanted):
             if entry.source == "model":
                 offer = offer._replace(text=_bullet(f"As of line {entry.line}, in a model's words: {entry.text}"))

@@ -2,8 +2,8 @@
 
 from recovery.continuity.boot.brief import Brief
 from recovery.views.markdown.brief import DEFAULT_BUDGET, brief_lines, opening_line, safe
-from recovery.views.markdown.fitting import CHARS_PER_TOKEN, RankedLine, Worth, fit
-from recovery.views.markdown.handoff import TAG
+from recovery.views.markdown.fitting import RankedLine, Worth, fit
+from recovery.views.markdown.handoff import CHARS_PER_TOKEN, TAG
 
 _LOGGING = (
     "In this project a decision is logged when it is made, before acting on it: "
