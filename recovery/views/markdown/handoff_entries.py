@@ -65,8 +65,8 @@ def offers(report: Report, goal: str) -> Iterator[Offer]:
         *(_done(report), _points(report), _history(report, wanted)),
     )
     for offer in (offer for part in parts for offer in part):
-        if offer.rank >= USEFUL and wanted(offer.text):
-            yield offer._replace(rank=NEEDED + 5 + offer.rank / 10)
+        if offer.rank > NEEDED + 3 and wanted(offer.text):
+            yield offer._replace(rank=NEEDED + offer.rank / 10)
         else:
             yield offer._replace(rank=ONLY_IF_NEEDED) if brief and offer.rank >= DETAIL else offer
 
