@@ -28,6 +28,8 @@ def render_summary(summary: Summary) -> str:
         lines.append(f"{plural(summary.rechecked, 'session')} checked again after new commits.")
     if summary.read_by_model:
         lines.append(f"{plural(summary.read_by_model, 'session')} read by the model.")
+    if summary.links:
+        lines.append(f"{plural(summary.links, 'link')} made between points. `recover link` lists them.")
     if summary.rebuilt:
         lines.append("The search index was rebuilt.")
     if summary.unread and not summary.waiting:
