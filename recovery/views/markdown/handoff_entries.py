@@ -237,7 +237,7 @@ def _points(report: Report) -> Iterator[Offer]:
         reasons = [f"  - {label.capitalize()}: {one_line(text)}" for label, text in words.reasons(item)]
         rank, section = min(NEEDED + 8 + number, DETAIL - 2), _KINDS[item.kind]
         yield Offer(rank, section, (2, number), statement)
-        yield Offer(min(rank + 6, DETAIL - 1), section, (2, number), "\n".join([statement, *reasons[:1]]))
+        yield Offer(min(rank + 3, DETAIL - 1), section, (2, number), "\n".join([statement, *reasons[:1]]))
         yield Offer(rank + 16 if is_busy else USEFUL + 9, section, (2, number), "\n".join([statement, *reasons]))
 
 
@@ -259,7 +259,7 @@ def _history(report: Report, wanted: Wanted) -> Iterator[Offer]:
         if entry.source == "user":
             lengths = ((NEEDED + 4 + min(age, 20) / 2, 260), (USEFUL + 5 + age, 600), (DETAIL + 7 + age, 1200))
             if entry.line <= state.read_to:  # a model has already taken from it what lasts
-                lengths = ((USEFUL + age / 2, 260), (DETAIL + 5 + age, 600))
+                lengths = ((USEFUL + age * (3 if entry.text.endswith("?") else 1), 260), (DETAIL + 5 + age, 600))
         elif entry.source == "agent" and entry.line <= state.read_to:  # a closing report says most of what was done
             lengths = ((USEFUL + 1 + 1.5 * age, 700), (USEFUL + 7 + 2 * age, 1400), (SPARE + age, 2400))
         elif entry.source in ("plan", "summary", "model"):
