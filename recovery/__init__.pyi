@@ -1,7 +1,7 @@
 from .continuity.boot.brief import Brief as Brief
 from .continuity.boot.brief import boot as boot
-from .continuity.guard.conflicts import Checked as Checked
-from .continuity.guard.conflicts import check as check
+from .continuity.guard.checking import Checked as Checked
+from .continuity.guard.checking import check as check
 from .continuity.journal.days import journal as journal
 from .core.errors import ArchiveError as ArchiveError
 from .core.errors import NotFoundError as NotFoundError

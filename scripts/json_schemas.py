@@ -50,7 +50,7 @@ def _outputs() -> dict[str, tuple[str, Any]]:
             _object("DryRun", dry_run=bool, requests=list[_REQUEST], estimate=_SPEND, note=str),
         ),
         "waiting": (
-            "`recover --json` and `recover journal --json` when they exit 75",
+            "`recover --json`, `recover check --json` and `recover journal --json` when they exit 75",
             _object("Waiting", complete=bool, waiting=list[_object("Files", request=str, response=str)], next=str),
         ),
         "review": (
@@ -96,7 +96,7 @@ def _link() -> Any:
 
 def _continuity() -> dict[str, Any]:
     rule = _field(_field(recovery.Checked, "conflicts"), "rule")
-    conflict = _object("Conflict", rule, text=str, file=str | None, line=int | None)
+    conflict = _object("Conflict", rule, text=str, file=str | None, line=int | None, removed=bool)
     pages = _object("Pages", written=list[str], unchanged=list[str], beside=dict[str, str])
     unsaved = list[str] | None
     return {
@@ -104,7 +104,17 @@ def _continuity() -> dict[str, Any]:
         "log": _holding(entry=logbook.Entry, entries=list[logbook.Entry]),
         "task": _holding(task=ledger.Task)
         | _object("Tasks", tasks=list[ledger.Task], stats=_object("Stats", ledger.Stats, next=list[str])),
-        "check": _object("Check", recovery.Checked, conflicts=list[conflict]),
+        "check": _object(
+            "Check",
+            recovery.Checked,
+            conflicts=list[conflict],
+            related=list[conflict],
+            reasons=dict[str, str],
+            notes=list[str],
+            problems=list[str],
+            complete=bool,
+            **_SPENDING,
+        ),
         "close": _object(
             "Close",
             recovery.Closed,

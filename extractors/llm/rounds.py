@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from extractors.llm.answer import Answer
 from extractors.llm.asking import parse
 from extractors.llm.budget import Spend, input_tokens
+from extractors.llm.judging import Judgment
 from extractors.llm.linking import Links
 from extractors.llm.model import Reply, Request, Usage
 from extractors.llm.narrative import Story
@@ -17,8 +18,8 @@ from extractors.llm.review_request import Review
 ANSWER_TOKENS = 4000
 SECOND_ROUND = Usage(7000, 1000)
 
-_SHORT = (Review.__name__, Links.__name__)
-_SHAPES: dict[str, type[BaseModel]] = {shape.__name__: shape for shape in (Answer, Review, Links, Story)}
+_SHORT = (Review.__name__, Links.__name__, Judgment.__name__)
+_SHAPES: dict[str, type[BaseModel]] = {shape.__name__: shape for shape in (Answer, Review, Links, Judgment, Story)}
 
 
 def is_second_round(request: Request) -> bool:

@@ -35,6 +35,7 @@ class Config(NamedTuple):
     as_you_go: bool = False  # the consent for agents to record their own sessions at a pause
     max_monthly_cost: float | None = None
     effort: str | None = None  # how hard a model behind an API is to think
+    check_model: str | None = None  # judges for `check`. Never `model`, which is no consent to sending diffs
 
 
 def _patterns(value: object) -> tuple[re.Pattern[str], ...]:
@@ -111,6 +112,7 @@ def _prices(value: object) -> dict[str, tuple[float, float]]:
 _SETTINGS: dict[str, Callable[[object], Any]] = {
     "redact_patterns": _patterns,
     "model": _text,
+    "check_model": _text,
     "base_url": _text,
     "max_cost": _dollars,
     "max_monthly_cost": _dollars,

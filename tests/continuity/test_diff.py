@@ -2,13 +2,14 @@ import sys
 
 import pytest
 
-from recovery.continuity.guard.diff import added_lines, lines_of
+from recovery.continuity.guard.diff import changed_lines, lines_of
 from recovery.core.errors import RecoverError
 
 
-def staged(repo):
+def staged(repo, *, removed=False):
     repo.git("add", "-A")
-    return sorted((line.file, line.number, line.text) for line in added_lines(repo.root, staged=True))
+    lines = changed_lines(repo.root, staged=True)
+    return sorted((line.file, line.number, line.text) for line in lines if line.removed == removed)
 
 
 @pytest.mark.parametrize("name", ["plan b/a b/x.py", "café.py", "with space.py", 'quo"te.py', "tab\there.py"])
@@ -28,6 +29,7 @@ def test_lines_that_look_like_a_patch_are_content(repo):
     repo.commit("Start")
     (repo.root / "a.sql").write_bytes("\r\n".join(["kept", *rows]).encode())
     assert staged(repo) == [("a.sql", number, row) for number, row in enumerate(rows, 2)]
+    assert staged(repo, removed=True) == [("a.sql", 1, "-- a/old")]
 
 
 def test_changes_without_lines_hide_nothing_after_them(repo):
@@ -41,6 +43,7 @@ def test_changes_without_lines_hide_nothing_after_them(repo):
     repo.git("mv", "e-edited.py", "f-edited.py")
     repo.write("f-edited.py", "e-edited.py\n" * 5 + "new\nb-gone.py\n")
     assert staged(repo) == [("f-edited.py", 6, "new")]
+    assert staged(repo, removed=True) == [("b-gone.py", 1, "(all of b-gone.py)")]
 
 
 def test_a_patch_that_breaks_off_is_not_a_clean_check():

@@ -93,12 +93,12 @@ def check(
     ] = "",
     project: Project = "",
 ) -> str:
-    """Check a plan against the project's standing decisions, constraints and dead ends before you act on it. It matches
-    words, so finding no conflict is no proof. A conflict is for the user to settle.
+    """Check a plan against the project's standing decisions, constraints and dead ends before you act on it. It gives
+    the clear conflicts, then the nearest points, which you must judge yourself. A conflict is for the user to settle.
     """
-    from recovery.views.terminal.guard import render_check
+    from recovery.views.terminal.guard import render_for_judging
 
-    return recalled(render_check(recovery.check(proposal or None, project=folder_of(project)), STYLE))
+    return recalled(render_for_judging(recovery.check(proposal or None, project=folder_of(project)), STYLE))
 
 
 def boot(

@@ -5,13 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain
-from pathlib import Path
 from typing import NamedTuple
 
-from recovery.continuity.guard.diff import AddedLine, added_lines
-from recovery.continuity.guard.rules import IDENTIFIER, QUOTED, Ban, Rule, Stance, stance_of, standing_rules
+from recovery.continuity.guard.diff import AddedLine
+from recovery.continuity.guard.rules import IDENTIFIER, QUOTED, Ban, Rule, Stance, stance_of
 from recovery.continuity.guard.wording import keywords, proposes, sentences, sides
-from recovery.core.errors import UsageError
 
 MAX_SENTENCE = 600  # characters; a longer one is data, and would share words with any rule
 
@@ -39,29 +37,7 @@ class Conflict(NamedTuple):
     text: str
     file: str = ""
     line: int = 0
-
-
-class Checked(NamedTuple):
-    conflicts: list[Conflict]
-    rules: int
-    lines: int | None  # None for a proposal
-
-
-def check(text: str | None = None, *, staged: bool = False, project: Path | None = None) -> Checked:
-    """Check a proposal, or else the uncommitted changes, against the standing rules of the project in a folder."""
-    from recovery.core.redaction import redact
-    from recovery.memory.projects.identity import project_key
-
-    if text is not None and staged:
-        raise UsageError("A proposal and --staged are two things to check. Give one of them.")
-    if text is not None and not text.strip():
-        raise UsageError("The proposal is empty. Give its text, or leave it out to check the working diff.")
-    folder = project or Path.cwd()
-    lines = added_lines(folder, staged=staged) if text is None else None
-    rules = standing_rules(project_key(folder))
-    found = conflicts(text or "", rules) if lines is None else conflicts_in(lines, rules)
-    found = [conflict._replace(text=redact(conflict.text)) for conflict in found]
-    return Checked(found, len(rules), None if lines is None else len(lines))
+    removed: bool = False  # the text is taken out, and `line` is where it was
 
 
 def conflicts(text: str, rules: Sequence[Rule]) -> list[Conflict]:
@@ -80,6 +56,7 @@ def conflicts_in(lines: Iterable[AddedLine], rules: Sequence[Rule]) -> list[Conf
     return [
         Conflict(rule, line.text.strip(), line.file, line.number)
         for line in lines
+        if not line.removed
         for rule in book.broken_by(_Said(line), DIFF)
     ]
 

@@ -1,4 +1,4 @@
-"""The lines that a change adds, each split into what it says, what it shows to users and what it imports."""
+"""The lines that a change adds or removes, each split into what it says, what it shows to users and what it imports."""
 
 import codecs
 import re
@@ -6,12 +6,15 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from recovery.core.encoding import decode
 from recovery.core.errors import RecoverError, UsageError
 from recovery.core.files import read_text
 from recovery.core.repository import toplevel
+
+if TYPE_CHECKING:
+    from unidiff.patch import PatchedFile
 
 MAX_FILE_BYTES = 1_000_000
 MAX_LINE = 2000  # characters; a longer one is minified or data
@@ -44,9 +47,10 @@ class AddedLine(NamedTuple):
     prose: str = ""  # a comment, or a line of a document
     copy: str = ""  # what a user might see
     imports: frozenset[str] = frozenset()
+    removed: bool = False  # then `number` is where it was
 
 
-def added_lines(folder: Path, *, staged: bool) -> list[AddedLine]:
+def changed_lines(folder: Path, *, staged: bool) -> list[AddedLine]:
     """What is staged, and unless `staged`, what is unstaged or untracked too."""
     from recovery.core.git import git, head
 
@@ -62,12 +66,12 @@ def added_lines(folder: Path, *, staged: bool) -> list[AddedLine]:
     for file in git(root, "ls-files", "-z", "--others", "--exclude-standard").split("\0")[:-1]:
         lines += _read(file, list(enumerate(_text_of(root / file).split("\n"), 1)))
     # A line that was staged and then edited away would still be committed.
-    seen = {(line.file, line.text) for line in lines}
-    return lines + [line for line in in_index if (line.file, line.text) not in seen]
+    seen = {(line.file, line.text, line.removed) for line in lines}
+    return lines + [line for line in in_index if (line.file, line.text, line.removed) not in seen]
 
 
 def lines_of(patch: str) -> list[AddedLine]:
-    """The added lines of a patch made with `PATCH`. One that only moved is not new."""
+    """The added and the removed lines of a patch made with `PATCH`, in its order. One that only moved is neither."""
     from unidiff.errors import UnidiffParseError
     from unidiff.patch import PatchSet
 
@@ -75,26 +79,32 @@ def lines_of(patch: str) -> list[AddedLine]:
         files = PatchSet(_GIT_HEADER.sub("", patch))
     except UnidiffParseError as error:
         raise RecoverError("git gave a diff that cannot be read. Run `git diff` to see what is odd in it.") from error
-    added: dict[str, list[tuple[int, str]]] = {}
-    removed: Counter[str] = Counter()
-    for file in files:
-        for row in chain.from_iterable(file):
-            if row.is_removed:
-                removed[row.value.strip()] += 1
-            elif row.is_added and row.target_line_no:
-                added.setdefault(_path(file.target_file), []).append((row.target_line_no, row.value.rstrip("\n")))
+    moves = Counter((row.is_added, row.value.strip()) for file in files for row in chain.from_iterable(file))
     lines = []
-    for line in (line for file, rows in added.items() for line in _read(file, rows)):
-        removed[line.text.strip()] -= 1
-        if removed[line.text.strip()] < 0:
+    for line in chain.from_iterable(map(_changes, files)):
+        moves[line.removed, line.text.strip()] -= 1
+        if moves[line.removed, line.text.strip()] < 0:
             lines.append(line)
     return lines
+
+
+def _changes(file: "PatchedFile") -> list[AddedLine]:
+    if file.target_file == "/dev/null":
+        name = _path(file.source_file)
+        return [] if _NOT_WRITTEN.search(name) else [AddedLine(name, 1, f"(all of {name})", removed=True)]
+    name, rows = _path(file.target_file), list(chain.from_iterable(file))
+    added = [(row.target_line_no or 0, row.value.rstrip("\n")) for row in rows if row.is_added]
+    removed = [(row.source_line_no or 0, row.value.rstrip("\n")) for row in rows if row.is_removed]
+    new = {line.number: line for line in _read(name, added)}
+    old = {line.number: AddedLine(name, line.number, line.text, removed=True) for line in _read(name, removed)}
+    found = (new.get(row.target_line_no or 0) if row.is_added else old.get(row.source_line_no or 0) for row in rows)
+    return [line for line in found if line]
 
 
 def _path(name: str) -> str:
     if name.startswith('"'):
         name = decode(codecs.decode(name[1:-1].encode(), "unicode_escape").encode("latin-1"))
-    return name.removeprefix("b/")
+    return name[2:]  # after a/ or b/
 
 
 def _text_of(path: Path) -> str:

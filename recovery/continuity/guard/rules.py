@@ -7,7 +7,7 @@ from typing import NamedTuple
 from recovery.continuity.guard.wording import claim_of, keywords, sides
 from recovery.memory.logbook import RULES, Entry
 from recovery.memory.points import Point
-from recovery.memory.standing import standing
+from recovery.memory.standing import Standing
 
 QUOTED = re.compile(r"(?<!\w)(?:\"([^\"]{2,60})\"|“([^”]{2,60})”|`([^`]{2,60})`|['‘]([^'’]{2,60})['’](?!\w))")
 _ABOUT_WORDING = re.compile(
@@ -33,6 +33,7 @@ class Rule(NamedTuple):
     rejected: tuple[str, ...] = ()
     source: str = ""
     date: str = ""
+    quote: str = ""  # what was said in the session
 
 
 class Ban(NamedTuple):
@@ -49,11 +50,10 @@ class Stance(NamedTuple):
     identifiers: list[str]  # banned everywhere
 
 
-def standing_rules(project: str) -> list[Rule]:
+def standing_rules(memory: Standing) -> list[Rule]:
     """What the user logged or ratified, then the sessions' points."""
-    memory = standing(project)
     logged = [rule_of_entry(entry) for entry in reversed(memory.entries()) if not entry.pending]
-    return [rule for rule in (*logged, *map(rule_of_item, memory.points())) if rule.kind in RULES]
+    return [rule for rule in (*logged, *map(rule_of_item, memory.points(settled=True))) if rule.kind in RULES]
 
 
 def rule_of_entry(entry: Entry) -> Rule:
@@ -64,7 +64,8 @@ def rule_of_item(item: Point) -> Rule:
     why = "" if item["why_is_guess"] else item["why"]
     rejected = tuple(each["option"] for each in item["rejected"])
     source = f"session {item['session'][:8]}" + "".join(f", line {e['line']}" for e in item["evidence"][:1])
-    return Rule(item["id"], item["kind"], item["statement"], why, rejected, source, item["date"])
+    quote = "".join(each["quote"] for each in item["evidence"][:1])
+    return Rule(item["id"], item["kind"], item["statement"], why, rejected, source, item["date"], quote)
 
 
 def stance_of(rule: Rule) -> Stance:

@@ -11,7 +11,7 @@ from recovery.core.files import delete, write_atomically
 from recovery.core.home import cache_folder, unfinished_forget
 from recovery.core.locks import locked
 from recovery.memory import database, write
-from recovery.stages.model.answers import JOURNAL, LINKS, forget_answers
+from recovery.stages.model.answers import CHECKS, JOURNAL, LINKS, forget_answers
 from recovery.store import handoffs, log, records, reviews, tombstones
 from recovery.store.erasing import Eraser
 from recovery.store.tombstones import BOOKKEEPING, Forgotten
@@ -102,6 +102,7 @@ def _drop_caches() -> None:
     """All but the answers that were paid for, and the database and search index, which are scrubbed."""
     forget_answers(JOURNAL)  # a narrative may retell what is being forgotten
     forget_answers(LINKS)
+    forget_answers(CHECKS)
     answers = cache_folder("answers")
     for cache in list(answers.parent.iterdir()):
         if cache != answers and "index-" not in cache.name and not cache.name.startswith(database.path().name):

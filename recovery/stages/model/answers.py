@@ -12,6 +12,7 @@ from recovery.core.ids import digest
 
 JOURNAL = "journal"  # in place of a session's id, for the narratives, which draw on many sessions
 LINKS = "links"  # likewise
+CHECKS = "checks"
 
 
 class Answers:

@@ -1,0 +1,117 @@
+"""Check a proposal or the working diff against what stands: by its wording, or by a model's judgment."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple
+
+from recovery.continuity.guard.conflicts import Conflict, conflicts, conflicts_in
+from recovery.continuity.guard.diff import changed_lines
+from recovery.continuity.guard.parts import Part, parts_of_diff, parts_of_proposal
+from recovery.continuity.guard.rules import Rule, standing_rules
+from recovery.core.errors import UsageError
+from recovery.core.redaction import redact
+from recovery.memory.positions import Position
+from recovery.memory.projects.identity import project_key
+from recovery.memory.standing import standing
+
+if TYPE_CHECKING:
+    from recovery.continuity.guard.nearest import Near
+    from recovery.stages.model.stage import ModelStage
+
+MOST_CHARS = 200_000  # that are compared by meaning, or sent to a model
+POINTS_A_CHECK, POINTS_A_PART = 80, 10  # that a model sees, at the least
+MOST_RELATED, RELATED = 30, 0.35
+
+
+class Checked(NamedTuple):
+    conflicts: list[Conflict]
+    rules: int
+    lines: int | None  # that were added; None for a proposal
+    related: Sequence[Conflict] = ()  # near in meaning and judged by nobody, nearest first
+    judged_by: str | None = None  # the model
+    reasons: Mapping[str, str] = MappingProxyType({})  # the model's, by the id of the rule
+    unread: int = 0  # sessions that no model has read, whose rules are not known
+    notes: Sequence[str] = ()
+    problems: Sequence[str] = ()  # with any, an empty `conflicts` shows nothing
+
+
+def check(
+    text: str | None = None, *, staged: bool = False, project: Path | None = None, stage: "ModelStage | None" = None
+) -> Checked:
+    """Check a proposal, or else the uncommitted changes, against the standing rules of the project in a folder.
+
+    The model of `stage` judges, if one is given. Raises `PendingError` when someone else is to answer for it.
+    """
+    if text is not None and staged:
+        raise UsageError("A proposal and --staged are two things to check. Give one of them.")
+    if text is not None and not text.strip():
+        raise UsageError("The proposal is empty. Give its text, or leave it out to check the working diff.")
+    folder = project or Path.cwd()
+    changed = changed_lines(folder, staged=staged) if text is None else []
+    added = [line for line in changed if not line.removed]
+    memory = standing(project_key(folder))
+    rules = {rule.id: rule for rule in standing_rules(memory)}
+    notes = [memory.behind] if memory.behind else []
+    checked = Checked([], len(rules), len(added) if text is None else None, unread=memory.unread_count(), notes=notes)
+    if not rules or not (parts := parts_of_diff(changed) if text is None else parts_of_proposal(text)):
+        return checked
+
+    positions = [position for position in memory.positions() if position.id in rules]
+    # A choice that nobody argued over is no ground for failing on wording alone.
+    argued = [rules[position.id] for position in positions if not position.settled]
+    matches = conflicts_in(added, argued) if text is None else conflicts(text, argued)
+    matches = [match._replace(text=redact(match.text)) for match in matches]
+    compared = _within_limit(parts)
+    if len(compared) < len(parts):
+        if stage:
+            raise UsageError(
+                f"That is over the {MOST_CHARS:,} characters that a model is given to judge. "
+                "Stage a part of it and use --staged, or use --model offline."
+            )
+        notes.append(f"Only the first {MOST_CHARS:,} characters were searched for related points.")
+
+    from recovery.continuity.guard.nearest import nearest  # this loads numpy
+    from recovery.search.embedding import load_embedder
+
+    near = nearest(compared, positions)
+    if not load_embedder()[0]:
+        notes.append("The embedding model could not be loaded, so the nearest points were found by their words alone.")
+    if stage:
+        from recovery.continuity.guard.judging import judge
+
+        judged = judge(parts, _candidates(parts, near, matches, positions), rules, stage)
+        checked = checked._replace(judged_by=stage.model.spec, reasons=judged.reasons, problems=judged.problems)
+        if not judged.problems:
+            return checked._replace(conflicts=judged.conflicts)
+        matches = judged.conflicts + [match for match in matches if match.rule.id not in judged.reasons]
+    unmatched = {key: rule for key, rule in rules.items() if all(match.rule is not rule for match in matches)}
+    return checked._replace(conflicts=matches, related=_related(compared, near, unmatched))
+
+
+def _within_limit(parts: list[Part]) -> list[Part]:
+    room = MOST_CHARS
+    return [part for part in parts if (room := room - len(part.text)) >= 0]
+
+
+def _candidates(
+    parts: list[Part], near: list[list["Near"]], matches: list[Conflict], positions: list[Position]
+) -> list[list[Position]]:
+    """For each part, the rules that its file matches in wording, and then the nearest."""
+    most, by_id = max(POINTS_A_PART, 2 * POINTS_A_CHECK // (len(parts) + 1)), {each.id: each for each in positions}
+    found = []
+    for part, own in zip(parts, near, strict=True):
+        matched = (by_id[match.rule.id] for match in matches if match.file == part.file)
+        found.append(list(dict.fromkeys([*matched, *(each.position for each in own[:most])])))
+    return found
+
+
+def _related(parts: list[Part], near: list[list["Near"]], rules: Mapping[str, Rule]) -> list[Conflict]:
+    """Each of these rules that is near enough, with the part that it is nearest to."""
+    pairs = [(each, part) for part, own in zip(parts, near, strict=True) for each in own if each.score >= RELATED]
+    found: dict[str, Conflict] = {}
+    for each, part in sorted(pairs, key=lambda pair: -pair[0].score):
+        if rule := rules.get(each.position.id):
+            first = part.lines[0]
+            found.setdefault(rule.id, Conflict(rule, part.text, first.file, first.number, first.removed))
+    return list(found.values())[:MOST_RELATED]
