@@ -3,6 +3,8 @@ from .continuity.boot.brief import boot as boot
 from .continuity.guard.checking import Checked as Checked
 from .continuity.guard.checking import check as check
 from .continuity.journal.days import journal as journal
+from .continuity.why.asking import why as why
+from .continuity.why.results import Why as Why
 from .core.errors import ArchiveError as ArchiveError
 from .core.errors import NotFoundError as NotFoundError
 from .core.errors import RecoverError as RecoverError

@@ -77,6 +77,7 @@ def _sessions() -> dict[str, Any]:
         "triage": _object("Triage", sessions=list[row], estimate=cost | None, problems=problems),
         "index": _object("Index", recovery.Summary, found=int, waiting=list[str], spend=_SPENDING["spend"]),
         "search": recovery.SearchResults,
+        "why": recovery.Why,
         "resume": _object(
             "Resume", session=str, agent=str, folder=str, command=list[str], environment=dict[str, str], handoff=str
         ),

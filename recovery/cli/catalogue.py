@@ -15,6 +15,7 @@ GROUPS = {
     },
     "From one session to the next": {
         "close": "keep the current session, save its handoff, and list unsaved work",
+        "why": "say what stands on a question and why, or where a line came from",
         "log": "write down a decision, a dead end, a note, a watch or a fact",
         "task": "add, start, block, finish or list tasks",
         "check": "check a proposal or the working diff against standing decisions",

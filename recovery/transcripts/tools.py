@@ -75,6 +75,18 @@ def describe(name: str, arguments: object) -> ToolCall:
     return call
 
 
+def edit_text(value: object, call: ToolCall) -> tuple[str, str] | None:
+    """The old and new text of an edit, found by their digests anywhere in the transcript's record of the call."""
+    if isinstance(value, str) and value.startswith("{"):
+        value = as_object(value) or value
+    if isinstance(value, str | dict):
+        old, new = _patch_sides(value) if isinstance(value, str) else _edit_sides(value)
+        if call.after and (_digest(old), _digest(new)) == (call.before, call.after):
+            return old, new
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return next(filter(None, (edit_text(part, call) for part in parts)), None)
+
+
 def _action(name: str) -> Action:
     if _WRAPPED_QUESTION.fullmatch(name):
         return "ask"

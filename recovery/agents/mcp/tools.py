@@ -48,6 +48,18 @@ def search(
     return recalled(render_results(found, STYLE))
 
 
+def why(subject: Annotated[str, Field(description="A question, or FILE:LINE, or FILE.")], project: Project = "") -> str:
+    """Ask why something is as it is, before you change or undo it. It gives what stands now, its reason, who decided,
+    what was rejected and what it replaced; for a line, the commit and session too. It says so when it does not know.
+    """
+    from recovery.views.terminal.why import render_why
+
+    folder, notes = folder_of(project), _catch_up()
+    found = recovery.why(subject, project=folder)
+    found.notes += notes
+    return recalled(render_why(found, STYLE))
+
+
 def show(
     id: Annotated[str, Field(description="The id of an item, passage, session, log entry or task, or its start.")],
     full: Annotated[

@@ -1,0 +1,1 @@
+"""Why something is as it is: the answer to a question, or the origin of a line."""

@@ -1,0 +1,69 @@
+"""Whether a point answers a question, or is merely on its subject."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from extractors.terms import terms
+from recovery.memory.positions import Position
+from recovery.search.nearness import vectors
+
+# A question about something that was never discussed is as near in meaning as a real one. What gives it away is a
+# word that the point lacks. So an answer needs both: the less of the one, the more of the other.
+ANSWERS = ((0.95, 0.25), (0.72, 0.6), (0.5, 0.72))  # the least share of the words, and the least cosine
+RELATED = 0.75  # of the score
+BY_WORDS, BY_STATEMENT = 0.35, 0.15  # beside the cosine
+_RARE = 3  # points; one word is a whole question only if no more than these have it
+_SHORTLIST = 40
+
+_ASKING = terms(
+    "use used using need decide decided decision choose chose chosen pick reason rationale happen called way thing make "
+    "made go went explain tell please come exist anymore ever never always currently"
+)
+
+
+class Fit(NamedTuple):
+    position: Position
+    score: float  # from 0 to 1
+    answers: bool
+
+
+def subject_of(question: str) -> set[str]:
+    return terms(question) - _ASKING
+
+
+def fits(question: str, positions: Sequence[Position]) -> list[Fit]:
+    """Those that answer the question or are related to it, best first."""
+    if not positions or not (asked := subject_of(question)):
+        return []
+    held = [asked & terms(" ".join((*_texts(each), each.before, *each.rejected, *each.files))) for each in positions]
+    holders = Counter(term for own in held for term in own)
+    weights = {term: math.log(1 + len(positions) / max(holders[term], 0.5)) for term in asked}
+    is_specific = len(asked) > 1 or holders.total() <= _RARE
+
+    def share(own: set[str]) -> float:
+        return math.fsum(weights[term] for term in own & asked) / math.fsum(weights.values())
+
+    meaning = vectors([question], keep=False)[0]
+    found = []
+    shortlist = sorted(zip(map(share, held), positions, strict=True), key=lambda pair: -pair[0])[:_SHORTLIST]
+    shortlist = [(words, position) for words, position in shortlist if words]
+    texts = [text for _, position in shortlist for text in _texts(position)]
+    rows = dict(zip(texts, vectors(texts), strict=True))
+    for words, position in shortlist:
+        own = np.array([rows[text] for text in _texts(position)])
+        stated = share(terms(" ".join((position.statement, *position.rejected))))
+        # With no vector, as in another script, only a statement with every word is taken to mean the same.
+        cosine = float((own @ meaning).max()) if meaning.any() and own.any() else 0.5 * stated**4
+        answers = is_specific and stated > 0 and any(words >= least and cosine >= near for least, near in ANSWERS)
+        score = cosine + BY_WORDS * words + BY_STATEMENT * stated
+        if answers or score >= RELATED:
+            found.append(Fit(position, round(score / (1 + BY_WORDS + BY_STATEMENT), 4), answers))
+    return sorted(found, key=lambda fit: (not fit.answers, -fit.score))
+
+
+def _texts(position: Position) -> list[str]:
+    return [text for text in (position.statement, position.why, *position.questions) if text]
