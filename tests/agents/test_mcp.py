@@ -90,7 +90,7 @@ def test_the_handshake_loads_nothing_heavy_and_tools_say_whether_they_write(conn
     assert not loaded & {"lancedb", "pyarrow", "numpy", "onnxruntime", "anthropic", "openai", "recovery.pipeline"}
     writing = {name for name, tool in tools.items() if not tool.annotations.read_only_hint}
     assert writing == {"log", "save_task", "recover_session", "catch_up", "fetch_request", "submit_answer"}
-    assert tools.keys() - writing == {"search", "show", "watch_outs", "check", "boot", "tasks", "more"}
+    assert tools.keys() - writing == {"search", "why", "show", "watch_outs", "check", "boot", "tasks", "more"}
 
 
 def test_the_kinds_on_offer_are_the_products():

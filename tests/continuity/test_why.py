@@ -3,14 +3,14 @@
 import json
 
 import pytest
-from builders import output_of, record, save, start_python
-from chat import Chat
 
 import recovery
 from extractors.schema import Evidence, Item, Rejected
 from recovery.agents.mcp import tools
 from recovery.core.ids import item_id
 from recovery.store import records
+from tests.builders import output_of, record, save, start_python
+from tests.chat import Chat
 
 SQLITE = "The price cache is kept in SQLite."
 POSTGRES = "Prices move to a Postgres server."
@@ -104,7 +104,9 @@ def work(tmp_path, repo, monkeypatch):
             return repo.commit(message)
 
         def session(self, day, request, line):
-            chat = Chat(tmp_path / f"{day}.jsonl", repo.root, f"000000{day}-2222-4333-8444-555555555555", f"2026-03-{day}")
+            chat = Chat(
+                tmp_path / f"{day}.jsonl", repo.root, f"000000{day}-2222-4333-8444-555555555555", f"2026-03-{day}"
+            )
             chat.user("Please tidy the wording of the README for the new kiosks.").edit("README.md")
             chat.agent("The README now says kiosk everywhere.").user(request)
             chat.edit("till.py", "import os", f"import os\n{line}").agent("That is done.")

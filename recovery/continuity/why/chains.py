@@ -35,7 +35,9 @@ class Chains:
         marks = {"score": score, "superseded_by": None if relation == "repeats" else successor}
         if key in self._points:
             return point_result(self._points[key], score).model_copy(update=marks)
-        return SearchResult.model_validate(as_items([self._entries[key]])[0] | marks)
+        if key in self._entries:
+            return SearchResult.model_validate(as_items([self._entries[key]])[0] | marks)
+        return SearchResult.model_validate(_as_doc(self.positions[key]) | marks)
 
     def _answer(self, key: str, score: float) -> Answer:
         retired = {
@@ -58,3 +60,23 @@ class Chains:
 
 def point_result(point: Point, score: float) -> SearchResult:
     return SearchResult.model_validate({**point, "score": score})
+
+
+def _as_doc(stated: Position) -> dict[str, object]:
+    """What the repository states, in the shape of an imported doc."""
+    line = stated.where.rpartition(":")[2]
+    return {
+        "id": stated.id,
+        "kind": "doc",
+        "by": "user",
+        "statement": stated.statement,
+        "why": stated.why,
+        "rejected": [{"option": option} for option in stated.rejected],
+        "files": stated.files,
+        "trusted": True,
+        "date": stated.time[:10],
+        "evidence": [{"line": int(line) if line.isdecimal() else 1, "quote": stated.quote or stated.statement}],
+        "workspace": {"status": "recorded", "where": stated.where},
+        "session": "",
+        "transcript": stated.where,
+    }

@@ -21,7 +21,8 @@ NAMES_THE_FILE, HAS_A_REASON = 0.1, 0.05
 CLOSE = 0.12  # how far a further point may fall below the first
 _SHARED_WORDS = 3
 _REASON = re.compile(
-    r"\b(?:because|since|so that|instead|rather than|otherwise|avoids?|prevents?|the (?:issue|problem|cause)|ensures?|needs?|must)\b", re.I
+    r"\b(?:because|since|so that|instead|rather than|otherwise|avoids?|prevents?|the (?:issue|problem|cause)|ensures?|needs?|must)\b",
+    re.I,
 )
 
 

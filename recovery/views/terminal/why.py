@@ -79,10 +79,14 @@ def _brief(label: str, point: SearchResult, style: Style) -> list[str]:
 
 
 def _kind(point: SearchResult) -> str:
+    if point.kind == "doc":
+        return "Stated"
     return "Deferred" if point.deferred else labels.KINDS[point.kind]
 
 
 def _source(point: SearchResult, style: Style) -> str:
+    if point.kind == "doc":
+        return ", ".join(filter(None, ["the repository", point.date, point.workspace.where]))
     place = f"session {labels.short(point.session)} {labels.source(point.evidence[0])}" if point.session else "logged"
     facts = [_speaker(point, style), point.date, place, point.review, "" if point.trusted else "not ratified"]
     return f"{', '.join(filter(None, facts))} ({labels.short(point.id)})"
