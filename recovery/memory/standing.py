@@ -121,6 +121,10 @@ class Standing:
         """The excerpts of one session or of all, the latest session's first. They may be quoted, and never stated."""
         return self._points("trusted = 0 AND new IS NULL AND session = coalesce(?, session)", session)
 
+    def every_item_of(self, sessions: Set[str]) -> list[Point]:
+        """These sessions' points, settled choices and excerpts, with those that were replaced or are repeated."""
+        return self._points("session IN (SELECT value FROM json_each(?))", json.dumps(list(sessions)))
+
     def every_excerpt(self) -> list[Point]:
         """The sessions' excerpts, with those that a point replaced."""
         return self._points("trusted = 0")

@@ -19,6 +19,11 @@ class SearchResult(Item):
     transcript: str
     also: list[str] = Field(default=[], description="The quotes that search added: other matches on the same point.")
     superseded_by: str | None = None
+    disputed_by: str | None = Field(default=None, description="What was said against this rule, which still holds.")
+    repeats: int = Field(default=0, description="How many other points say the same, and are left out for it.")
+    later_talk: str | None = Field(
+        default=None, description="A result from a later session on the same subject. It may or may not agree."
+    )
     article_type: ArticleType | None = Field(default=None, exclude_if=lambda given: given is None)
     context_type: ContextType | None = Field(default=None, exclude_if=lambda given: given is None)
 

@@ -128,8 +128,11 @@ class Table:
             return set(self._table.search().select(["session"]).limit(None).to_arrow()["session"].to_pylist())
 
     def rows(self, session: str) -> list[Row]:
+        return self.rows_among({"session": [session]})
+
+    def rows_among(self, among: Mapping[str, Sequence[str]]) -> list[Row]:
         with self._explained():
-            return _rows(_filtered(self._table.search(), {"session": [session]}).limit(None).to_arrow())
+            return _rows(_filtered(self._table.search(), among).limit(None).to_arrow())
 
     def is_latest(self) -> bool:
         """Whether nobody has written to the table, or deleted it, since it was opened."""

@@ -43,6 +43,7 @@ def _result(result: SearchResult, style: Style) -> list[str]:
         result.date[:10],
         "" if is_excerpt else result.by,
         f"session {labels.short(result.session)} {labels.source(result.evidence[0])}" if result.session else "logged",
+        f"said {result.repeats + 1} times" if result.repeats else "",
         "not ratified" if words.is_logged(result) and not result.trusted else "",
         words.standing(result) if result.workspace.status == "recorded" else "",
     ]
@@ -50,9 +51,22 @@ def _result(result: SearchResult, style: Style) -> list[str]:
         origin = [f"{result.transcript}:{result.evidence[0].line}", f"{result.article_type}, {result.context_type}"]
     lines = item_in_brief(result, style, labels.short(result.id), STATEMENT_LINES)
     if is_excerpt:  # its further matches are among what was said
-        lines += succeeded(result, result.superseded_by, style)
+        lines += _since(result, style)
         return lines + excerpts.remark(", ".join(filter(None, origin)), style)
     for quote in result.also:
         lines += style.row("", f'also: "{quote}"', ALSO_LINES)
-    lines += succeeded(result, result.superseded_by, style)
+    lines += _since(result, style)
     return lines + style.paragraph(", ".join(filter(None, origin)), style.indent, tone="dim")
+
+
+def _since(result: SearchResult, style: Style) -> list[str]:
+    """What was said of it afterwards."""
+    lines = succeeded(result, result.superseded_by, style)
+    if result.disputed_by:
+        text = f"disputed by {labels.short(result.disputed_by)}, and holds until that is settled: see `recover link`"
+        lines += style.paragraph(text, style.indent, tone="yellow")
+    if result.later_talk:
+        text = f"there is later talk of this: {labels.short(result.later_talk)}"
+        is_excerpt = words.is_excerpt(result)
+        lines += excerpts.remark(text, style) if is_excerpt else style.paragraph(text, style.indent, tone="yellow")
+    return lines
