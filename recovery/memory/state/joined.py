@@ -60,7 +60,8 @@ def _from_turns(record: Record) -> State:
     state.commits = work.commits(calls)
     state.references = work.references(turns)
     state.files = work.file_changes(calls, report.session.cwd)
-    state.unreported = work.unreported(turns)
+    # A client's notice that a job ended is not among the turns, so an older job has most likely reported.
+    state.unreported = [job for job in work.unreported(turns) if job.line >= first]
     # Once the user has spoken again, only a reader can tell how much of the plan still holds.
     if plan := state.plan:
         later = (turn for turn in turns if turn.line > plan.line and talk.is_request(turn))

@@ -153,7 +153,7 @@ def plan_left(plan: Noted, changes: list[FileChange]) -> list[Noted]:
         quoted = " ".join(re.findall(r"`([^`\s]+)`", text))
         names = frozenset(path.rpartition("/")[2] for path in _PATH.findall(quoted) if "/" in path)
         if names and not names & edited:
-            left.setdefault(names, Noted(text.lstrip("#-*| "), plan.line, "plan"))
+            left.setdefault(names, Noted(text.replace("**", "").lstrip("#-*| "), plan.line, "plan"))
     return list(left.values())
 
 
