@@ -143,3 +143,20 @@ def session(user_home, repo, monkeypatch):
         return chat
 
     return write
+
+
+@pytest.fixture
+def say(key):
+    """Stores a session of March with one point, and gives its id."""
+    from tests.builders import record, save
+    from tests.linking import NEW
+
+    def said(day, statement, *, by="agent", kind="decision", quote=None, files=(), edited=()):
+        made = record(f"day{day}", [quote or statement], {1: statement}, project=key, extractor="model")
+        made.report.session.ended = f"2026-03-{day:02}T10:00:00Z"
+        item = made.report.items[0]
+        item.by, item.kind, item.before = by, kind, "Supabase function for usage events" if statement == NEW else ""
+        item.files, made.report.state.files_touched = list(files), list(edited)
+        return save(made).report.items[0].id
+
+    return said

@@ -26,6 +26,10 @@ class Entry(NamedTuple):
     review: str | None  # confirmed, corrected or dismissed
     log_file: Path
 
+    @property
+    def is_users_rule(self) -> bool:
+        return self.kind in RULES and (self.by == "user" or self.review in ("confirmed", "corrected"))
+
 
 def replay_entries(lines: list[log.Entry]) -> dict[str, Entry]:
     """One project's entries by id, oldest first, the dismissed too."""
@@ -39,17 +43,13 @@ def replay_entries(lines: list[log.Entry]) -> dict[str, Entry]:
                 vouched[entry.id] = line.time
     for new in [entry for entry in entries.values() if entry.replaces and entry.review != "dismissed"]:
         olds = [entries[key] for key in new.replaces if key in entries and entries[key].time < new.time]
-        if new.by == "agent" and not new.review and (new.pending or any(map(_is_users_rule, olds))):
+        if new.by == "agent" and not new.review and (new.pending or any(old.is_users_rule for old in olds)):
             entries[new.id] = entries[new.id]._replace(pending=True)
             continue
         for old in olds:
             if not old.superseded_by and vouched.get(old.id, "") < new.time:  # confirming it since undoes the link
                 entries[old.id] = old._replace(superseded_by=new.id, pending=False)
     return entries
-
-
-def _is_users_rule(entry: Entry) -> bool:
-    return entry.kind in RULES and (entry.by == "user" or entry.review in ("confirmed", "corrected"))
 
 
 def _entry(line: log.Entry) -> Entry | None:

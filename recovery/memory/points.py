@@ -1,6 +1,11 @@
 """A session and its items as the database holds them: plain values, which a hook can read without pydantic."""
 
+import re
 from typing import Any, NamedTuple, TypedDict
+
+USERS_RULE, OPEN, DEAD_END, DECISION = "rule", "open", "dead_end", "decision"
+
+_NARRATION = re.compile(r"I(?:['’]ve| have)? (?:\w+ly )?\w+ed\b|(?:\S+ ){1,8}(?<!for )now ", re.IGNORECASE)
 
 
 class SessionFacts(TypedDict):
@@ -65,3 +70,19 @@ class Point(TypedDict):
     superseded_by: str | None
     disputed_by: str | None  # what an agent or the repository says against the user's rule
     repeats: int  # how many other points say the same, and are left out for it
+
+
+def role_of(point: Point) -> str:
+    """The part of the brief that a point belongs in. Excerpts and settled choices have none."""
+    if not point["trusted"] or (point["settled"] and not point["review"]):
+        return ""
+    if point["kind"] == "open_question" or point["deferred"]:
+        return OPEN
+    if point["kind"] == "ruled_out":
+        return DEAD_END
+    return USERS_RULE if point["review"] or (point["kind"], point["by"]) == ("constraint", "user") else DECISION
+
+
+def narrates(point: Point) -> bool:
+    """Whether it is an account of a change that was made, which the code and the commits already give."""
+    return point["kind"] == "decision" and bool(_NARRATION.match(point["statement"]))

@@ -27,7 +27,9 @@ CREATE TABLE ids (session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE
 -- The sessions' items with reviews applied, and the logged entries with amendments applied.
 -- `forbids` holds the terms of one that rules something out.
 CREATE TABLE points (number INTEGER PRIMARY KEY, id TEXT, session TEXT REFERENCES sessions ON DELETE CASCADE,
-                     project TEXT, ended TEXT, trusted INTEGER, settled INTEGER, forbids TEXT, body TEXT);
+                     project TEXT, ended TEXT, trusted INTEGER, settled INTEGER, role TEXT, reviewed INTEGER,
+                     forbids TEXT, body TEXT);
+CREATE INDEX points_by_role ON points (project, role, reviewed, ended, session, id) WHERE role != '';
 CREATE INDEX points_of_session ON points (session);
 CREATE INDEX points_of_project ON points (project, trusted, ended DESC, session DESC);
 CREATE INDEX points_that_forbid ON points (project, id, forbids) WHERE forbids != '';

@@ -10,7 +10,7 @@ from recovery.memory.backlog import unread_part
 from recovery.memory.corrections import corrected
 from recovery.memory.links import forbidden_terms
 from recovery.memory.places import places_of_point
-from recovery.memory.points import Point
+from recovery.memory.points import Point, role_of
 from recovery.memory.state.joined import with_state
 from recovery.memory.summary import summarise
 from recovery.store import records
@@ -80,10 +80,12 @@ def insert(database: sqlite3.Connection, rows: Rows, stamp: str) -> None:
             columns["ended"],
             point["trusted"],
             point["settled"],
+            role_of(point),
+            bool(point["review"]),
             forbids,
             json.dumps(point),
         )
-        number = database.execute("INSERT INTO points VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        number = database.execute("INSERT INTO points VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
         places = ((number, project, _storable(place), weight) for place, weight in places_of_point(point).items())
         database.executemany("INSERT OR IGNORE INTO places VALUES (?, ?, ?, ?)", places)
     if rows.points:

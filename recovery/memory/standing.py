@@ -79,6 +79,16 @@ class Standing:
         """
         return self._points("trusted = 1 AND new IS NULL AND settled <= ?", settled, limit=limit)
 
+    def points_in_role(self, role: str, limit: int) -> list[Point]:
+        """Of the `points` in one role, those that the user reviewed, and then the latest."""
+        return self._points("role != '' AND role = ? AND new IS NULL", role, limit=limit, first="reviewed DESC,")
+
+    def count_by_role(self) -> dict[str, int]:
+        query = (
+            f"SELECT role, count(*) FROM {_POINTS} WHERE points.project = ? AND role != '' AND new IS NULL GROUP BY 1"
+        )
+        return dict(self._ask(query))
+
     def every_point(self, *, settled: bool = False) -> list[Point]:
         """The sessions' points, with those that were replaced, and each of those that repeat each other."""
         return self._points("trusted = 1 AND settled <= ?", settled)
@@ -202,12 +212,12 @@ class Standing:
         """The project's lines of the log that are of these types, oldest first."""
         return self._read(lambda rows: log_table.lines(rows, self.project, *types))
 
-    def _points(self, condition: str, *values: object, limit: int = -1) -> list[Point]:
+    def _points(self, condition: str, *values: object, limit: int = -1, first: str = "") -> list[Point]:
         query = f"""SELECT body, iif(relation = 'repeats', NULL, new),
                     (SELECT against FROM disputes WHERE disputes.project = points.project AND rule = points.id),
                     (SELECT count(*) FROM links AS same
                      WHERE same.project = points.project AND same.new = points.id AND same.relation = 'repeats')
-                    FROM {_POINTS} WHERE points.project = ? AND {condition} ORDER BY {_NEWEST_FIRST} LIMIT ?"""
+                    FROM {_POINTS} WHERE points.project = ? AND {condition} ORDER BY {first} {_NEWEST_FIRST} LIMIT ?"""
         return [
             json.loads(body) | {"superseded_by": new, "disputed_by": against, "repeats": repeats}
             for body, new, against, repeats in self._ask(query, *values, limit)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import recovery
 from recovery.core.ids import session_id
-from recovery.memory import ledger, logbook
+from recovery.memory import ledger, logbook, write
 from recovery.transcripts.injected import without_recalled
 from tests.chat import Chat
 from tests.conftest import ROOT
@@ -104,10 +104,27 @@ def crowded(key):
 def test_any_budget_is_kept_or_said_to_be_exceeded(crowded, budget):
     fitted = recovery.render_brief(crowded, budget)
     assert (len(fitted.text) < 4 * budget) != ("Over the budget" in fitted.text)
-    assert (fitted.text.count("Thread ") >= 5, fitted.text.count("A ruled_out")) == (True, 3)
+    assert budget < 40 or not fitted.over_budget
     notes, facts, watches = (fitted.text.count(f"A {kind}") for kind in ("note", "fact", "watch"))
-    assert (not notes or facts == 3) and (not facts or watches == 3)
-    assert notes == 3 or "Left out" in fitted.text
+    assert notes <= facts <= watches
+    assert notes == 3 or "Left out" in fitted.text or fitted.over_budget
+
+
+@pytest.mark.parametrize("flood", ["ruled_out", "constraint", "open_question", "watch", "fact", "note"])
+def test_no_section_crowds_out_the_others(key, flood):
+    kinds = ("ruled_out", "constraint", "open_question", "watch", "fact", "note")
+    with write.batch():
+        for kind in kinds:
+            logbook.add(key, kind, f"The one {kind} on tills", by="user")
+        for number in range(150):
+            logbook.add(
+                key, flood, f"Entry w{number} of very many, each of some length", why="a reason " * 9, by="user"
+            )
+    fitted = recovery.render_brief(recovery.boot())
+    assert len(fitted.text) < 8000
+    assert [kind for kind in kinds if f"The one {kind}" not in fitted.text] == [flood] or fitted.shortened == 151
+    if flood == "ruled_out":
+        assert f"- {151 - fitted.text.count('of very many')} more: `recover check" in fitted.text
 
 
 def test_boot_loads_nothing_heavy(key, live, cli):

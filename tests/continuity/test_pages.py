@@ -69,7 +69,8 @@ def test_the_index_has_what_stands_under_its_part(cli, pages):
     assert "### `shop/`\n\n- `cache.py`: Prices never expire (user" in index
     assert "  - Why: Kiosks go offline" in index
     assert "## Constraints\n\n- \\# No \\<b>tags\\</b> (user" in index
-    assert ("hourly" in index, "cheese" in index, "1 superseded point" in index) == (False, False, True)
+    assert (index.count("hourly"), "cheese" in index, "1 superseded point" in index) == (1, False, True)
+    assert "  - Before: Prices expire hourly (" in index
 
 
 def test_the_closing_session_is_the_last_and_the_pages_are_not_its_record(cli, pages, repo, user_home, monkeypatch):

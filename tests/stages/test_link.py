@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import recovery
-from extractors.llm import ModelError, Reply
+from extractors.llm import ModelError
 from recovery.agents.mcp import reading
 from recovery.memory.standing import standing
 from recovery.stages.link.linking import link
@@ -15,51 +15,7 @@ from recovery.stages.model.stage import ModelStage
 from tests.builders import record, save
 from tests.chat import DECISION, Chat
 from tests.extractors.llm.mock_server import finding
-
-OLD = "Usage events are posted to a Supabase function."
-NEW = "Telemetry goes to PostHog."
-AGAIN = "We send usage events to the Supabase edge function."
-OTHER = "Receipts are printed on thermal paper."
-QUESTION = "Which service should receive the telemetry?"
-
-
-def links_for(user, relations):
-    """The answer of a model that sees these relations between statements, and no others."""
-    numbers = {text: int(number) for number, text in re.findall(r"(?m)^(\d+)\. \(.*?\) (.*?)(?: \||$)", user)}
-    return [
-        {"later": numbers[later], "earlier": numbers[earlier], "reasoning": "So it is.", "relation": relation}
-        for later, relation, earlier in relations
-        if later in numbers and earlier in numbers
-    ]
-
-
-class Judge:
-    spec = "judge"
-
-    def __init__(self, *relations):
-        self.relations, self.requests = relations, []
-
-    def answer(self, request):
-        self.requests.append(request)
-        return Reply(json.dumps({"links": links_for(request.user, self.relations)}))
-
-
-@pytest.fixture
-def say(key):
-    def said(day, statement, *, by="agent", kind="decision", quote=None):
-        made = record(f"day{day}", [quote or statement], {1: statement}, project=key, extractor="model")
-        made.report.session.ended = f"2026-03-{day:02}T10:00:00Z"
-        item = made.report.items[0]
-        item.by, item.kind, item.before = by, kind, "Supabase function for usage events" if statement == NEW else ""
-        return save(made).report.items[0].id
-
-    return said
-
-
-def judged(key, *relations):
-    judge = Judge(*relations)
-    assert link(key, ModelStage(judge)).problems == []
-    return judge.requests
+from tests.linking import AGAIN, NEW, OLD, OTHER, QUESTION, Judge, judged, links_for
 
 
 def stands(key):

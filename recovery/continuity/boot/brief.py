@@ -1,7 +1,5 @@
 """What a new session needs to know of a project. Hooks import this, so it imports next to nothing."""
 
-import re
-from collections import Counter
 from collections.abc import Collection
 from datetime import UTC, datetime, timedelta
 from os import PathLike
@@ -10,6 +8,7 @@ from typing import NamedTuple
 
 from recovery.continuity.boot.checkout import Checkout, ask_git
 from recovery.continuity.boot.deaths import RECENT_DAYS, Death, unstored_deaths
+from recovery.continuity.boot.drawing import Dispute, disputes, draw
 from recovery.core.errors import GitError, UsageError
 from recovery.core.ids import digest
 from recovery.core.repository import toplevel
@@ -20,17 +19,13 @@ from recovery.memory.standing import Standing, standing
 from recovery.store import handoffs
 from recovery.transcripts.discovery.agents import calling_sessions
 
-HOT_SESSIONS, HOT_POINTS = 50, 200  # the latest, which the brief chooses from
+HOT_SESSIONS = 50  # the latest, which the brief chooses from
 MAX_THREADS = 5
 MAX_DEATHS = 3
 MAX_QUOTED = 3
-MAX_RECALLED = 12
-PER_SESSION = 4  # so that one talkative session cannot fill the hot set
 
 _UNKNOWN = "git failed, so this folder's project is not known, and its memory is not shown."
 _URGENCY = {"in_progress": 0, "blocked": 1, "pending": 2}
-# An account of a change that was made, which the code and the commits already give.
-_NARRATION = re.compile(r"I(?:['’]ve| have)? (?:\w+ly )?\w+ed\b|(?:\S+ ){1,8}(?<!for )now ", re.IGNORECASE)
 
 
 class Changes(NamedTuple):
@@ -38,6 +33,12 @@ class Changes(NamedTuple):
     commits: int
     logged: int
     completed: int
+
+
+class Part(NamedTuple):
+    name: str  # rule, here, open, dead_end or decision
+    ids: list[str]
+    more: int  # how many others stand
 
 
 class Brief(NamedTuple):
@@ -66,6 +67,8 @@ class Brief(NamedTuple):
     unread: int = 0  # how many stored sessions no model has read to their end
     excerpt_count: int = 0  # among `item_count`
     quoted: tuple[Point, ...] = ()  # excerpts of the latest session, if it died, in the order that they were said
+    parts: tuple[Part, ...] = ()  # how `recalled` divides
+    disputes: tuple[Dispute, ...] = ()
 
 
 def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Collection[str] = ()) -> Brief:
@@ -80,7 +83,7 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
     git_answer = ask_git(folder)  # git works while the store is read
     now, key, callers = datetime.now(UTC), _key(folder), {*calling, *calling_sessions()}
     memory = standing(key, fresh=fresh)
-    entries, items, cleared = memory.entries(), memory.points(limit=HOT_POINTS), memory.dismissed()
+    entries, cleared = memory.entries(), memory.dismissed()
     tasks = [task for task in ledger.tasks_of(memory) if not task.lapsed]
     earlier = [session for session in memory.sessions(limit=HOT_SESSIONS) if session["native_id"] not in callers]
     last = next((session for session in earlier if session["goal"] or session["files_touched"]), None)
@@ -92,6 +95,7 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
     died |= {death.id: death for death in unstored_deaths(folder, callers)}
     deaths = sorted((death for death in died.values() if death.id not in cleared), key=lambda death: death.time)
     checkout, excerpt_count = git_answer(), memory.excerpt_count()
+    drawn = draw(memory, checkout, earlier)
 
     def logged(*kinds: str) -> list[logbook.Entry]:
         return [entry for kind in kinds for entry in entries if entry.kind == kind and not entry.pending]
@@ -112,12 +116,16 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
         handoff_file=str(handoff or ""),
         facts=logged("fact"),
         standing=logged("constraint", "decision", "open_question", "note"),
-        recalled=_recalled(items),
+        recalled=[point for points in drawn.parts.values() for point in points],
+        parts=tuple(
+            Part(name, [it["id"] for it in points], drawn.more.get(name, 0)) for name, points in drawn.parts.items()
+        ),
+        disputes=tuple(disputes(memory)),
         session_count=memory.session_count(),
         item_count=memory.point_count() + excerpt_count,
         excerpt_count=excerpt_count,
         quoted=_quoted(memory, deaths[-1]) if deaths and earlier and deaths[-1].id == earlier[0]["id"] else (),
-        ratified=[it for it in items if it["kind"] == "decision" and it["review"] in ("confirmed", "corrected")],
+        ratified=drawn.ratified,
         behind=memory.behind if key != _unknown_key(folder) else _UNKNOWN,
         unread=memory.unread_count(callers),
     )
@@ -183,25 +191,3 @@ def _seconds(time: str) -> float:
         return datetime.fromisoformat(time).timestamp()
     except (ValueError, OverflowError, OSError):  # some transcripts have no times
         return 0
-
-
-def _recalled(items: list[Point]) -> list[Point]:
-    """The most valuable; among equals, the latest."""
-    chosen: dict[str, Point] = {}
-    taken: Counter[str] = Counter()
-    for item in sorted(items, key=_rank):
-        wording = " ".join(item["statement"].casefold().split())
-        if wording not in chosen and (item["review"] or taken[item["session"]] < PER_SESSION):
-            chosen[wording] = item
-            taken[item["session"]] += 1
-    return list(chosen.values())[:MAX_RECALLED]
-
-
-def narrates(item: Point) -> bool:
-    return item["kind"] == "decision" and bool(_NARRATION.match(item["statement"]))
-
-
-def _rank(item: Point) -> tuple[bool, ...]:
-    """What the user vouched for, what the workspace cannot tell, limits before choices, and the user's own word."""
-    known = narrates(item) or item["workspace"]["status"] == "recorded"
-    return not item["review"], known, item["kind"] == "decision", item["by"] != "user"

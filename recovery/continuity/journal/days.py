@@ -72,7 +72,7 @@ def ranked(lines: Iterable[JournalLine]) -> list[JournalLine]:
 
 
 def _selected(lines: Iterable[JournalLine]) -> list[JournalLine]:
-    """It looks at one day alone, so that nothing later changes that day's page."""
+    """It looks at one day alone, so that nothing later changes what that day's page lists."""
     best = ranked(lines)
     todos = [line for line in best if not line.trusted and not line.said][:LEFT_TODOS]
     excerpts = [line for line in best if line.said and not line.routine and line.weight >= _EXCERPT_SCORE]

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from recovery.continuity.boot.brief import narrates
+from recovery.continuity.changes import Changes, changes
 from recovery.memory import ledger, logbook
-from recovery.memory.points import Point
+from recovery.memory.points import Point, narrates
 from recovery.memory.positions import in_utc
 from recovery.memory.standing import Standing, standing
 
@@ -29,6 +29,8 @@ class JournalLine(NamedTuple):
     touched: str = ""  # when a task last changed
     ended_by: str = ""  # the id of what answered, finished or replaced it
     said: tuple[tuple[str, str, str], ...] = ()  # an excerpt's speakers, their words, and the place of later ones
+    was: str = ""  # what it replaced
+    replaced_on: str = ""  # the day on which `ended_by` took its place
 
     @property
     def replaced(self) -> bool:
@@ -47,13 +49,22 @@ class JournalLine(NamedTuple):
 def gather(project: str) -> list[JournalLine]:
     """Oldest first, without what was dismissed or has no date."""
     memory = standing(project)
+    changed = changes(memory)
+    points = filter(changed.tell_of, memory.every_point(settled=True))
     lines = [
-        *map(_of_item, [*memory.every_point(), *memory.every_excerpt()]),
-        *map(_of_entry, memory.every_entry()),
+        *(_as_change(_of_item(item), changed) for item in [*points, *memory.every_excerpt()]),
+        *(_as_change(_of_entry(entry), changed) for entry in memory.every_entry()),
         *_tasks(memory),
         *_sessions(memory),
     ]
     return sorted((line for line in lines if line.time and line.text), key=lambda line: (line.time, line.id))
+
+
+def _as_change(line: JournalLine, changed: Changes) -> JournalLine:
+    if new := changed.replaced_by.get(line.id):
+        line = line._replace(replaced_on=new.time[:10])
+    olds = [old for old in changed.replaces.get(line.id, ()) if changed.replaced_by[old.id].id == line.id]
+    return line._replace(was=olds[-1].statement, routine=False) if olds else line
 
 
 def _of_item(item: Point) -> JournalLine:

@@ -4,10 +4,11 @@ import re
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
-from recovery.continuity.boot.brief import Brief, narrates
+from recovery.continuity.boot.brief import Brief
+from recovery.continuity.changes import Changes, changes
 from recovery.core.repository import toplevel
 from recovery.memory import ledger, logbook
-from recovery.memory.points import Point, SessionFacts
+from recovery.memory.points import Point, SessionFacts, narrates
 from recovery.memory.standing import standing
 from recovery.workspace.folder import Workspace
 
@@ -32,6 +33,8 @@ class Known(NamedTuple):
     written_in: str = ""  # where the workspace says it too
     file: str = ""  # the file of the workspace that it is most about
     file_is_guess: bool = False  # the item does not name it: it was edited around the item
+    was: str = ""  # what it replaced, with the date
+    disputed: str = ""  # what was said against it
 
 
 class Memory(NamedTuple):
@@ -59,10 +62,12 @@ class Memory(NamedTuple):
 
 def gather(brief: Brief, folder: Path) -> Memory:
     workspace, memory = Workspace(toplevel(folder) or folder), standing(brief.key)
-    entries, items, dismissed = memory.entries(), memory.points(), memory.dismissed()
-    stored = memory.point_count() + len(memory.every_entry())
+    entries, changed, dismissed = memory.entries(), changes(memory), memory.dismissed()
+    items = list(filter(changed.tell_of, memory.points(settled=True)))
+    retired = [it for it in memory.every_point() if it["superseded_by"]]
     known = [_logged(entry, workspace) for entry in entries]
-    known += [_recalled(item, workspace) for item in items if _is_listed(item)]
+    known += [_recalled(item, workspace) for item in items if _is_listed(item) or item["id"] in changed.replaces]
+    known = [_with_history(each, changed, brief) for each in known]
     tasks = ledger.tasks_of(memory)
     # Not the brief's last session, which is the one before the session that is closing.
     sessions = [each for each in memory.sessions() if each["id"] not in dismissed]
@@ -76,7 +81,7 @@ def gather(brief: Brief, folder: Path) -> Memory:
         last_files=_inside(last["files_touched"], workspace) if last else [],
         unlisted=sum(not _is_listed(item) for item in items),
         excerpts=memory.excerpt_count(),
-        superseded=stored - len(items) - len(entries),
+        superseded=len(retired) + len(memory.every_entry()) - len(entries),
         completed=sum(task.status == "completed" for task in tasks),
         sessions=len(sessions),
     )
@@ -84,6 +89,13 @@ def gather(brief: Brief, folder: Path) -> Memory:
 
 def _is_listed(item: Point) -> bool:
     return bool(item["review"] or not narrates(item))
+
+
+def _with_history(known: Known, changed: Changes, brief: Brief) -> Known:
+    for old in changed.replaces.get(known.id, ())[-1:]:
+        known = known._replace(was=f"{old.statement} ({old.time[:10]})" if old.time else old.statement)
+    against = (each for each in brief.disputes if each.rule_id == known.id)
+    return known._replace(disputed="; ".join(f"{each.against} ({each.by}, {each.date})" for each in against))
 
 
 def _logged(entry: logbook.Entry, workspace: Workspace) -> Known:

@@ -7,10 +7,9 @@ from recovery.continuity.boot.checkout import COUNTED_COMMITS, Checkout
 from recovery.core.labels import short, tally
 from recovery.core.text import clip, listing, plural, prose, without_emoji
 from recovery.memory import ledger
-from recovery.memory.logbook import Entry
-from recovery.memory.points import Point
 from recovery.store import handoffs
 from recovery.views import words
+from recovery.views.markdown.brief_points import decided, logged, nearby, ruled_out, rules, still_open, unlisted
 from recovery.views.markdown.fitting import Fitted, RankedLine, Worth, fit
 from recovery.views.markdown.handoff import defused
 
@@ -19,11 +18,9 @@ LOGGED_WIDTH = 400
 WIDTH = 200
 SHORT_WIDTH = 80
 
-_KINDS = {"decision": "Decision", "constraint": "Constraint", "open_question": "Open", "note": "Note"}
-
 
 def render_brief(brief: Brief, budget: int = DEFAULT_BUDGET) -> Fitted:
-    return fit(opening_line(brief), brief_lines(brief), budget)
+    return fit(opening_line(brief), brief_lines(brief), budget, unlisted(brief))
 
 
 def opening_line(brief: Brief) -> str:
@@ -32,7 +29,21 @@ def opening_line(brief: Brief) -> str:
 
 def brief_lines(brief: Brief) -> list[RankedLine]:
     """Every line, in the order of printing. Stored text in it is on one line, and cannot close the frame."""
-    sections = (_since, _git, _threads, _watched, _ruled_out, _handoff, _facts, _hot_set, _more)
+    sections = (
+        _behind,
+        rules,
+        _since,
+        _git,
+        nearby,
+        _threads,
+        still_open,
+        _watched,
+        ruled_out,
+        _handoff,
+        _facts,
+        decided,
+        _more,
+    )
     lines = (line for section in sections for line in section(brief))
     return [line._replace(text=safe(line.text), short=safe(line.short)) for line in lines]
 
@@ -59,10 +70,13 @@ def _commits(count: int) -> str:
     return f"{count} or more commits" if count >= COUNTED_COMMITS else plural(count, "commit")
 
 
+def _behind(brief: Brief) -> Iterator[RankedLine]:
+    if brief.behind:
+        yield RankedLine("Incomplete", Worth.KEPT, f"- {brief.behind}")
+
+
 def _since(brief: Brief) -> Iterator[RankedLine]:
     title = "Since last time"
-    if brief.behind:
-        yield RankedLine(title, Worth.KEPT, f"- {brief.behind}")
     if changes := brief.changes:
         parts = [
             changes.commits and _commits(changes.commits),
@@ -121,7 +135,7 @@ def _threads(brief: Brief) -> Iterator[RankedLine]:
         }
         text = "".join(f" | {label}: {clip(value, WIDTH)}" for label, value in details.items() if value)
         brief_text = f"{start} {clip(task.text, SHORT_WIDTH)}{action and ' | ' + clip(action, SHORT_WIDTH)}"
-        yield RankedLine(title, Worth.KEPT, f"{start} {clip(task.text, WIDTH)}{text}", brief_text)
+        yield RankedLine(title, Worth.THREADS, f"{start} {clip(task.text, WIDTH)}{text}", brief_text)
     if brief.tasks:
         yield RankedLine(title, Worth.TASK_STATS, _stats(brief))
 
@@ -136,32 +150,10 @@ def _stats(brief: Brief) -> str:
     return f"Tasks: {', '.join([done, *open_counts])}." + (f" Then: {'; '.join(unseen)}" if unseen else "")
 
 
-def _logged(entry: Entry, label: str = "") -> str:
-    why = f" | Why: {clip(entry.why, WIDTH)}" if entry.why else ""
-    return f"- [{short(entry.id)}] {label}{clip(entry.text, LOGGED_WIDTH)}{why} ({entry.time[:10]})"
-
-
-def _recalled(item: Point, label: str = "") -> str:
-    statement, why = prose(item["statement"]), "" if item["why_is_guess"] else prose(item["why"])
-    reason = f" | Why: {clip(why, WIDTH)}" if why.casefold().rstrip(".") not in statement.casefold() else ""
-    source = ", ".join(filter(None, (item["by"], item["date"])))
-    return f"- [{short(item['id'])}] {label}{clip(statement, WIDTH)}{reason} ({source})"
-
-
 def _watched(brief: Brief) -> Iterator[RankedLine]:
-    yield from (RankedLine("Watches", Worth.WATCHES, _logged(entry)) for entry in brief.watches)
+    yield from (logged("Watches", Worth.WATCHES, entry) for entry in brief.watches)
     title = "Awaiting the user's ratification (`recover confirm ID`)"
-    yield from (RankedLine(title, Worth.RATIFICATIONS, _logged(entry)) for entry in brief.pending)
-
-
-def _ruled_out(brief: Brief) -> Iterator[RankedLine]:
-    for entry in brief.ruled_out:
-        yield RankedLine(
-            "Ruled out", Worth.KEPT, _logged(entry), f"- [{short(entry.id)}] {clip(entry.text, SHORT_WIDTH)}"
-        )
-    for item in brief.recalled:
-        if item["kind"] == "ruled_out":
-            yield RankedLine("Ruled out", Worth.DEAD_ENDS, _recalled(item))
+    yield from (logged(title, Worth.RATIFICATIONS, entry) for entry in brief.pending)
 
 
 def _handoff(brief: Brief) -> Iterator[RankedLine]:
@@ -190,22 +182,12 @@ def _handoff(brief: Brief) -> Iterator[RankedLine]:
 
 
 def _facts(brief: Brief) -> Iterator[RankedLine]:
-    yield from (RankedLine("Facts", Worth.FACTS, _logged(entry)) for entry in brief.facts)
-
-
-def _hot_set(brief: Brief) -> Iterator[RankedLine]:
-    title = "Decisions, constraints and open questions"
-    for entry in brief.standing:
-        worth = Worth.NOTES if entry.kind == "note" else Worth.LOGGED_POINTS
-        yield RankedLine(title, worth, _logged(entry, f"{_KINDS[entry.kind]}: "))
-    for item in brief.recalled:
-        if item["kind"] != "ruled_out":
-            yield RankedLine(title, Worth.RECALLED, _recalled(item, f"{_KINDS[item['kind']]}: "))
+    yield from (logged("Facts", Worth.FACTS, entry) for entry in brief.facts)
 
 
 def _more(brief: Brief) -> Iterator[RankedLine]:
     held = f"{tally(brief.item_count - brief.excerpt_count, brief.excerpt_count)} from {plural(brief.session_count, 'session')}"
-    text = f'`recover search "QUESTION"` looks through {held}. `recover dismiss ID` clears a line with an [ID].'
+    text = f'`recover why "QUESTION"` and `recover search` look through {held}. `recover dismiss ID` clears a line with an [ID].'
     if not brief.session_count:
         if brief.behind:
             return

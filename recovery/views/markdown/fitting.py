@@ -1,32 +1,49 @@
-"""Fit lines to a token budget, giving up the least valuable first."""
+"""Fit lines to a token budget, so that no kind of line crowds out the others."""
 
-from collections import Counter
-from enum import IntEnum
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from enum import Enum, auto
+from heapq import merge
 from typing import NamedTuple
 
 from recovery.views.markdown.handoff import CHARS_PER_TOKEN, TAG
 
 
-class Worth(IntEnum):
-    """The order of trimming."""
+class Worth(Enum):
+    """What a line holds."""
 
-    EXCERPTS = 0
-    RECALLED = 1
-    NOTES = 2
-    COMMITS = 3
-    HANDOFF_DETAILS = 4
-    DEAD_ENDS = 5
-    FACTS = 6
-    LOGGED_POINTS = 7
-    CHANGES = 8
-    TASK_STATS = 9
-    HANDOFF = 10
-    GIT_STATE = 11
-    RATIFICATIONS = 12
-    WATCHES = 13
-    DEAD_SESSIONS = 14
-    SEARCH_HINT = 15
-    KEPT = 16  # never dropped
+    EXCERPTS = auto()
+    COMMITS = auto()
+    NOTES = auto()
+    HANDOFF_DETAILS = auto()
+    RECALLED = auto()
+    FACTS = auto()
+    CHANGES = auto()
+    TASK_STATS = auto()
+    HANDOFF = auto()
+    GIT_STATE = auto()
+    DEAD_ENDS = auto()
+    LOGGED_POINTS = auto()
+    OPEN_QUESTIONS = auto()
+    RATIFICATIONS = auto()
+    WATCHES = auto()
+    SEARCH_HINT = auto()
+    NEARBY_POINTS = auto()
+    DISPUTES = auto()
+    DEAD_SESSIONS = auto()
+    THREADS = auto()
+    RULES = auto()
+    KEPT = auto()  # may shrink, and is never dropped
+
+
+# When room is short, each kind keeps text in this proportion. What one does not need goes to the others.
+_SHARES = dict.fromkeys(Worth, 4) | {
+    **dict.fromkeys((Worth.EXCERPTS, Worth.COMMITS, Worth.NOTES), 1),
+    **dict.fromkeys((Worth.HANDOFF_DETAILS, Worth.RECALLED, Worth.FACTS), 2),
+    **dict.fromkeys((Worth.NEARBY_POINTS, Worth.DISPUTES, Worth.DEAD_SESSIONS, Worth.THREADS), 6),
+    Worth.RULES: 12,
+    Worth.KEPT: 100,
+}
 
 
 class RankedLine(NamedTuple):
@@ -35,7 +52,14 @@ class RankedLine(NamedTuple):
     section: str  # its heading; empty for none
     worth: Worth
     text: str
-    short: str = ""  # what a kept line shrinks to
+    short: str = ""  # what it shrinks to before it is dropped
+
+
+class More(NamedTuple):
+    """What a section has besides its lines."""
+
+    unlisted: int
+    how: str  # to ask for them
 
 
 class Fitted(NamedTuple):
@@ -47,47 +71,77 @@ class Fitted(NamedTuple):
     over_budget: bool
 
 
-def fit(opening: str, lines: list[RankedLine], budget: int) -> Fitted:
-    """Among lines of one worth the last goes first. Kept lines shrink before watches or ratifications go."""
-    shown, left_out, shortened = dict(enumerate(lines)), Counter[str](), 0
-    order = sorted(shown, key=lambda number: (lines[number].worth, -number))
-    drops = [number for number in order if lines[number].worth < Worth.KEPT]
-    shrinks = [number for number in order if lines[number].short and lines[number].short != lines[number].text]
-    early = sum(lines[number].worth <= Worth.FACTS for number in drops)
-    steps = [*drops[:early], *shrinks, *drops[early:]]
+class _Step(NamedTuple):
+    excess: float  # how far its kind is over its share, before the step
+    number: int
+    shrinks: bool
+
+
+def fit(opening: str, lines: list[RankedLine], budget: int, more: Mapping[str, More] | None = None) -> Fitted:
+    """Dead ends shrink first. Then the kind that is most over its share shrinks, or loses its last line."""
+    shown, left_out, shortened = dict(enumerate(lines)), Counter[str](), set[int]()
+    more = dict(more or {})
     room, size = budget * CHARS_PER_TOKEN, sum(len(line.text) + 1 for line in lines)
-    for number in steps:
+    for _, number, shrinks in _steps(lines):
         # The size is a floor that costs nothing, so a long log is not put together once a line.
-        if size < room and len(_assembled(opening, shown, _note(left_out, shortened))) < room:
+        if size < room and len(_assembled(opening, shown, more, _note(left_out, len(shortened)))) < room:
             break
         line = shown[number]
-        size -= len(line.text) - len(line.short) + (not line.short)
-        if line.short:
-            shown[number], shortened = line._replace(text=line.short), shortened + 1
-        else:
-            del shown[number]
-            left_out[line.worth.name.lower().replace("_", " ")] += 1
-    text = _assembled(opening, shown, _note(left_out, shortened))
+        if shrinks:
+            size -= len(line.text) - len(line.short)
+            shown[number] = line._replace(text=line.short)
+            shortened.add(number)
+            continue
+        size -= len(line.text) + 1
+        del shown[number]
+        shortened.discard(number)
+        left_out[line.worth.name.lower().replace("_", " ")] += 1
+        if rest := more.get(line.section):
+            more[line.section] = rest._replace(unlisted=rest.unlisted + 1)
+    text = _assembled(opening, shown, more, _note(left_out, len(shortened)))
     if len(text) >= room:  # the printed newline counts too
-        text = _assembled(opening, shown, f"Left out: {left_out.total()} lines." if left_out else "")
+        text = _assembled(opening, shown, more, f"Left out: {left_out.total()} lines." if left_out else "")
     if over := len(text) >= room:
-        rest = f" Left out: all else ({left_out.total()} lines)." if left_out else ""
-        kept = "active threads and logged ruled-out lines are never dropped" if shown else "nothing fits"
-        text = _assembled(opening, shown, f"Over the budget of {budget} tokens: {kept}.{rest}")
-    return Fitted(text, -(-len(text) // CHARS_PER_TOKEN), budget, dict(left_out), shortened, over)
+        text = _assembled(opening, shown, more, f"Over the budget of {budget} tokens, with all left out that can be.")
+    return Fitted(text, -(-len(text) // CHARS_PER_TOKEN), budget, dict(left_out), len(shortened), over)
+
+
+def _steps(lines: list[RankedLine]) -> Iterator[_Step]:
+    kinds = defaultdict(list)
+    for number, line in enumerate(lines):
+        kinds[line.worth].append(number)
+    return merge(*(_steps_of(worth, kinds[worth], lines) for worth in Worth), key=lambda step: -step.excess)
+
+
+def _steps_of(worth: Worth, numbers: list[int], lines: list[RankedLine]) -> Iterator[_Step]:
+    sizes = {number: len(lines[number].text) for number in reversed(numbers)}
+    total = sum(sizes.values())
+    for number, size in sizes.items():
+        if 0 < (short := len(lines[number].short)) < size:
+            yield _Step(float("inf") if worth == Worth.DEAD_ENDS else total / _SHARES[worth], number, True)
+            sizes[number], total = short, total - size + short
+    for number, size in sizes.items() if worth != Worth.KEPT else ():
+        yield _Step(total / _SHARES[worth], number, False)
+        total -= size
 
 
 def _note(left_out: Counter[str], shortened: int) -> str:
     gone = ", ".join(f"{name} ({count})" for name, count in left_out.items())
-    parts = [gone and f"Left out to fit the budget: {gone}.", f"Shortened: {shortened}." if shortened else ""]
+    parts = [
+        gone and f"Left out to fit the budget: {gone}.",
+        f"Shortened: {shortened}." if shortened else "",
+        gone and "`recover boot --budget N` has room for more.",
+    ]
     return " ".join(filter(None, parts))
 
 
-def _assembled(opening: str, shown: dict[int, RankedLine], note: str) -> str:
-    parts, section = [f"<{TAG}>", opening], None
+def _assembled(opening: str, shown: dict[int, RankedLine], more: Mapping[str, More], note: str) -> str:
+    sections = defaultdict(list)
     for line in shown.values():
-        if line.section != section:
-            section = line.section
-            parts += ["", f"## {section}"] if section else [""]
-        parts.append(line.text)
+        sections[line.section].append(line.text)
+    parts = [f"<{TAG}>", opening]
+    for section, texts in sections.items():
+        parts += ["", *([f"## {section}"] if section else []), *texts]
+        if (rest := more.get(section)) and rest.unlisted:
+            parts.append(f"- {rest.unlisted} more: {rest.how}")
     return "\n".join([*parts, *([note] if note else []), f"</{TAG}>"])

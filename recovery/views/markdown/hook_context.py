@@ -2,7 +2,8 @@
 
 from recovery.continuity.boot.brief import Brief
 from recovery.views.markdown.brief import DEFAULT_BUDGET, brief_lines, opening_line, safe
-from recovery.views.markdown.fitting import RankedLine, Worth, fit
+from recovery.views.markdown.brief_points import unlisted
+from recovery.views.markdown.fitting import RankedLine, fit
 from recovery.views.markdown.handoff import CHARS_PER_TOKEN, TAG
 
 _LOGGING = (
@@ -16,16 +17,17 @@ _CUT = "Cut to fit: {} more lines. `recover boot`, `recover log` and `recover ta
 def render_start(brief: Brief, kept: list[RankedLine], max_bytes: int) -> str:
     """With a keep-list, the rest of the brief gets only the room that is left."""
     opening, lines, budget = [opening_line(brief), _LOGGING], brief_lines(brief), DEFAULT_BUDGET
+    more = unlisted(brief)
     if kept:
         opening.append(_RESTORED)
         said = {_name(line) for line in kept} - {""}
         rest = [line for line in lines if line.section != "Git" and _name(line) not in said]
         lines = [line._replace(text=safe(line.text), short=safe(line.short)) for line in kept]
-        lines += [line._replace(worth=Worth.DEAD_ENDS, short="") if line.worth == Worth.KEPT else line for line in rest]
+        lines += rest
         budget = max_bytes // CHARS_PER_TOKEN
-    text = fit("\n".join(opening), lines, budget).text
+    text = fit("\n".join(opening), lines, budget, more).text
     if len(text.encode()) > max_bytes:  # in some scripts a character takes three bytes
-        text = fit("\n".join(opening), lines, budget * min(len(text), max_bytes) // len(text.encode())).text
+        text = fit("\n".join(opening), lines, budget * min(len(text), max_bytes) // len(text.encode()), more).text
     return _cut(text, max_bytes)
 
 

@@ -19,6 +19,7 @@ _PRINTED_OPEN = 10
 _TEXT, _GOAL, _BRIEF = 600, 110, 260  # columns
 
 _HEADINGS = {
+    "changed": "Changed",
     "decision": "Decided",
     "constraint": "Constraints",
     "ruled_out": "What failed",
@@ -145,6 +146,8 @@ def _by_heading(lines: list[JournalLine]) -> Iterator[tuple[str, list[JournalLin
     def place(line: JournalLine) -> str:
         if line.said:
             return "excerpt"
+        if line.was and not line.raises:
+            return "changed"
         return "open" if line.raises else line.kind if line.kind in _HEADINGS else "note"
 
     return ((heading, [line for line in lines if place(line) == key]) for key, heading in _HEADINGS.items())
@@ -158,6 +161,8 @@ def _bullet(line: JournalLine, first_flagged: dict[str, str], *, dated: bool = F
     source = "session" if line.kind == "session" else f"first flagged {first}" if first < line.day else ""
     text = _clean(line.text, _GOAL if line.kind == "session" else _BRIEF if dated else _TEXT)
     details = _details(line, _BRIEF if dated else _TEXT)
+    if line.replaced_on:
+        details.append(("replaced", f"on {line.replaced_on}, by `{short(line.ended_by)}`"))
     return item_line(text, line.id, line.day if dated else "", source, label=_label(line), details=details)
 
 
@@ -203,13 +208,15 @@ def _label(line: JournalLine) -> str:
         return "Left by a session"
     if line.pending:
         return "Not ratified"
+    if line.replaced_on:
+        return "No longer holds"
     return "Deferred" if line.deferred else line.kind.capitalize() if line.kind in ("task", "watch", "fact") else ""
 
 
 def _details(line: JournalLine, width: int) -> list[tuple[str, str]]:
     """Less whatever the statement already says."""
     said = _clean(line.text, _TEXT).casefold()
-    parts = [("why", line.why), ("rejected", "; ".join(line.rejected)), ("cost", line.tradeoff)]
+    parts = [("before", line.was), ("why", line.why), ("rejected", "; ".join(line.rejected)), ("cost", line.tradeoff)]
     return [
         (name, _clean(text, width)) for name, text in parts if _clean(text, _TEXT).casefold().rstrip(".") not in said
     ]

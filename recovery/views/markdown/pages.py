@@ -118,7 +118,8 @@ def _group(title: str, lists: dict[str, list[str]]) -> str:
 
 def _known(known: Known, label: str = "") -> str:
     reasons = [("Why", known.why), *(("Rejected", option) for option in known.rejected), ("Cost", known.tradeoff)]
-    details = [*_new_to(known.text, reasons), ("Written down in", known.written_in)]
+    history = [("Before", known.was), ("Disputed by", known.disputed)]
+    details = [*_new_to(known.text, reasons), *history, ("Written down in", known.written_in)]
     return item_line(known.text, known.id, known.time, known.by, label=label, details=details)
 
 

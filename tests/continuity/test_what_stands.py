@@ -1,0 +1,69 @@
+"""The brief, the pages and the journal follow the links between points."""
+
+import recovery
+from tests.linking import AGAIN, NEW, OLD, OTHER, QUESTION, judged
+
+
+def section(text, title):
+    return text.partition(f"## {title}")[2].partition("\n\n")[0]
+
+
+def test_the_users_rules_open_the_brief_however_old(key, say, cli):
+    say(1, OTHER, by="user", kind="constraint")
+    for day in range(2, 20):
+        say(day, f"Use the library lib{day} for part{day}.")
+    out = cli("boot").out
+    assert (out.partition("## ")[2].startswith("The user's rules\n"), OTHER in section(out, "The user's rules")) == (
+        True,
+        True,
+    )
+    assert "- 12 more: ask `recover why" in out
+
+
+def test_a_dispute_is_in_the_brief_until_it_is_settled(key, say, cli):
+    say(1, OLD, by="user", kind="constraint"), say(2, NEW)
+    judged(key, (NEW, "replaces", OLD))
+    out = cli("boot").out
+    assert OLD in section(out, "The user's rules") and f"(agent, 2026-03-02): {NEW}" in section(out, "Disputed")
+    cli("confirm", recovery.boot().disputes[0].link)
+    assert OLD not in cli("boot").out
+
+
+def test_repeats_are_counted(key, say, cli):
+    say(1, OLD), say(2, AGAIN)
+    judged(key, (AGAIN, "repeats", OLD))
+    out = cli("boot").out
+    assert (OLD in out, "said 2 times" in out) == (False, True)
+
+
+def test_a_question_is_listed_while_it_is_recent_and_its_files_are_untouched(key, say, cli):
+    say(1, QUESTION, kind="open_question", files=["usage.py"])
+    assert QUESTION in section(cli("boot").out, "Still open")
+    say(2, OTHER, edited=["src/usage.py"])
+    assert QUESTION not in cli("boot").out
+    asked = say(3, "Which printer do the tills get?", kind="open_question")
+    for day in range(10, 20):
+        say(day, f"Use the library lib{day}.")
+    assert "Which printer" not in cli("boot").out
+    cli("confirm", asked)
+    assert "Which printer" in cli("boot").out
+
+
+def test_what_bears_on_a_changed_file_comes_before_newer_points(key, say, cli, repo):
+    say(1, OTHER, files=["receipt.py"])
+    for day in range(2, 10):
+        say(day, f"Use the library lib{day}.")
+    assert OTHER not in cli("boot").out
+    repo.write("receipt.py", "")
+    assert OTHER in section(cli("boot").out, "On this branch")
+
+
+def test_pages_and_the_journal_show_a_change_as_a_change(key, say, cli, tmp_path):
+    say(1, OLD), say(2, NEW)
+    judged(key, (NEW, "replaces", OLD))
+    later, _, earlier = cli("journal").out.partition("## 2026-03-01")
+    assert all(text in later for text in ("### Changed", NEW, OLD))
+    assert "No longer holds" in earlier and "on 2026-03-02" in earlier
+    cli("close", "--out", tmp_path / "pages")
+    index = (tmp_path / "pages/index.md").read_text(encoding="utf-8")
+    assert (index.count(OLD), f"Before: {OLD}" in index) == (1, True)
