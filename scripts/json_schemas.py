@@ -21,6 +21,7 @@ from recovery.memory.link_log import Link
 from recovery.store import archive, log, record_file, reviews, tombstones
 from recovery.store.doc import DocInfo
 from recovery.store.passages import Passage
+from recovery.workspace.stated.statement import Stated
 
 FOLDER = Path(__file__).parents[1] / "docs" / "schemas"
 Schema = dict[str, Any]
@@ -72,7 +73,9 @@ def _sessions() -> dict[str, Any]:
     cost = _object("Cost", requests=int, input_tokens=int, output_tokens=int, dollars=float | None)
     row = _object("Row", Report, risk=float, days_left=float | None, estimate=cost | None)
     problems = list[_object("Problem", path=str, reason=str)]
-    linked, session = _object("LinkedItem", Item, superseded_by=str | None), _field(Report, "session")
+    files, session = _field(recovery.SearchResult, "files_since"), _field(Report, "session")
+    linked = _object("LinkedItem", Item, superseded_by=str | None, files_since=files)
+    stated = _object("Stated", Stated, where=str, superseded_by=str | None, files_since=files)
     return {
         "triage": _object("Triage", sessions=list[row], estimate=cost | None, problems=problems),
         "index": _object("Index", recovery.Summary, found=int, waiting=list[str], spend=_SPENDING["spend"]),
@@ -86,7 +89,9 @@ def _sessions() -> dict[str, Any]:
         | _object("ShownPassage", session=session, passage=Passage)
         | _object("Handoff", session=str, handoff=str)
         | _holding(doc=_object("Doc", DocInfo, id=str, path=str, title=str, text=str))
-        | _holding(entry=logbook.Entry, task=ledger.Task, link=_link()),
+        | _holding(
+            entry=_object("ShownEntry", logbook.Entry, files_since=files), task=ledger.Task, link=_link(), stated=stated
+        ),
         "link": _object("Links", links=list[_link()]),
     }
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from extractors.llm.answer import Closed
@@ -34,8 +35,11 @@ class Described(NamedTuple):
     before: str = ""
 
 
-def link_request(points: Sequence[Described], pairs: Sequence[tuple[int, int]]) -> Request:
-    """`points` come oldest first, and each pair holds the places among them of a later one and an earlier one."""
+def link_request(points: Sequence[Described], pairs: Sequence[tuple[int, int]], *, repository: bool = False) -> Request:
+    """`points` come oldest first, and each pair holds the places among them of a later one and an earlier one.
+
+    With `repository`, one of each pair is what the repository states.
+    """
     lines = []
     for number, point in enumerate(points, 1):
         details = {"why": point.why, "before": point.before}
@@ -46,7 +50,10 @@ def link_request(points: Sequence[Described], pairs: Sequence[tuple[int, int]]) 
         earlier_ones.setdefault(later + 1, []).append(str(earlier + 1))
     asked = [f"Compare {later} with the earlier {', '.join(numbers)}" for later, numbers in earlier_ones.items()]
     user = "\n".join(["<points>", *lines, "</points>", "", "<pairs>", *asked, "</pairs>", "", "List the links."])
-    return build_request("link.md", user, Links)
+    request = build_request("link.md", user, Links)
+    if repository:
+        return replace(request, system=f"{request.system}\n{build_request('link_repository.md', user, Links).system}")
+    return request
 
 
 def links_in(reply: Reply, pairs: Sequence[tuple[int, int]]) -> dict[tuple[int, int], Compared]:

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Mapping, Sequence
 
 from extractors.terms import terms
-from recovery.memory import events, log_table
+from recovery.memory import events, log_table, stated_table
 from recovery.memory.entries import Entry, replay_entries
 from recovery.memory.link_log import replay_links
 from recovery.memory.outcomes import outcomes
@@ -16,7 +16,7 @@ from recovery.workspace.contrast import choices
 
 
 def relink(rows: sqlite3.Connection, project: str) -> None:
-    """Make a project's entries and links again, from its lines of the log and its points."""
+    """Make a project's entries and links again, from its lines of the log, its points and what its repository states."""
     if not rows.execute("DELETE FROM unlinked WHERE project = ?", (project,)).rowcount:  # another process came first
         return
     lines = log_table.lines(rows, project, events.LOGGED, events.AMENDMENT, events.LINK)
@@ -28,10 +28,13 @@ def relink(rows: sqlite3.Connection, project: str) -> None:
 
     in_force = [entry for entry in entries if not entry.pending]
     positions = {each.id: each for each in (*map(Position.of_point, points), *map(Position.of_entry, in_force))}
+    stated = stated_table.stated_of(rows, project)
+    positions |= {each.id: Position.of_stated(each) for each in stated}
     links = replay_links(lines, positions.values())
     judged = {(link.earlier, link.later) for link in links}
     retired = {old: new for old, new in _reversed_in_words(in_force, positions).items() if (old, new) not in judged}
     retired |= {entry.id: entry.superseded_by for entry in entries if entry.superseded_by}
+    retired |= {each.id: each.superseded_by for each in stated if each.superseded_by}
     gives_way, disputes = outcomes(links, positions, retired)
 
     for table in ("every_link", "links", "disputes"):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from extractors.schema import Item
 from recovery.core.encoding import encodable
 from recovery.core.errors import AmbiguousIdError, NotFoundError
-from recovery.memory import database
+from recovery.memory import database, stated_table
 from recovery.memory.sync import sync
 from recovery.store import records
 from recovery.store.passages import Passage, passages
@@ -47,6 +47,25 @@ def projects_of(sessions: Iterable[str]) -> list[str]:
     with database.reading() as rows:
         query = "SELECT DISTINCT project FROM sessions WHERE project != '' AND id IN (SELECT value FROM json_each(?))"
         return sorted(key for (key,) in rows.execute(query, (json.dumps(list(sessions)),)))
+
+
+def projects_holding(ids: Iterable[str]) -> dict[str, str]:
+    """The project of each point, entry or repository's statement that has one of these ids, as of the last sync."""
+    among = "id IN (SELECT value FROM json_each(?1)) AND project != ''"
+    query = " UNION ".join(
+        f"SELECT id, project FROM {table} WHERE {among}" for table in ("points", "entries", "stated")
+    )
+    with database.reading() as rows:
+        return dict(rows.execute(query, (json.dumps(list(ids)),)))
+
+
+def find_stated(id_or_prefix: str) -> tuple[str, str] | None:
+    """The whole id and the project of the one repository's statement that fits, as of the last look."""
+    with database.reading() as rows:
+        fits = stated_table.starting_with(rows, encodable(id_or_prefix.strip())) if id_or_prefix.strip() else {}
+    if len(fits) > 1:
+        raise AmbiguousIdError(f"{id_or_prefix!r} fits {len(fits)} ids. Give more of the one that you mean.")
+    return next(iter(fits.items()), None)
 
 
 def project_of_link(link: str) -> str:

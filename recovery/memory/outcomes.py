@@ -52,7 +52,8 @@ def _repeats(links: Sequence[Link]) -> dict[str, frozenset[str]]:
 
 
 def _claim_to_be_shown(position: Position) -> tuple[object, ...]:
-    return not position.session, position.is_users, not position.settled, bool(position.why), position.time, position.id
+    whose = not position.from_repository, not position.session, position.is_users
+    return *whose, not position.settled, bool(position.why), position.time, position.id
 
 
 def _leads_to(start: str, end: str, gives_way: Mapping[str, tuple[str, str]]) -> bool:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from recovery.memory.entries import RULES, Entry
 from recovery.memory.points import Point
+from recovery.workspace.stated.statement import Stated
 
 
 class Position(NamedTuple):
@@ -53,6 +54,18 @@ class Position(NamedTuple):
         said = entry.id, entry.kind, entry.by, entry.text, entry.why, entry.time
         return cls(*said, quote=entry.text, files=entry.files, vouched=bool(entry.review))
 
+    @classmethod
+    def of_stated(cls, stated: Stated) -> "Position":
+        said = stated.id, stated.kind, "repository", stated.statement, stated.why, in_utc(stated.time)
+        return cls(
+            *said,
+            quote=stated.quote,
+            files=stated.files,
+            rejected=stated.rejected,
+            source=stated.source,
+            where=stated.where,
+        )
+
     @property
     def from_repository(self) -> bool:
         """Then it is no record: it has no session, and lasts only as long as its commit or its lines do."""
@@ -72,7 +85,8 @@ class Position(NamedTuple):
 
     def as_side(self) -> dict[str, Any]:
         """What a link keeps of it: its quote, and enough to find it again after a new extraction."""
-        return {"id": self.id, "session": self.session, "quote": self.quote, "spans": list(map(list, self.spans))}
+        side = {"id": self.id, "session": self.session, "quote": self.quote, "spans": list(map(list, self.spans))}
+        return side | ({"source": self.source, "where": self.where, "time": self.time} if self.source else {})
 
 
 def in_utc(time: str) -> str:

@@ -47,6 +47,13 @@ CREATE INDEX links_by_new ON links (project, new, relation);
 CREATE TABLE disputes (project TEXT, rule TEXT, against TEXT, PRIMARY KEY (project, rule));
 CREATE TABLE unlinked (project TEXT PRIMARY KEY);
 
+-- What a project's repository states, as of the last look at its checkout; and which files were since deleted or
+-- rewritten, where `named` is a file and a day.
+CREATE TABLE stated (project TEXT, id TEXT, source TEXT, body TEXT, PRIMARY KEY (project, id));
+CREATE TABLE stated_stamps (project TEXT PRIMARY KEY, stamp TEXT);
+CREATE TABLE checkouts (project TEXT PRIMARY KEY, looked TEXT);
+CREATE TABLE fates (project TEXT, named TEXT, head TEXT, fate TEXT, PRIMARY KEY (project, named));
+
 -- The meaning of a point's words, by their hash.
 CREATE TABLE vectors (text TEXT PRIMARY KEY, vector BLOB);
 

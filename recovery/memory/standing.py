@@ -3,22 +3,24 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
 from functools import cache
 from heapq import nlargest
 from typing import Any, cast
 
+from recovery.core.errors import GitError
 from recovery.core.home import home_path
 from recovery.core.sandbox import is_store_read_only
-from recovery.memory import database, events, log_table
+from recovery.memory import database, events, log_table, stated_table
 from recovery.memory.entries import Entry
 from recovery.memory.link_log import Link
 from recovery.memory.places import weigh
 from recovery.memory.points import Point, SessionFacts, Unread
 from recovery.memory.positions import Position
-from recovery.memory.sync import sync
+from recovery.memory.sync import sync, take_in_writes
 from recovery.store import log
+from recovery.workspace.stated.statement import Stated
 
 BEHIND = "recover has not caught up with its store, so this may be incomplete or out of date. `recover index` does it."
 
@@ -35,12 +37,21 @@ def standing(project: str, *, fresh: bool = True) -> "Standing":
     """
     fresh = fresh and not is_store_read_only()
     level = sync(project, hurried=not fresh)
-    return Standing(project, "" if level else BEHIND, hurried=not fresh)
+    memory = Standing(project, "" if level else BEHIND, hurried=not fresh)
+    if fresh:
+        from recovery.memory import repository
+
+        if repository.is_linked(project):
+            memory.look_at_repository()
+    return memory
 
 
 def successors(project: str | None) -> dict[str, str]:
     """For each point or entry that no longer stands, the id of what replaced or answered it. None is every project."""
-    sync(project)
+    if project:
+        standing(project)
+    else:
+        sync()
     query = "SELECT old, new FROM links WHERE relation != 'repeats' AND (?1 IS NULL OR project = ?1)"
     with database.reading() as rows:
         return dict(rows.execute(query, (project,)))
@@ -62,6 +73,16 @@ class Standing:
 
     def __init__(self, project: str, behind: str, *, hurried: bool) -> None:
         self.project, self.behind, self._hurried = project, behind, hurried
+        self._looked = hurried
+
+    def look_at_repository(self) -> None:
+        """Take in what changed there, once, unless this is in a hurry. If git fails, `behind` says so."""
+        if not self._looked:
+            from recovery.memory import repository
+
+            self._looked = True
+            self.behind = repository.refresh(self.project) or self.behind
+            take_in_writes(self.project)
 
     def entries(self) -> list[Entry]:
         """The logged entries, newest first. Those that are `pending` are not yet in force."""
@@ -93,15 +114,45 @@ class Standing:
         """The sessions' points, with those that were replaced, and each of those that repeat each other."""
         return self._points("trusted = 1 AND settled <= ?", settled)
 
-    def positions(self) -> list[Position]:
-        """All that is in force: the points, settled choices too, and the entries that are not pending."""
+    def positions(self, *, repository: bool = True) -> list[Position]:
+        """All that is in force: the entries that are not pending, the points, settled choices too, and last what the
+        `repository` states. Asking for that may start git, and set `behind`.
+        """
+        stated = (
+            [Position.of_stated(each) for each in self.every_stated() if not each.superseded_by] if repository else []
+        )
         entries = (Position.of_entry(entry) for entry in self.entries() if not entry.pending)
-        return [*entries, *map(Position.of_point, self.points(settled=True))]
+        return [*entries, *map(Position.of_point, self.points(settled=True)), *stated]
 
-    def every_position(self) -> list[Position]:
+    def every_position(self, *, repository: bool = True) -> list[Position]:
         """The same, with what was replaced and what is repeated."""
+        stated = map(Position.of_stated, self.every_stated() if repository else ())
         entries = (Position.of_entry(entry) for entry in self.every_entry() if not entry.pending)
-        return [*entries, *map(Position.of_point, self.every_point(settled=True))]
+        return [*entries, *map(Position.of_point, self.every_point(settled=True)), *stated]
+
+    def every_stated(self, *, look: bool = True) -> list[Stated]:
+        """What the repository states, with what was replaced. Without a `look`, it is as it was last seen."""
+        if look:
+            self.look_at_repository()
+        later = dict(self._ask("SELECT old, new FROM links WHERE project = ? AND relation != 'repeats'"))
+        stated = self._read(lambda rows: stated_table.stated_of(rows, self.project))
+        return [each._replace(superseded_by=later.get(each.id, "")) for each in stated]
+
+    def files_since(self, points: Iterable[tuple[str, str, Iterable[str]]]) -> dict[str, dict[str, str]]:
+        """Of points given as id, date and files, those with files that were since "deleted" or "rewritten", by file.
+
+        In a hurry it starts no git, and gives what was last found. If git fails, `behind` says so.
+        """
+        from recovery.memory.fates import fates_of
+
+        named = {key: [(file, date[:10]) for file in files] for key, date, files in points}
+        try:
+            fates = fates_of(self.project, {each for own in named.values() for each in own}, hurried=self._hurried)
+        except GitError as error:
+            self.behind = self.behind or f"Whether files were since deleted or rewritten is not known: {error}"
+            return {}
+        found = {key: {each[0]: fates[each] for each in own if fates.get(each)} for key, own in named.items()}
+        return {key: files for key, files in found.items() if files}
 
     def every_link(self) -> list[Link]:
         """The log's links, oldest first, the dismissed too."""

@@ -15,7 +15,7 @@ from recovery.core.errors import StoreError
 from recovery.core.files import stamp
 from recovery.core.home import records_folder
 from recovery.core.ids import digest, is_id
-from recovery.memory import database, log_table
+from recovery.memory import database, log_table, stated_table
 from recovery.store import log
 
 if TYPE_CHECKING:
@@ -44,11 +44,11 @@ def sync(project: str | None = None, *, hurried: bool = False) -> bool:
 
 
 def version() -> str:
-    """Bring the database level, and give a value that changes whenever a record or the log does."""
+    """Bring the database level, and give a value that changes whenever a record, the log or a repository's statement does."""
     sync()
     with database.reading() as rows:
         logged = rows.execute("SELECT * FROM stamps WHERE name GLOB '*.jsonl' ORDER BY name").fetchall()
-        return digest(*logged, *rows.execute("SELECT stamp FROM sessions ORDER BY stamp"))
+        return digest(*logged, stated_table.stamps(rows), *rows.execute("SELECT stamp FROM sessions ORDER BY stamp"))
 
 
 def log_lines(*types: str) -> list[log.Entry]:

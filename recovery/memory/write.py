@@ -83,6 +83,11 @@ def clear_traces() -> None:
         rows.executescript("""
             DELETE FROM scratch;
             DELETE FROM vectors;
+            INSERT OR IGNORE INTO unlinked SELECT project FROM stated;
+            DELETE FROM stated;
+            DELETE FROM stated_stamps;
+            DELETE FROM checkouts;
+            DELETE FROM fates;
             DELETE FROM transcripts WHERE EXISTS
                 (SELECT 1 FROM json_each(seen, '$[#-1]') WHERE value NOT IN (SELECT id FROM sessions));
             VACUUM;

@@ -10,7 +10,7 @@ from recovery.core.errors import RecoverError, StoreError
 from recovery.core.home import home, records_folder
 from recovery.core.text import plural
 from recovery.search import embedding
-from recovery.search.index import log_rows
+from recovery.search.index import log_rows, repository_rows
 from recovery.search.index.location import INDEX_NAME
 from recovery.search.index.table import Table
 from recovery.store import hook_failures, log, log_marks, queue, records
@@ -141,7 +141,7 @@ def _index() -> Iterator[Finding]:
     except StoreError as error:
         yield Finding("Index", "problem", str(error))
         return
-    indexed = {session for session in indexed if not session.startswith(log_rows.PREFIX)}
+    indexed = {session for session in indexed if not session.startswith((log_rows.PREFIX, repository_rows.PREFIX))}
     waiting = len(set(records.session_ids()) - indexed)
     detail = f"{plural(len(indexed), 'session')} indexed." + (
         f" The next search takes up {waiting} more." if waiting else ""

@@ -15,6 +15,7 @@ from recovery.search.here import is_vague
 from recovery.search.index.kept_open import is_empty, open_table
 from recovery.search.index.table import Table
 from recovery.search.ranking import RELEVANT, rank, relevance
+from recovery.search.repositories import look_at_repositories, mark_files_since
 from recovery.search.results import SearchResult, SearchResults
 from recovery.search.spelling import corrections
 from recovery.search.terms import Wanted
@@ -34,14 +35,19 @@ def search(query: str, filters: Filters | None = None, *, limit: int = 10, liter
     if not 1 <= limit <= _MAX_LIMIT:
         raise UsageError(f"The limit is {limit}. Give one from 1 to {_MAX_LIMIT}.")
     if is_vague(query) and not literally and "tags" not in among and among.get("kind") not in (["passage"], ["doc"]):
-        return search_here(filters or Filters(), limit)
+        found = search_here(filters or Filters(), limit)
+        found.notes += mark_files_since(found.results, {})
+        return found
     if not query:
         raise UsageError('The query is empty. Ask something, as in `recover search "why no retries"`.')
+    memories = look_at_repositories(among.get("project"))
     if is_empty():
-        return SearchResults(notes=["No session is stored yet. Run `recover TRANSCRIPT` first."])
+        notes = ["No session is stored yet. Run `recover TRANSCRIPT` first.", *mark_files_since([], memories)]
+        return SearchResults(notes=notes)
 
     table, index_notes = open_table()
     results, notes = _answer(query, table, among, limit)
+    notes += mark_files_since(results, memories)
     if not results and "project" in among:
         anywhere = {name: values for name, values in among.items() if name != "project"}
         if _answer(query, table, anywhere, 1)[0]:

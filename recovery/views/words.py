@@ -10,6 +10,8 @@ from recovery.core.labels import with_jumps
 from recovery.core.text import listing, one_line, plural, prose
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from extractors.schema import Item
     from recovery.store.report import SessionInfo, State
     from recovery.store.working_state import CheckRun
@@ -55,6 +57,14 @@ def is_excerpt(item: Item) -> bool:
 
 def is_logged(item: Item) -> bool:
     return getattr(item, "session", None) == ""
+
+
+def files_since(fates: Mapping[str, str]) -> str:
+    """As in "a.py was since deleted; b.py, c.py were since rewritten"."""
+    by_fate = {fate: [file for file in fates if fates[file] == fate] for fate in sorted(set(fates.values()))}
+    return "; ".join(
+        f"{listing(files, 80)} {'was' if len(files) == 1 else 'were'} since {fate}" for fate, files in by_fate.items()
+    )
 
 
 def quoted(text: str, later: str = "") -> str:

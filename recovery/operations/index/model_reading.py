@@ -107,7 +107,7 @@ def _link(sessions: Collection[str], stage: ModelStage, summary: Summary) -> dic
     pending = {}
     for project in projects_of(sessions):
         if isinstance(stage.budget, BatchBudget):
-            stage.budget.turn_to(project, len(standing(project).every_position()))
+            stage.budget.turn_to(project, len(standing(project).every_position(repository=False)))
         try:
             linked = link(project, stage)
         except PendingError as waiting:

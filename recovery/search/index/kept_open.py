@@ -10,7 +10,7 @@ from recovery.core.home import records_folder
 from recovery.core.locks import locked
 from recovery.memory import sync
 from recovery.search.embedding import load_embedder
-from recovery.search.index import log_rows, readers
+from recovery.search.index import log_rows, readers, repository_rows
 from recovery.search.index.lance_import import import_lancedb
 from recovery.search.index.table import Table
 from recovery.search.index.updating import current_index
@@ -45,9 +45,10 @@ def open_table() -> tuple[Table, list[str]]:
 
 
 def is_empty() -> bool:
-    """Whether no record is stored and nothing is logged. It reads no further than the first record."""
+    """Whether no record is stored, and nothing is logged or stated. It reads no further than the first record."""
     with os.scandir(records_folder()) as entries:
-        return not any(entry.name.endswith(".jsonl") for entry in entries) and not log_rows.stamps()
+        recorded = any(entry.name.endswith(".jsonl") for entry in entries)
+    return not (recorded or log_rows.stamps() or repository_rows.stamps())
 
 
 @cache

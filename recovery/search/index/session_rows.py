@@ -8,7 +8,7 @@ from recovery.core.home import records_folder
 from recovery.core.ids import session_id
 from recovery.memory.corrections import corrected
 from recovery.search.embedding import load_embedder
-from recovery.search.index import log_rows
+from recovery.search.index import log_rows, repository_rows
 from recovery.search.index.rows import Row, rows_of
 from recovery.store import records
 from recovery.store.passages import passages
@@ -28,6 +28,10 @@ def prepare(session: str, previous: Iterable[Row] = ()) -> SessionRows:
     """Embeds only text that is not among the `previous` rows."""
     if session.startswith(log_rows.PREFIX):
         version, rows = log_rows.stamps().get(session, ""), log_rows.rows_of_log(session.removeprefix(log_rows.PREFIX))
+        return SessionRows(session, version, rows, notes=_add_vectors(rows, previous))
+    if session.startswith(repository_rows.PREFIX):
+        version = repository_rows.stamps().get(session, "")
+        rows = repository_rows.rows_of_repository(session.removeprefix(repository_rows.PREFIX))
         return SessionRows(session, version, rows, notes=_add_vectors(rows, previous))
     ready = SessionRows(session, stamp(records_folder() / f"{session}.jsonl"))
     if record := records.load(session):

@@ -15,7 +15,7 @@ from recovery.core.home import cache_folder
 from recovery.core.locks import locked
 from recovery.memory import corrections
 from recovery.search.embedding import load_embedder
-from recovery.search.index import log_rows, readers
+from recovery.search.index import log_rows, readers, repository_rows
 from recovery.search.index.location import INDEX_NAME, other_indexes
 from recovery.search.index.rows import Row
 from recovery.search.index.session_rows import SessionRows, prepare
@@ -46,7 +46,7 @@ def current_index() -> tuple[Table, list[str]]:
 
 
 def stamps() -> dict[str, str]:
-    return corrections.stamps() | log_rows.stamps()
+    return corrections.stamps() | log_rows.stamps() | repository_rows.stamps()
 
 
 class Index:

@@ -11,7 +11,7 @@ from extractors.llm.model import ModelUnavailableError
 from recovery.core.redaction import redactor
 from recovery.memory import events, write
 from recovery.memory.positions import Position
-from recovery.memory.standing import standing
+from recovery.memory.standing import Standing, standing
 from recovery.stages.model.answers import LINKS
 from recovery.stages.model.stage import ModelStage
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from recovery.stages.link.pairs import Comparison
 
 MOST_CHARS = 40_000  # of points in a request: beyond it, a model starts to overlook pairs
+_SOURCES = {"commit": "commit message", "adr": "decision record", "instructions": "instruction file"}
 
 
 @dataclass(slots=True)
@@ -32,8 +33,10 @@ def link(project: str, model: ModelStage, sessions: Collection[str] | None = Non
 
     Nothing is logged while any does, so that the same requests are made again. What fails is left for the next run.
     """
-    linked, waiting, answered = Linked(), list[Request](), []
-    for comparison, request in _requests(project, model, sessions):
+    linked, waiting, answered, memory = Linked(), list[Request](), [], standing(project)
+    requests = _requests(memory, model, sessions)
+    linked.problems += filter(None, [memory.behind])
+    for comparison, request in requests:
         try:
             found = links_in(model.ask_once(LINKS, request), comparison.pairs) if request else {}
         except PendingError as pending:
@@ -54,27 +57,30 @@ def link(project: str, model: ModelStage, sessions: Collection[str] | None = Non
 
 def unanswered(project: str, model: ModelStage, sessions: Collection[str] | None = None) -> list[Request]:
     """The requests that `link` would send now."""
-    requests = (request for _, request in _requests(project, model, sessions) if request)
+    requests = (request for _, request in _requests(standing(project), model, sessions) if request)
     return [request for request in requests if not model.has_answer(LINKS, request)]
 
 
 def _requests(
-    project: str, model: ModelStage, sessions: Collection[str] | None
+    memory: Standing, model: ModelStage, sessions: Collection[str] | None
 ) -> list[tuple["Comparison", Request | None]]:
-    if not project:  # sessions with no project have nothing to do with each other
+    if not memory.project:  # sessions with no project have nothing to do with each other
         return []
-    from recovery.stages.link.pairs import comparisons  # this loads numpy
+    from recovery.stages.link.pairs import REPOSITORY, comparisons  # this loads numpy
+    from recovery.stages.link.repository_pairs import repository_comparisons
 
     redact = redactor()
 
     def described(point: Position) -> Described:
-        kind = f"{point.kind}, put off" if point.deferred else point.kind
+        kind = f"{point.kind}, put off" if point.deferred else _SOURCES.get(point.source, point.kind)
         return Described(point.time[:10], kind, *map(redact, (point.statement, point.why, point.before)))
 
-    return [
-        (each, link_request(list(map(described, each.points)), each.pairs) if each.pairs else None)
-        for each in comparisons(standing(project), sessions, min(model.window // 2, MOST_CHARS))
-    ]
+    def request(each: "Comparison") -> Request:
+        return link_request(list(map(described, each.points)), each.pairs, repository=each.among == REPOSITORY)
+
+    size = min(model.window // 2, MOST_CHARS)
+    due = (*comparisons(memory, sessions, size), *repository_comparisons(memory, sessions, size))
+    return [(each, request(each) if each.pairs else None) for each in due]
 
 
 def _log(project: str, by: str, comparison: "Comparison", found: dict[tuple[int, int], Compared]) -> int:
@@ -93,12 +99,14 @@ def _log(project: str, by: str, comparison: "Comparison", found: dict[tuple[int,
     for point in comparison.new:
         by_session[point.session][point.id] = others[point.id]
     for session, compared in by_session.items():
-        write.append(events.COMPARED, project, {"session": session, "points": compared})
+        write.append(events.COMPARED, project, {"session": session, comparison.among: compared})
     return count
 
 
 def _possible(relation: str, later: Position, earlier: Position) -> str:
     """The relation, as far as their kinds allow it; or nothing."""
+    if relation == "repeats" and (later.from_repository or earlier.from_repository):
+        return ""  # the point has its evidence and its author, and must not be left out for a statement
     if relation == "repeats":
         return relation if (later.kind == "open_question") == (earlier.kind == "open_question") else ""
     if later.kind == "open_question" or later.kind == earlier.kind == "ruled_out":

@@ -1,6 +1,6 @@
 """Choose which points to hold against which. The work grows with the new points, and not with the project."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,8 @@ from recovery.search.nearness import Nearness
 
 NEAREST_EARLIER, NEAREST_LATER = 8, 5
 TOO_FAR = 0.4
-_LINKED_KINDS = (*RULES, "open_question", "fact")
+LINKED_KINDS = (*RULES, "open_question", "fact")
+POINTS, REPOSITORY = "points", "repository"
 
 
 class Comparison(NamedTuple):
@@ -22,26 +23,46 @@ class Comparison(NamedTuple):
     new: list[Position]  # these have been compared, once it is answered
     points: list[Position]  # oldest first
     pairs: list[tuple[int, int]]  # the places among them of a later one and an earlier one
+    among: str = POINTS  # the field of the log that keeps it
 
 
 def comparisons(memory: Standing, sessions: Collection[str] | None, most_chars: int) -> Iterator[Comparison]:
     """For the points of these `sessions`, or of all, and the logged entries, that no model has compared yet."""
-    positions = [each for each in memory.every_position() if each.kind in _LINKED_KINDS and each.time]
+    positions = [each for each in memory.every_position(repository=False) if each.kind in LINKED_KINDS and each.time]
     positions.sort(key=lambda each: (each.time, each.id))  # by when it was said, whenever it was read
-    seen, asked = _compared(memory)
-    new = [
+    seen, asked = compared(memory, POINTS)
+    new = new_among(positions, seen, sessions)
+    if not new or len({each.session or each.id for each in positions}) < 2:
+        return
+    nearness = Nearness(positions)
+    chosen = {number: unasked(_pairs_of(number, nearness), positions, asked) for number in new}
+    yield from in_requests(chosen, positions, most_chars)
+
+
+def new_among(positions: list[Position], seen: set[str], sessions: Collection[str] | None) -> list[int]:
+    return [
         number
         for number, each in enumerate(positions)
         if each.id not in seen and (sessions is None or not each.session or each.session in sessions)
     ]
-    if not new or len({each.session or each.id for each in positions}) < 2:
-        return
-    nearness = Nearness(positions)
+
+
+def unasked(
+    pairs: Iterator[tuple[int, int]], positions: list[Position], asked: set[frozenset[str]]
+) -> list[tuple[int, int]]:
+    """The pairs that are not among those `asked`, which they then are."""
+    own = [pair for pair in pairs if _ids(pair, positions) not in asked]
+    asked |= {_ids(pair, positions) for pair in own}
+    return own
+
+
+def in_requests(
+    chosen: Mapping[int, list[tuple[int, int]]], positions: list[Position], most_chars: int
+) -> Iterator[Comparison]:
+    """`chosen` has the pairs of each new position."""
     taken: list[int] = []
     pairs: list[tuple[int, int]] = []
-    for number in new:
-        own = [pair for pair in _pairs_of(number, nearness) if _ids(pair, positions) not in asked]
-        asked |= {_ids(pair, positions) for pair in own}
+    for number, own in chosen.items():
         if pairs and _size(pairs + own, positions) > most_chars:
             yield _comparison(taken, pairs, positions)
             taken, pairs = [], []
@@ -50,11 +71,11 @@ def comparisons(memory: Standing, sessions: Collection[str] | None, most_chars: 
     yield _comparison(taken, pairs, positions)
 
 
-def _compared(memory: Standing) -> tuple[set[str], set[frozenset[str]]]:
+def compared(memory: Standing, among: str) -> tuple[set[str], set[frozenset[str]]]:
     """The points that were new once, and every pair that has had its answer, be it a link or a "no"."""
     seen, asked = set(), {frozenset((link.later, link.earlier)) for link in memory.every_link()}
     for line in memory.lines(events.COMPARED):
-        points = line.fields.get("points")
+        points = line.fields.get(among)
         for key, others in points.items() if isinstance(points, dict) else ():
             seen.add(key)
             asked |= {frozenset((key, str(other))) for other in (others if isinstance(others, list) else ())}

@@ -9,6 +9,22 @@ from recovery.store.passages import Passage
 from recovery.store.record import Record
 from recovery.views.markdown.handoff import BUDGET
 from recovery.views.results.links import ShownLink
+from recovery.workspace.stated.statement import Stated
+
+
+class FilesSince(NamedTuple):
+    """By id, the files of a point that were since "deleted" or "rewritten"."""
+
+    of: dict[str, dict[str, str]]
+    problem: str = ""  # why that may be incomplete
+
+
+NO_FILES = FilesSince({})
+
+
+class InRepository(NamedTuple):
+    stated: Stated
+    since: FilesSince = NO_FILES
 
 
 class Logged(NamedTuple):
@@ -16,6 +32,7 @@ class Logged(NamedTuple):
 
     target: Entry | Task
     dismissed: bool
+    since: FilesSince = NO_FILES
 
 
 class Doc(NamedTuple):
@@ -33,6 +50,7 @@ class Handoff(NamedTuple):
 class WholeSession(NamedTuple):
     record: Record
     successors: dict[str, str]  # for each superseded item, the id of what replaced it
+    since: FilesSince = NO_FILES
 
 
 class Excerpt(NamedTuple):
@@ -41,6 +59,7 @@ class Excerpt(NamedTuple):
     record: Record
     part: Item | Passage
     successor: str | None
+    since: FilesSince = NO_FILES
 
 
-Shown = ShownLink | Logged | Doc | Handoff | WholeSession | Excerpt
+Shown = ShownLink | InRepository | Logged | Doc | Handoff | WholeSession | Excerpt

@@ -42,7 +42,9 @@ def _result(result: SearchResult, style: Style) -> list[str]:
         "excerpt" if is_excerpt else "",
         result.date[:10],
         "" if is_excerpt else result.by,
-        f"session {labels.short(result.session)} {labels.source(result.evidence[0])}" if result.session else "logged",
+        f"session {labels.short(result.session)} {labels.source(result.evidence[0])}"
+        if result.session
+        else result.where or "logged",
         f"said {result.repeats + 1} times" if result.repeats else "",
         "not ratified" if words.is_logged(result) and not result.trusted else "",
         words.standing(result) if result.workspace.status == "recorded" else "",
@@ -69,4 +71,4 @@ def _since(result: SearchResult, style: Style) -> list[str]:
         text = f"there is later talk of this: {labels.short(result.later_talk)}"
         is_excerpt = words.is_excerpt(result)
         lines += excerpts.remark(text, style) if is_excerpt else style.paragraph(text, style.indent, tone="yellow")
-    return lines
+    return lines + style.paragraph(words.files_since(result.files_since), style.indent, tone="yellow")
