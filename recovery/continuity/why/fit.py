@@ -14,6 +14,7 @@ from recovery.search.nearness import vectors
 # A question about something that was never discussed is as near in meaning as a real one. What gives it away is a
 # word that the point lacks. So an answer needs both: the less of the one, the more of the other.
 ANSWERS = ((0.95, 0.25), (0.72, 0.6), (0.5, 0.72))  # the least share of the words, and the least cosine
+STATED = 0.3  # the least share of the words in the statement itself
 RELATED = 0.75  # of the score
 BY_WORDS, BY_STATEMENT = 0.35, 0.15  # beside the cosine
 _RARE = 3  # points; one word is a whole question only if no more than these have it
@@ -58,7 +59,7 @@ def fits(question: str, positions: Sequence[Position]) -> list[Fit]:
         stated = share(terms(" ".join((position.statement, *position.rejected))))
         # With no vector, as in another script, only a statement with every word is taken to mean the same.
         cosine = float((own @ meaning).max()) if meaning.any() and own.any() else 0.5 * stated**4
-        answers = is_specific and stated > 0 and any(words >= least and cosine >= near for least, near in ANSWERS)
+        answers = is_specific and stated >= STATED and any(words >= least and cosine >= near for least, near in ANSWERS)
         score = cosine + BY_WORDS * words + BY_STATEMENT * stated
         if answers or score >= RELATED:
             found.append(Fit(position, round(score / (1 + BY_WORDS + BY_STATEMENT), 4), answers))
