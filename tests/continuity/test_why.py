@@ -11,6 +11,8 @@ from recovery.core.ids import item_id
 from recovery.store import records
 from tests.builders import output_of, record, save, start_python
 from tests.chat import Chat
+from tests.contract.test_schemas import validate
+from tests.stages.test_link import judged
 
 SQLITE = "The price cache is kept in SQLite."
 POSTGRES = "Prices move to a Postgres server."
@@ -63,6 +65,20 @@ def test_what_was_never_discussed_is_not_known(key, cli, question):
 
     assert cli("why", question, "--json").json["answers"] == []
     assert cli("why", question).out.startswith("Not known")
+
+
+def test_a_dispute_is_shown_and_the_rule_stays(key, cli):
+    rule = point(key, "a", SQLITE, "2026-03-01", by="user")
+    remark = point(key, "b", POSTGRES, "2026-03-02", before=SQLITE)
+    judged(key, (POSTGRES, "replaces", SQLITE))
+
+    found = cli("why", "is the price cache in SQLite", "--json").json
+    validate("why", found)
+    (answer,) = found["answers"]
+    assert (answer["current"]["id"], [each["id"] for each in answer["disputes"]]) == (rule, [remark])
+    assert "Disputed" in cli("why", "is the price cache in SQLite").out
+    (answer,) = recovery.why("why do prices move to Postgres").answers
+    assert (answer.current.id, [each.id for each in answer.disputes]) == (rule, [remark])
 
 
 def test_excerpts_are_only_quoted_and_the_latest_first(key, cli):

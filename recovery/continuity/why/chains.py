@@ -16,18 +16,23 @@ class Chains:
         self.positions = {position.id: position for position in memory.every_position()}
         self._points = {point["id"]: point for point in memory.every_point(settled=True)}
         self._entries = {entry.id: entry for entry in memory.every_entry()}
-        self._gives_way = memory.giving_way()
+        self._gives_way, self._disputes = memory.giving_way(), memory.disputes()
 
     def current(self, key: str) -> str:
         while key in self._gives_way and self._gives_way[key][0] in self.positions:
             key = self._gives_way[key][0]
         return key
 
+    def in_force(self, key: str) -> str:
+        """The same, but a remark against the user's rule leads to the rule, which stands until that is settled."""
+        key = self.current(key)
+        return next((self.current(link.earlier) for link in self._disputes if self.current(link.later) == key), key)
+
     def answers(self, scored: Iterable[tuple[Position, float]], limit: int) -> list[Answer]:
         """One for each chain that these positions are in, in their order."""
         best: dict[str, float] = {}
         for position, score in scored:
-            best.setdefault(self.current(position.id), score)
+            best.setdefault(self.in_force(position.id), score)
         return [self._answer(key, score) for key, score in list(best.items())[:limit]]
 
     def result(self, key: str, score: float = 0.0) -> SearchResult:
@@ -50,7 +55,7 @@ class Chains:
             for link in (self._memory.every_link() if retired else ())
             if link.relation == "repeats" and link.review != "dismissed" and link.earlier in retired
         }
-        against = (link.later for link in self._memory.disputes() if self.current(link.earlier) == key)
+        against = (link.later for link in self._disputes if self.current(link.earlier) == key)
         return Answer(
             current=self.result(key, score),
             history=[self.result(old) for old in sorted(retired, key=lambda old: (self.positions[old].time, old))],

@@ -21,6 +21,7 @@ from recovery.transcripts.tools import edit_text
 MAX_SESSIONS = 40
 SLACK = 120  # seconds by which two clocks, or a call and its result, may differ
 DISTINCT = 12  # letters and digits; a shorter line could be anybody's
+MANY = 3  # lines
 
 _COMMITS = re.compile(r"\bgit\b.*\bcommit\b")
 
@@ -34,7 +35,7 @@ class Made(NamedTuple):
 class _Edit(NamedTuple):
     turn: int
     time: float  # 0 if the transcript has none
-    share: float | None  # of the change's lines that it added; None if its text is not known
+    added: int | None  # how many of the change's lines, if the nearest is one; None if its text is not known
 
 
 def made_by(change: Change, sessions: list[SessionFacts], problems: list[str]) -> Made | None:
@@ -77,13 +78,13 @@ def _claim(change: Change, record: Record) -> tuple[tuple[float, ...], Made] | N
     def is_timely(edit: _Edit) -> bool:
         return change.since - SLACK <= edit.time <= change.committed + SLACK
 
-    # Before the file's previous commit, as on a branch, one line in common is not enough.
-    wrote = [edit for edit in edits if edit.share and (is_timely(edit) or committed or edit.share > 0.5)]
+    # Before the file's previous commit, as on a branch, a line or two in common is not enough.
+    wrote = [edit for edit in edits if edit.added and (is_timely(edit) or committed or edit.added >= MANY)]
     if wrote:
-        best = max(wrote, key=lambda edit: (is_timely(edit), edit.share, -edit.time))
-        strength = (3, is_timely(best), best.share or 0, committed, -best.time)
+        best = max(wrote, key=lambda edit: (is_timely(edit), edit.added, -edit.time))
+        strength: tuple[float, ...] = (3, is_timely(best), best.added or 0, committed, -best.time)
         return strength, Made(record, "wrote", [best.turn])
-    if unseen := [edit for edit in edits if edit.share is None and edit.time and is_timely(edit)]:
+    if unseen := [edit for edit in edits if edit.added is None and edit.time and is_timely(edit)]:
         if not change.lines:  # the first of them made the file
             return (2, -unseen[0].time), Made(record, "edited", [unseen[0].turn])
         strength = (2, committed, unseen[-1].time <= change.authored + SLACK, unseen[-1].time)
@@ -123,17 +124,17 @@ def _edits(change: Change, record: Record) -> Iterator[_Edit]:
     lines = lines or list(filter(None, map(_squeezed, change.lines)))
     raw = _raw_lines(session.transcript, [turn for _, turn, _ in calls]) if lines else {}
     for number, turn, call in calls:
-        share = None if call.after or not call.before else 0.0  # it only deleted
+        added = None if call.after or not call.before else 0  # it only deleted
         if text := edit_text(raw.get((turn.file, turn.line)), call):
             old, new = map(_squeezed, text)
-            added = [new.count(line) > old.count(line) for line in lines]
-            share = added[0] * sum(added) / len(added)
-        yield _Edit(number, _seconds(turn.time), share)
+            gained = [new.count(line) > old.count(line) for line in lines]
+            added = gained[0] * sum(gained)
+        yield _Edit(number, _seconds(turn.time), added)
 
 
 def _raw_lines(transcript: str, turns: list[Turn]) -> dict[tuple[str, int], str]:
     """A record keeps no edit's text, so it is read from the transcript, for as long as that is there."""
-    found = {}
+    found: dict[tuple[str, int], str] = {}
     for file in {turn.file for turn in turns}:
         wanted = {turn.line for turn in turns if turn.file == file}
         path = Path(transcript).parent / file if file else Path(transcript)

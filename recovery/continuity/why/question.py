@@ -22,7 +22,7 @@ def answer(question: str, memory: Standing, limit: int) -> Why:
 
     near: dict[str, float] = {}
     for fit in found:
-        near.setdefault(chains.current(fit.position.id), fit.score)
+        near.setdefault(chains.in_force(fit.position.id), fit.score)
     excerpts = {excerpt["id"]: excerpt for excerpt in memory.excerpts()}
     spoken = [
         Position.of_point(each)._replace(why=" ".join(said["text"] for said in each["said"]))

@@ -89,6 +89,7 @@ def _source(point: SearchResult, style: Style) -> str:
         return ", ".join(filter(None, ["the repository", point.date, point.workspace.where]))
     place = f"session {labels.short(point.session)} {labels.source(point.evidence[0])}" if point.session else "logged"
     facts = [_speaker(point, style), point.date, place, point.review, "" if point.trusted else "not ratified"]
+    facts.append(f"said {point.repeats + 1} times" if point.repeats else "")
     return f"{', '.join(filter(None, facts))} ({labels.short(point.id)})"
 
 
