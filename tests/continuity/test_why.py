@@ -102,6 +102,18 @@ def test_a_logged_entry_answers_once_it_is_ratified(key, cli):
     assert recovery.why("why is the price cache in SQLite").answers[0].current.why == "No network."
 
 
+def test_the_repository_answers_too(key, repo, cli):
+    repo.write("cache.py", "import sqlite3\n")
+    commit = repo.commit(
+        "Keep the price cache in SQLite\n\nWe use SQLite instead of Redis because the kiosks run offline."
+    )
+
+    found = cli("why", "is the price cache in SQLite", "--json").json
+    validate("why", found)
+    assert (found["answers"][0]["current"]["by"], found["answers"][0]["current"]["source"]) == ("repository", "commit")
+    assert f"commit {commit[:7]}" in cli("why", "is the price cache in SQLite").out
+
+
 def test_it_loads_no_search_index(key, repo):
     point(key, "a", SQLITE)
     code = f"import recovery, sys; found = recovery.why('price cache in SQLite', project={str(repo.root)!r})"

@@ -18,6 +18,7 @@ from recovery.core.text import clip
 from recovery.memory.points import SessionFacts
 from recovery.memory.projects.identity import project_key
 from recovery.memory.standing import Standing, standing
+from recovery.search.repositories import mark_files_since
 
 LIMIT = 3
 _LINE_WIDTH = 200
@@ -42,7 +43,8 @@ def why(subject: str | PathLike[str], *, project: str | PathLike[str] = ".", lim
     found = _trace(place, memory, limit) if place else question.answer(encodable(text), memory, limit)
     if not place and looks_like_a_path(text):
         found.notes.append(f"No single file is named {redact(encodable(text))}, so it was taken as a question.")
-    found.notes += filter(None, [memory.behind])
+    shown = [answer.current for answer in found.answers]
+    found.notes += mark_files_since(shown, {memory.project: memory})
     found.unread = memory.unread_count()
     return found
 
@@ -60,7 +62,10 @@ def _trace(place: Place, memory: Standing, limit: int) -> Why:
             points, found.quotes = reasoning.points_near(made, change, positions), reasoning.words_near(made, change)
     if place.line is None:
         named = [each for each in positions if reasoning.names_file(each, change.names)]
-        named.sort(key=lambda each: (each.is_users_rule, bool(each.why), not each.settled, each.time), reverse=True)
+        named.sort(
+            key=lambda each: (each.is_users_rule, each.source != "commit", bool(each.why), not each.settled, each.time),
+            reverse=True,
+        )
         points += [(each, 0.0) for each in named]
     found.answers = chains.answers(points, limit)
     return found

@@ -1,12 +1,15 @@
 """From any point to what stands in its place, with the steps that led there."""
 
 from collections.abc import Iterable
+from pathlib import Path
 
 from recovery.continuity.why.results import Answer
 from recovery.memory.points import Point
 from recovery.memory.positions import Position
+from recovery.memory.repository import last_root
 from recovery.memory.standing import Standing
 from recovery.search.index.log_rows import as_items
+from recovery.search.index.repository_rows import as_item
 from recovery.search.results import SearchResult
 
 
@@ -42,7 +45,8 @@ class Chains:
             return point_result(self._points[key], score).model_copy(update=marks)
         if key in self._entries:
             return SearchResult.model_validate(as_items([self._entries[key]])[0] | marks)
-        return SearchResult.model_validate(_as_doc(self.positions[key]) | marks)
+        stated = next(each for each in self._memory.every_stated() if each.id == key)
+        return SearchResult.model_validate(as_item(stated, Path(last_root(self._memory.project))) | marks)
 
     def _answer(self, key: str, score: float) -> Answer:
         retired = {
@@ -65,23 +69,3 @@ class Chains:
 
 def point_result(point: Point, score: float) -> SearchResult:
     return SearchResult.model_validate({**point, "score": score})
-
-
-def _as_doc(stated: Position) -> dict[str, object]:
-    """What the repository states, in the shape of an imported doc."""
-    line = stated.where.rpartition(":")[2]
-    return {
-        "id": stated.id,
-        "kind": "doc",
-        "by": "user",
-        "statement": stated.statement,
-        "why": stated.why,
-        "rejected": [{"option": option} for option in stated.rejected],
-        "files": stated.files,
-        "trusted": True,
-        "date": stated.time[:10],
-        "evidence": [{"line": int(line) if line.isdecimal() else 1, "quote": stated.quote or stated.statement}],
-        "workspace": {"status": "recorded", "where": stated.where},
-        "session": "",
-        "transcript": stated.where,
-    }

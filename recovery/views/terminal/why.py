@@ -55,6 +55,7 @@ def _answer(answer: Answer, style: Style) -> list[str]:
     if not current.why and current.kind != "open_question":
         lines += style.row("Because", "No further reason is on record.", tone="dim")
     lines += style.row("By", _source(current, style))
+    lines += style.row("But", words.files_since(current.files_since), tone="yellow")
     for against in answer.disputes:
         lines += _brief("Disputed", against, style)
     if answer.disputes:
@@ -79,15 +80,15 @@ def _brief(label: str, point: SearchResult, style: Style) -> list[str]:
 
 
 def _kind(point: SearchResult) -> str:
-    if point.kind == "doc":
-        return "Stated"
     return "Deferred" if point.deferred else labels.KINDS[point.kind]
 
 
 def _source(point: SearchResult, style: Style) -> str:
-    if point.kind == "doc":
-        return ", ".join(filter(None, ["the repository", point.date, point.workspace.where]))
-    place = f"session {labels.short(point.session)} {labels.source(point.evidence[0])}" if point.session else "logged"
+    place = (
+        f"session {labels.short(point.session)} {labels.source(point.evidence[0])}"
+        if point.session
+        else point.where or "logged"
+    )
     facts = [_speaker(point, style), point.date, place, point.review, "" if point.trusted else "not ratified"]
     facts.append(f"said {point.repeats + 1} times" if point.repeats else "")
     return f"{', '.join(filter(None, facts))} ({labels.short(point.id)})"
