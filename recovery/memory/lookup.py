@@ -59,13 +59,11 @@ def projects_holding(ids: Iterable[str]) -> dict[str, str]:
         return dict(rows.execute(query, (json.dumps(list(ids)),)))
 
 
-def find_stated(id_or_prefix: str) -> tuple[str, str] | None:
-    """The whole id and the project of the one repository's statement that fits, as of the last look."""
+def find_stated(id_or_prefix: str) -> list[tuple[str, str]]:
+    """The whole id and the project of each repository's statement that fits, as of the last look."""
     with database.reading() as rows:
         fits = stated_table.starting_with(rows, encodable(id_or_prefix.strip())) if id_or_prefix.strip() else {}
-    if len(fits) > 1:
-        raise AmbiguousIdError(f"{id_or_prefix!r} fits {len(fits)} ids. Give more of the one that you mean.")
-    return next(iter(fits.items()), None)
+    return list(fits.items())
 
 
 def project_of_link(link: str) -> str:

@@ -124,9 +124,9 @@ class Standing:
         entries = (Position.of_entry(entry) for entry in self.entries() if not entry.pending)
         return [*entries, *map(Position.of_point, self.points(settled=True)), *stated]
 
-    def every_position(self, *, repository: bool = True) -> list[Position]:
-        """The same, with what was replaced and what is repeated."""
-        stated = map(Position.of_stated, self.every_stated() if repository else ())
+    def every_position(self, *, repository: bool = True, look: bool = True) -> list[Position]:
+        """The same, with what was replaced and what is repeated. Without a `look`, the repository is as last seen."""
+        stated = map(Position.of_stated, self.every_stated(look=look) if repository else ())
         entries = (Position.of_entry(entry) for entry in self.every_entry() if not entry.pending)
         return [*entries, *map(Position.of_point, self.every_point(settled=True)), *stated]
 

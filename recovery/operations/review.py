@@ -10,7 +10,7 @@ from recovery.memory import corrections, events, ledger, logbook, write
 from recovery.memory.ledger import Task
 from recovery.memory.link_log import Link
 from recovery.memory.logbook import Entry
-from recovery.memory.lookup import find_stored, projects_with_entries_or_tasks
+from recovery.memory.lookup import find_stated, find_stored, projects_with_entries_or_tasks
 from recovery.memory.projects.identity import project_key
 from recovery.memory.standing import standing
 from recovery.store import handoffs
@@ -36,19 +36,19 @@ def confirm(id_or_prefix: str) -> Amended:
     found = find(id_or_prefix) or _notice(id_or_prefix)
     if found and isinstance(found.target, Notice) and found.target.id not in standing(found.project).dismissed():
         raise UsageError(f"{found.target.id} is a session or a handoff, and is not dismissed. Give the id of an item.")
-    return _amend(found, "confirmed", {}) if found else corrections.confirm(id_or_prefix)
+    return _amend(found, "confirmed", {}) if found else corrections.confirm(_not_stated(id_or_prefix))
 
 
 def dismiss(id_or_prefix: str) -> Amended:
     """Hide an item, an entry or a task from every view, or clear a dead session or a handoff from the brief."""
     found = find(id_or_prefix) or _notice(id_or_prefix)
-    return _amend(found, "dismissed", {}) if found else corrections.dismiss(id_or_prefix)
+    return _amend(found, "dismissed", {}) if found else corrections.dismiss(_not_stated(id_or_prefix))
 
 
 def correct(id_or_prefix: str, statement: str, *, why: str | None = None, kind: str | None = None) -> Amended:
     """Restate an item, an entry or a task, and vouch for it. Its reason and kind stay unless given."""
     if not (found := find(id_or_prefix)):
-        return corrections.correct(id_or_prefix, statement, why=why, kind=cast(Kind | None, kind))
+        return corrections.correct(_not_stated(id_or_prefix), statement, why=why, kind=cast(Kind | None, kind))
     if isinstance(found.target, Entry):
         return _amend(found, "corrected", logbook.wording(statement, why, kind))
     if isinstance(found.target, Link):
@@ -81,6 +81,14 @@ def _targets(project: str) -> dict[str, Entry | Task | Link]:
 
 def _links(project: str) -> dict[str, Link]:
     return {link.id: link for link in standing(project).every_link()}
+
+
+def _not_stated(id_or_prefix: str) -> str:
+    if find_stated(id_or_prefix) and not _is_recorded(id_or_prefix):
+        raise UsageError(
+            f"{id_or_prefix} is stated by the repository. Change it there, or log what holds now and use `recover link`."
+        )
+    return id_or_prefix
 
 
 def _is_recorded(prefix: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from extractors.schema import Item
-from recovery.core.errors import NotFoundError
+from recovery.core.errors import AmbiguousIdError, NotFoundError
 from recovery.memory import corrections
 from recovery.memory.ledger import Task
 from recovery.memory.link_log import Link
@@ -46,7 +46,9 @@ def show(id_or_prefix: str, *, session_as_handoff: bool = False) -> Shown:
 def _in_repository(id_or_prefix: str) -> InRepository | None:
     if not (found := find_stated(id_or_prefix)):
         return None
-    key, memory = found[0], standing(found[1])
+    if len(found) > 1:
+        raise AmbiguousIdError(f"{id_or_prefix!r} fits {len(found)} ids. Give more of the one that you mean.")
+    key, memory = found[0][0], standing(found[0][1])
     for stated in (each for each in memory.every_stated() if each.id == key):
         files = memory.files_since([(key, stated.time, stated.files)])
         return InRepository(stated, FilesSince(files, memory.behind))

@@ -153,3 +153,18 @@ def test_a_point_says_which_of_its_files_were_deleted_or_rewritten(key, repo, sa
     for text in (cli("search", "usage events").out, cli("show", point).out):
         assert "redone.py was since rewritten" in " ".join(text.split())
     assert standing(key, fresh=False).files_since([(point, "2020-03-02", files)]) == {point: expected}
+
+
+def test_check_lists_a_rule_of_the_repository_with_an_empty_store(key, repo, cli):
+    repo.write("AGENTS.md", RULE)
+    checked = cli("check", "Post the usage events to a Supabase function", "--json")
+    (related,) = checked.json["related"]
+    assert (checked.status, "AGENTS.md:1" in str(related)) == (0, True)
+
+
+def test_a_statement_is_not_dismissed_but_can_be_replaced_by_hand(key, repo, say, cli):
+    point, _ = say(POINT), repo.write("AGENTS.md", RULE)
+    (stated,) = standing(key).every_stated()
+    assert "stated by the repository" in cli("dismiss", stated.id).err
+    cli("link", point, "replaces", stated.id)
+    assert stands(key) == {POINT}

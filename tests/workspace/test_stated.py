@@ -73,6 +73,11 @@ The shop sells tea. The parser never sees a receipt.
 
 When releasing:
 - Use the tag as the version
+
+## Important: do not import CSS in components
+
+- Builds stay the same everywhere
+- No firewall is needed
 """
     repo.write("CLAUDE.md", text), repo.write("AGENTS.md", text), repo.write("tests/AGENTS.md", "Never test at all.")
     repo.write(".cursor/rules/style.mdc", "---\ndescription: Always apply this\n---\nPrefer tabs to spaces.\n")

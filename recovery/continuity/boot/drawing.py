@@ -66,7 +66,7 @@ def draw(memory: Standing, checkout: Checkout | None, sessions: Sequence[Session
 
 def disputes(memory: Standing) -> list[Dispute]:
     links = memory.disputes()
-    positions = {each.id: each for each in memory.every_position()} if links else {}
+    positions = {each.id: each for each in memory.every_position(look=False)} if links else {}
     pairs = ((link.id, positions.get(link.earlier), positions.get(link.later)) for link in links)
     found = [
         Dispute(key, rule.id, rule.statement, against.statement, against.where or against.by, against.time[:10])

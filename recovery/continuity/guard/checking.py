@@ -58,8 +58,10 @@ def check(
         return checked
 
     positions = [position for position in memory.positions() if position.id in rules]
-    # A choice that nobody argued over is no ground for failing on wording alone.
-    argued = [rules[position.id] for position in positions if not position.settled]
+    if stage:  # nothing says when a later commit undid an earlier one, so none is ground for failing
+        positions = [position for position in positions if position.source != "commit"]
+    # A choice that nobody argued over, or prose cut from a file, is no ground for failing on wording alone.
+    argued = [rules[position.id] for position in positions if not (position.settled or position.from_repository)]
     matches = conflicts_in(added, argued) if text is None else conflicts(text, argued)
     matches = [match._replace(text=redact(match.text)) for match in matches]
     compared = _within_limit(parts)

@@ -8,6 +8,7 @@ from recovery.continuity.guard.wording import claim_of, keywords, sides
 from recovery.memory.logbook import RULES, Entry
 from recovery.memory.points import Point
 from recovery.memory.standing import Standing
+from recovery.workspace.stated.statement import Stated
 
 QUOTED = re.compile(r"(?<!\w)(?:\"([^\"]{2,60})\"|“([^”]{2,60})”|`([^`]{2,60})`|['‘]([^'’]{2,60})['’](?!\w))")
 _ABOUT_WORDING = re.compile(
@@ -51,9 +52,15 @@ class Stance(NamedTuple):
 
 
 def standing_rules(memory: Standing) -> list[Rule]:
-    """What the user logged or ratified, then the sessions' points."""
+    """What the user logged or ratified, then the sessions' points, then what the repository states."""
+    stated = [rule_of_stated(each) for each in memory.every_stated() if not each.superseded_by]
     logged = [rule_of_entry(entry) for entry in reversed(memory.entries()) if not entry.pending]
-    return [rule for rule in (*logged, *map(rule_of_item, memory.points(settled=True))) if rule.kind in RULES]
+    return [rule for rule in (*logged, *map(rule_of_item, memory.points(settled=True)), *stated) if rule.kind in RULES]
+
+
+def rule_of_stated(stated: Stated) -> Rule:
+    source = f"the repository, {stated.where}"
+    return Rule(stated.id, stated.kind, stated.statement, stated.why, stated.rejected, source, stated.time[:10])
 
 
 def rule_of_entry(entry: Entry) -> Rule:

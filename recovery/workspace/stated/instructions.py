@@ -23,7 +23,7 @@ _OPENS = r"(?:^\W*|[:;,(] ?|[-–—] |\b(?:and|but|so|we|you|please) )"
 _RULE = re.compile(
     rf"{_OPENS}(?:never|always|do not|don['’]t|avoid|prefer|only use|use only)\b"
     r"|\b(?:must|should|is forbidden|not allowed|by design|on purpose|intentionally|deliberately)\b"
-    r"|^\W*(?:use|keep|no|we use)\b(?!:)",
+    r"|^\W*(?:use|keep|no(?!.* (?:needed|required)\W*$)|we use)\b(?!:)",
     re.IGNORECASE,
 )
 # A lead or heading without which its items would say the opposite, or nothing.
@@ -32,7 +32,7 @@ _GOVERNS = re.compile(
 )
 _CONDITION = re.compile(r"\W*(?:when|if|before|after|while|unless|for|in)\b", re.IGNORECASE)
 _BOTH_WAYS = re.compile(r"\bdo['’]?s\b", re.IGNORECASE)
-_LONGEST_LEAD = 80
+_LONGEST_LEAD, _HEADING_WORDS = 80, 5
 
 
 def rules_in(file: str, markdown: str, written: Callable[[Sequence[str]], str]) -> Iterator[Stated]:
@@ -61,7 +61,9 @@ def _rule(block: Block) -> str:
     if not text or _ABOUT_US.search(block.text):
         return ""
     lead = "".join(sentences(lead)[-1:])
-    governed = _GOVERNS.search(lead) and not _BOTH_WAYS.search(lead) and len(lead) <= _LONGEST_LEAD
+    # A longer heading is a whole rule, and the items under it may be its reasons.
+    short = len(lead) <= _LONGEST_LEAD if block.lead else len(lead.split()) <= _HEADING_WORDS
+    governed = short and _GOVERNS.search(lead) and not _BOTH_WAYS.search(lead)
     if not governed and (len(text.split()) < _MIN_WORDS or not any(map(_is_rule, said))):
         return ""
     text = shortened(text, MAX_CHARS, outline=True, wanted=_is_rule)

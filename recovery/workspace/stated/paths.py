@@ -4,7 +4,6 @@ import os
 import re
 from pathlib import Path
 
-from recovery.core import git
 from recovery.core.repository import toplevel
 
 MAX_INSTRUCTION_FILES, MAX_ADRS = 40, 300
@@ -35,6 +34,8 @@ def is_instructions(file: str) -> bool:
 
 def stating_files(root: Path) -> list[str]:
     """The instruction files nearest the root, then the latest decision records, committed or not. Raises `GitError`."""
+    from recovery.core import git  # a reader that only compares stamps does without it
+
     files = {file for file in USUAL_FILES if os.path.isfile(root / file)}  # noqa: PTH113 - never raises
     if toplevel(root):
         files |= set(git.git(root, "ls-files", "-zco", "--exclude-standard", "*.md", "*.mdc", "*rules").split("\0"))
