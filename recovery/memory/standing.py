@@ -73,15 +73,15 @@ class Standing:
 
     def __init__(self, project: str, behind: str, *, hurried: bool) -> None:
         self.project, self.behind, self._hurried = project, behind, hurried
-        self._looked = hurried
+        self._looked, self.repository_problem = hurried, ""
 
     def look_at_repository(self) -> None:
         """Take in what changed there, once, unless this is in a hurry. If git fails, `behind` says so."""
         if not self._looked:
             from recovery.memory import repository
 
-            self._looked = True
-            self.behind = repository.refresh(self.project) or self.behind
+            self._looked, self.repository_problem = True, repository.refresh(self.project)
+            self.behind = self.repository_problem or self.behind
             take_in_writes(self.project)
 
     def entries(self) -> list[Entry]:

@@ -36,19 +36,20 @@ def confirm(id_or_prefix: str) -> Amended:
     found = find(id_or_prefix) or _notice(id_or_prefix)
     if found and isinstance(found.target, Notice) and found.target.id not in standing(found.project).dismissed():
         raise UsageError(f"{found.target.id} is a session or a handoff, and is not dismissed. Give the id of an item.")
-    return _amend(found, "confirmed", {}) if found else corrections.confirm(_not_stated(id_or_prefix))
+    return _amend(found, "confirmed", {}) if found else corrections.confirm(id_or_prefix)
 
 
 def dismiss(id_or_prefix: str) -> Amended:
     """Hide an item, an entry or a task from every view, or clear a dead session or a handoff from the brief."""
     found = find(id_or_prefix) or _notice(id_or_prefix)
-    return _amend(found, "dismissed", {}) if found else corrections.dismiss(_not_stated(id_or_prefix))
+    return _amend(found, "dismissed", {}) if found else corrections.dismiss(id_or_prefix)
 
 
 def correct(id_or_prefix: str, statement: str, *, why: str | None = None, kind: str | None = None) -> Amended:
     """Restate an item, an entry or a task, and vouch for it. Its reason and kind stay unless given."""
     if not (found := find(id_or_prefix)):
-        return corrections.correct(_not_stated(id_or_prefix), statement, why=why, kind=cast(Kind | None, kind))
+        _refuse_stated(id_or_prefix)
+        return corrections.correct(id_or_prefix, statement, why=why, kind=cast(Kind | None, kind))
     if isinstance(found.target, Entry):
         return _amend(found, "corrected", logbook.wording(statement, why, kind))
     if isinstance(found.target, Link):
@@ -83,12 +84,11 @@ def _links(project: str) -> dict[str, Link]:
     return {link.id: link for link in standing(project).every_link()}
 
 
-def _not_stated(id_or_prefix: str) -> str:
+def _refuse_stated(id_or_prefix: str) -> None:
     if find_stated(id_or_prefix) and not _is_recorded(id_or_prefix):
         raise UsageError(
             f"{id_or_prefix} is stated by the repository. Change it there, or log what holds now and use `recover link`."
         )
-    return id_or_prefix
 
 
 def _is_recorded(prefix: str) -> bool:
@@ -99,6 +99,7 @@ def _is_recorded(prefix: str) -> bool:
 
 
 def _notice(id_or_prefix: str) -> Found | None:
+    _refuse_stated(id_or_prefix)
     try:
         record, part = corrections.find(id_or_prefix)
     except AmbiguousIdError:

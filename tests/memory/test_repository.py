@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 import recovery
+from recovery.core.errors import GitError
 from recovery.memory.standing import standing
 from recovery.stages.link.linking import link
 from recovery.stages.link.repository_pairs import MOST_PAIRS
@@ -110,10 +111,12 @@ def test_statements_are_not_compared_with_each_other_and_a_first_run_is_bounded(
     assert judged(key) == []
 
 
-def test_a_link_run_says_when_git_fails(key, repo, say):
+def test_linking_and_a_judged_check_say_when_git_fails(key, repo, say):
     say(POINT)
     (repo.root / ".git" / "index").write_bytes(b"damaged" * 9)
     assert "git failed" in "".join(link(key, ModelStage(Judge())).problems)
+    with pytest.raises(GitError, match="git failed"):
+        recovery.check("Post usage events", stage=ModelStage(Judge()))
 
 
 def test_a_point_that_was_written_into_the_repository_is_given_once(key, repo, say):

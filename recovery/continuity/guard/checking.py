@@ -9,7 +9,7 @@ from recovery.continuity.guard.conflicts import Conflict, conflicts, conflicts_i
 from recovery.continuity.guard.diff import changed_lines
 from recovery.continuity.guard.parts import Part, parts_of_diff, parts_of_proposal
 from recovery.continuity.guard.rules import Rule, standing_rules
-from recovery.core.errors import UsageError
+from recovery.core.errors import GitError, UsageError
 from recovery.core.redaction import redact
 from recovery.memory.positions import Position
 from recovery.memory.projects.identity import project_key
@@ -51,15 +51,16 @@ def check(
     changed = changed_lines(folder, staged=staged) if text is None else []
     added = [line for line in changed if not line.removed]
     memory = standing(project_key(folder))
-    rules = {rule.id: rule for rule in standing_rules(memory)}
+    # Nothing says when a later commit undid an earlier one, so a model is given none as a ground for failing.
+    rules = {rule.id: rule for rule in standing_rules(memory, commits=not stage)}
+    if stage and memory.repository_problem:
+        raise GitError(memory.repository_problem)
     notes = [memory.behind] if memory.behind else []
     checked = Checked([], len(rules), len(added) if text is None else None, unread=memory.unread_count(), notes=notes)
     if not rules or not (parts := parts_of_diff(changed) if text is None else parts_of_proposal(text)):
         return checked
 
     positions = [position for position in memory.positions() if position.id in rules]
-    if stage:  # nothing says when a later commit undid an earlier one, so none is ground for failing
-        positions = [position for position in positions if position.source != "commit"]
     # A choice that nobody argued over, or prose cut from a file, is no ground for failing on wording alone.
     argued = [rules[position.id] for position in positions if not (position.settled or position.from_repository)]
     matches = conflicts_in(added, argued) if text is None else conflicts(text, argued)

@@ -51,9 +51,10 @@ class Stance(NamedTuple):
     identifiers: list[str]  # banned everywhere
 
 
-def standing_rules(memory: Standing) -> list[Rule]:
+def standing_rules(memory: Standing, *, commits: bool = True) -> list[Rule]:
     """What the user logged or ratified, then the sessions' points, then what the repository states."""
-    stated = [rule_of_stated(each) for each in memory.every_stated() if not each.superseded_by]
+    in_force = (each for each in memory.every_stated() if not each.superseded_by)
+    stated = [rule_of_stated(each) for each in in_force if commits or each.source != "commit"]
     logged = [rule_of_entry(entry) for entry in reversed(memory.entries()) if not entry.pending]
     return [rule for rule in (*logged, *map(rule_of_item, memory.points(settled=True)), *stated) if rule.kind in RULES]
 
