@@ -45,7 +45,7 @@ def proposals(rules: list[Rule]) -> Iterator[Trial]:
         if row := rows.get(rule.id):
             text = row["relapse"]
             yield "relapses caught", text, [each for each in conflicts(text, rules) if each.rule == rule]
-            comment = lines_of(f"diff --git a/a.py b/a.py\n+++ b/a.py\n@@ -0,0 +1 @@\n+# {text}\n")
+            comment = lines_of(f"--- a/a.py\n+++ b/a.py\n@@ -0,0 +1 @@\n+# {text}\n")
             yield "relapses caught as a comment in a diff", text, conflicts_in(comment, [rule])
             if row["agreeing"]:
                 yield "agreeing proposals flagged", row["agreeing"], conflicts(row["agreeing"], rules)
@@ -55,7 +55,12 @@ def commits(clone: Path, rules: list[Rule]) -> Iterator[Trial]:
     """Evenly spaced over the whole history."""
     history = git(clone, "rev-list", "--no-merges", "HEAD").split()
     for commit in history[:: max(1, len(history) // COMMITS)][:COMMITS]:
-        if patch := git(clone, "show", "--format=", *PATCH, commit):
+        try:
+            patch = git(clone, "show", "--format=", *PATCH, commit)
+        except RecoverError as error:  # a partial clone lacks its largest files
+            print(f"skipped: {error}")
+            continue
+        if patch:
             yield "commits flagged", commit, conflicts_in(lines_of(patch), rules)
 
 

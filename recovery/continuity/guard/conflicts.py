@@ -8,8 +8,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from recovery.continuity.guard.diff import AddedLine
+from recovery.continuity.guard.names import only_describes
 from recovery.continuity.guard.rules import IDENTIFIER, QUOTED, Ban, Rule, Stance, stance_of
-from recovery.continuity.guard.wording import keywords, proposes, sentences, sides
+from recovery.continuity.guard.wording import keywords, proposes, removals, sentences, sides
 
 MAX_SENTENCE = 600  # characters; a longer one is data, and would share words with any rule
 
@@ -28,7 +29,7 @@ class Bar(NamedTuple):
 
 
 # A proposal states an intent. A diff holds hundreds of lines on the rule's very subject, so each must say more.
-PROPOSAL = Bar(share=0.3, terms=3, focus=0.4)
+PROPOSAL = Bar(share=0.4, terms=3, focus=0.4)
 DIFF = Bar(share=0.7, terms=4, focus=0.6)
 
 
@@ -74,6 +75,8 @@ class _Said:
     def __init__(self, line: AddedLine) -> None:
         self.line = line
         self.terms = keywords(line.text)
+        # What a comment merely names, it does not use.
+        self.code = line.text.removesuffix(line.prose) if line.prose != line.text else line.text
 
     @cached_property
     def claims(self) -> list[_Claim]:
@@ -121,12 +124,32 @@ class _Rulebook:
         stance, whole, line = self._stances[number], self._terms[number], said.line
         if _restates(line.prose, self._rules[number]):
             return False
+        if any(_is_ordinary_word(value, line, stance, whole) for value in stance.values):
+            return False
         return (
             any(said.uses(word, line.copy, is_word=True) for word in stance.words)
-            or any(said.uses(name, line.text, is_word=False) for name in stance.identifiers)
+            or any(said.uses(name, said.code, is_word=False) for name in _names_at_stake(said, stance))
             or any(ban.name.casefold() in line.imports for ban in stance.bans)
             or any(_goes_against(claim, stance, whole, bar) for claim in said.claims)
         )
+
+
+def _names_at_stake(said: _Said, stance: Stance) -> list[str]:
+    """The names that this text may not use, given where it is and what it sets them to."""
+    switched_off = {each.name for each in stance.settings if each.values_in(said.code) == {"0"}}
+    in_scope = not stance.scope or bool(stance.scope & (said.terms | keywords(said.line.file)))
+    return [
+        *(name for name in stance.identifiers if name not in switched_off),
+        *(value for value in stance.values if in_scope or f"{value}(" in said.code),
+        *(each.name for each in stance.settings if each.is_set_in(said.code)),
+        *(each.name for each in stance.pinned if each.values_in(said.code) - {each.value}),
+    ]
+
+
+def _is_ordinary_word(value: str, line: AddedLine, stance: Stance, whole: set[str]) -> bool:
+    """A ban on `minor` says nothing of "a minor typo", while "add lodash helpers" breaks one on `lodash`."""
+    adopted = not stance.scope and re.search(rf"{_ADOPTS} (?:the )?{value}\b", line.prose, re.IGNORECASE)
+    return not adopted and only_describes(value, line.prose, whole)
 
 
 def _restates(prose: str, rule: Rule) -> bool:
@@ -139,13 +162,15 @@ def _restates(prose: str, rule: Rule) -> bool:
 
 def _goes_against(claim: _Claim, stance: Stance, whole: set[str], bar: Bar) -> bool:
     shared = claim.terms & whole
+    if bar is PROPOSAL and shared and _removes(claim, stance, whole):
+        return True
     if not shared or any(ban.own & claim.refused for ban in stance.bans):
         return False
     if bar is PROPOSAL and any(_names(claim, ban, whole) for ban in stance.bans):
         return True
     if len(shared) < min(bar.terms, len(whole)) or len(shared) < bar.focus * len(claim.terms):
         return False
-    if any(_takes_up(claim, ban, bar) for ban in stance.bans):
+    if any(_takes_up(claim, ban, bar) and not _leans_to_choice(claim, ban, stance) for ban in stance.bans):
         return True
     return bar is PROPOSAL and _gives_up(claim, stance)
 
@@ -163,6 +188,18 @@ def _takes_up(claim: _Claim, ban: Ban, bar: Bar) -> bool:
         return False
     taken = ban.own & claim.asked
     return bool(taken) and (len(taken) >= bar.share * len(ban.own) or (bar is PROPOSAL and len(taken) > 2))
+
+
+def _leans_to_choice(claim: _Claim, ban: Ban, stance: Stance) -> bool:
+    """It has only some of the option's terms, and as large a share of the choice's."""
+    share = len(claim.asked & ban.own) / len(ban.own)
+    return share < 1 and bool(stance.chosen) and len(claim.asked & stance.chosen) >= share * len(stance.chosen)
+
+
+def _removes(claim: _Claim, stance: Stance, whole: set[str]) -> bool:
+    """It removes the very thing that the rule keeps."""
+    removed = map(keywords, removals(claim.text)) if stance.kept else ()
+    return any(terms <= whole and len(terms & stance.kept) >= min(2, len(stance.kept)) for terms in removed)
 
 
 def _gives_up(claim: _Claim, stance: Stance) -> bool:

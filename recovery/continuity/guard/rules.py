@@ -1,9 +1,10 @@
 """A project's standing rules, and what each one forbids as against what it chose."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
+from recovery.continuity.guard.names import Setting, settings_in
 from recovery.continuity.guard.wording import claim_of, keywords, sides
 from recovery.memory.logbook import RULES, Entry
 from recovery.memory.points import Point
@@ -18,10 +19,16 @@ _ABOUT_WORDING = re.compile(
 _BARE_WORD = re.compile(r"\b(?:the (?:word|term)|say(?:ing)?|call(?:ing)? (?:it|them)) (\w{3,})(?= in |[.,]?$)")
 _NAME = re.compile(r"\b[A-Za-z][\w-]*(?:\.\w+)*")
 IDENTIFIER = re.compile(r"[a-z][A-Z]|\w[._]\w")
-_USES = keywords("call import pass write directly")
+_USES = keywords("call import pass write directly enable turn setting")
 _JOINT = re.compile(r",? (?:and|or|plus) (?=the |an? |its )|, ")
 _TAIL = re.compile(r",? (?:that|which|where|including|with|to) ")
 _PLACE = re.compile(r" (?:in|for|on|as|from|inside|anywhere) ")
+_SCOPE = re.compile(r"\b(?:in|for|on|inside) ([^,;:.]+)|^([^,;:]+) (?:must|should|may) (?:never|not)\b")
+_KEPT = re.compile(
+    r"\b(?:keeps?|retains?|preserves?|(?:never|not|n['’]t) (?:remove|delete|drop)) (?![^,;]*\b(?:out|outside|off|away|free|from)\b)"
+    r"([^,;]+)|^([^,;]+?) (?:must (?:stay|remain)|stays|(?:is|be) kept)(?= in | on |[,;.]|$)",
+    re.IGNORECASE,
+)
 _ADVICE = re.compile(r"(?:[;:.,]|\s[—-]+)\s+(?=(?:we |just |always )?(?:say|use|call|write|prefer|keep)\b)|; ", re.I)
 _FAILURE = re.compile(r": | (?:does|did|do|will|wo)(?: not|n['’]t) | (?:fails?|failed|breaks?|broke|(?:is|was) too) ")
 
@@ -49,6 +56,11 @@ class Stance(NamedTuple):
     bans: list[Ban]
     words: list[str]  # banned from the copy
     identifiers: list[str]  # banned everywhere
+    values: Sequence[str] = ()  # plain words in quotes, as `minor` is, which are banned within the scope
+    scope: Set[str] = frozenset()  # where the rule applies, if it says
+    settings: Sequence[Setting] = ()  # not to be set so
+    pinned: Sequence[Setting] = ()  # not to be set otherwise
+    kept: Set[str] = frozenset()  # the terms of what is not to be removed
 
 
 def standing_rules(memory: Standing, *, commits: bool = True) -> list[Rule]:
@@ -99,8 +111,28 @@ def stance_of(rule: Rule) -> Stance:
     sole = [ban.name for ban in bans if IDENTIFIER.search(ban.name)] + [
         text for option in options for text in _quoted(option) if keywords(option) - keywords(text) <= _USES
     ]
-    brief = len(chosen) <= 3
-    return Stance(chosen, bans, [], _absent_from(asked, sole) if brief else [])
+    heads = [_PLACE.split(f" {option}")[0] for option in options]
+    values = _absent_from(
+        asked, (text for head in heads if keywords(QUOTED.sub("", head)) <= _USES for text in _quoted(head))
+    )
+    values = [value for value in values if value.isalpha() and value.islower()]
+    named = [name for name in _absent_from(asked, sole) if name not in values] if len(chosen) <= 3 else []
+    scope = keywords(" ".join(map("".join, _SCOPE.findall(claim)))) - keywords(" ".join(values))
+    wanted = settings_in(asked)
+    settings = [
+        setting
+        for head in heads
+        for setting in settings_in(head)
+        if setting not in wanted and (setting.value or (_is_all_of(setting, head) and setting.name not in asked))
+    ]
+    pinned = [each for each in wanted if each.value and sum(other.name == each.name for other in wanted) == 1]
+    kept = keywords(" ".join(map("".join, _KEPT.findall(claim)))) if rule.kind != "ruled_out" else set()
+    return Stance(chosen, bans, [], named, values, scope, settings, pinned if rule.kind == "constraint" else [], kept)
+
+
+def _is_all_of(setting: Setting, option: str) -> bool:
+    """Apart from one word, which may say whose setting it is."""
+    return sum(bool(keywords(word) - _USES) for word in option.replace(setting.name, "").split()) <= 1
 
 
 def _parts(option: str) -> list[str]:

@@ -77,6 +77,15 @@ def claim_of(statement: str) -> str:
     return " ".join(_REASON.split(sentence)[0] for sentence in sentences(statement))
 
 
+def removals(sentence: str) -> list[str]:
+    """What it asks to have removed. "Don't remove it" asks for no such thing."""
+    return [
+        _END_OF_OPTION.split(found["option"])[0]
+        for found in _GIVEN_UP[0].finditer(sentence)
+        if not _DENIED.search(sentence[: found.start("option")])
+    ]
+
+
 def sides(text: str) -> Sides:
     spans = []
     for verdict in _PASSIVE.finditer(text):
