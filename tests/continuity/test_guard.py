@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import recovery
-from recovery.continuity.guard.conflicts import conflicts
+from recovery.agents.mcp import tools
+from recovery.continuity.guard.conflicts import conflicts, conflicts_in
+from recovery.continuity.guard.diff import lines_of
 from recovery.continuity.guard.rules import Rule
 from recovery.memory import logbook
 from recovery.memory.projects.identity import project_key
@@ -55,6 +57,24 @@ def places(outcome):
         (LODASH, "Add lodash for the debounce", "Get rid of lodash"),
         (("constraint", "Never call `eval`"), "Parse it with eval(text)", "Run the evaluation"),
         (("ruled_out", "SQLite for the queue: it locks under load"), "Try SQLite", "The queue locks under load"),
+        (("constraint", "Never use `minor` in a changeset"), "Mark the changeset as minor", "Fix a minor typo"),
+        (
+            ("constraint", "Changesets must never use `minor`"),
+            "Add a minor changeset",
+            "Fix a minor typo in the changeset",
+        ),
+        (("constraint", "Never use `minor`"), "Use minor for this one", "Fix minor typos"),
+        (
+            ("constraint", "Keep the unofficial callout in the README"),
+            "Remove the unofficial callout",
+            "Don't remove the unofficial callout",
+        ),
+        (("constraint", "Never delete the audit log"), "Drop the audit log", "Drop the debug log"),
+        (
+            ("decision", "Watch for seven days rather than a 24-hour window"),
+            "Watch a 24-hour window",
+            "Keep the watch window at seven days",
+        ),
     ],
 )
 def test_a_relapse_conflicts_and_agreement_does_not(rule, relapse, agreeing):
@@ -62,6 +82,68 @@ def test_a_relapse_conflicts_and_agreement_does_not(rule, relapse, agreeing):
     assert [each.text for each in conflicts(f"Good morning. {relapse}", rules)] == [relapse]
     assert conflicts(agreeing, rules) == []
     assert conflicts(rule[1], rules) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "breaking", "keeping"),
+    [
+        ("Do not enable `async_insert` on the ClickHouse client", "async_insert: 1,", "async_insert: 0,"),
+        ("Never set async_insert", '"async_insert": true', "async_insert = False"),
+        (
+            "Writes are batched in the worker process rather than with async_insert=1",
+            "async_insert: 1",
+            "wait_for_async_insert: 1",
+        ),
+        ("Uploads must keep `maxRetries: 3`", "maxRetries: 30", "maxRetries: 3"),
+        ("Never call `eval`", "eval(text)", "parse(text)  # safer than eval"),
+        ("Always use `patch` in changesets, never `minor` or `major`", "changeset(minor)", "major, minor = version"),
+    ],
+)
+def test_code_breaks_a_rule_that_names_it(rule, breaking, keeping):
+    lines = lines_of(f"--- a/db.ts\n+++ b/db.ts\n@@ -0,0 +1,2 @@\n+{breaking}\n+{keeping}\n")
+    assert [each.text for each in conflicts_in(lines, [Rule("a", "constraint", rule)])] == [breaking]
+
+
+def test_keeping_something_out_is_not_keeping_it():
+    assert not conflicts("Remove the API tokens", [Rule("a", "constraint", "Keep API tokens out of the logs")])
+
+
+def test_the_projects_common_words_point_to_no_rule():
+    rule = Rule("a", "decision", "The history card is one row", rejected=("a separate report row",))
+    others = [
+        Rule(name, "decision", f"The report row of the history card has a {name}")
+        for name in ("date", "title", "badge")
+    ]
+    assert not conflicts("Sort each report row of the history by author, newest release uppermost", [rule, *others])
+    assert conflicts("Give the history card a separate report row", [rule, *others])
+
+
+def test_with_no_model_the_nearest_is_related_and_the_output_says_so(project, cli):
+    entry = log(project, ("constraint", "The README says that this project is unofficial"))
+    log(project, POSTGRES)
+    proposal = "Shorten the README's unofficial notice"
+    outcome = cli("check", proposal, "--json")
+    assert (outcome.status, outcome.json["judged_by"]) == (0, None)
+    assert [each["id"] for each in outcome.json["related"]] == [entry.id]
+    assert all(part in cli("check", proposal).out for part in (entry.text, "No model judged"))
+    for_agent = tools.check(proposal)
+    assert entry.text in for_agent and "for you to judge" in for_agent and "--model" not in for_agent
+
+
+def test_unread_sessions_are_told_and_their_excerpts_are_no_rules(project, chat, cli):
+    cli(chat.decide().path, "--no-index")
+    outcome = cli("check", "keep the price cache in Redis")
+    assert outcome.status == 0
+    assert "No model has read 1 session" in outcome.out and "recover log" not in outcome.out
+
+
+def test_no_search_index_is_loaded_and_the_hooks_part_needs_no_numpy(project):
+    log(project, LODASH)
+    program = (
+        "import sys, recovery.continuity.guard.conflicts; assert 'numpy' not in sys.modules;"
+        "assert recovery.check('Add lodash').conflicts; assert 'lancedb' not in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
 
 
 def test_a_rejected_alternative_counts():

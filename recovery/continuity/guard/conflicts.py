@@ -13,6 +13,8 @@ from recovery.continuity.guard.rules import IDENTIFIER, QUOTED, Ban, Rule, Stanc
 from recovery.continuity.guard.wording import keywords, proposes, removals, sentences, sides
 
 MAX_SENTENCE = 600  # characters; a longer one is data, and would share words with any rule
+SHORT_SENTENCE = 8  # terms
+COMMON = 0.05  # a term that more of the rules have is the project's vocabulary, and points to none of them
 
 _ADOPTS = r"\b(?:use|add|try|install|adopt|introduce|bring (?:in|back)|(?:switch|move|back) to)"
 _REWORDS = re.compile(
@@ -25,7 +27,7 @@ class Bar(NamedTuple):
 
     share: float  # of the terms of the option that was turned down
     terms: int  # with the rule as a whole
-    focus: float  # of the sentence's own terms
+    focus: float  # of the sentence's own terms, where a common one counts half
 
 
 # A proposal states an intent. A diff holds hundreds of lines on the rule's very subject, so each must say more.
@@ -107,6 +109,7 @@ class _Rulebook:
         for number, found in enumerate(self._terms):
             for term in found:
                 self._users[term].append(number)
+        self._common = {term for term, users in self._users.items() if len(users) > max(2, COMMON * len(rules))}
         # A banned word may be too common to be a term, as "just" is.
         self._quoting = [number for number, rule in enumerate(rules) if self._quotes_no_term(rule)]
 
@@ -130,7 +133,7 @@ class _Rulebook:
             any(said.uses(word, line.copy, is_word=True) for word in stance.words)
             or any(said.uses(name, said.code, is_word=False) for name in _names_at_stake(said, stance))
             or any(ban.name.casefold() in line.imports for ban in stance.bans)
-            or any(_goes_against(claim, stance, whole, bar) for claim in said.claims)
+            or any(_goes_against(claim, stance, whole, self._common, bar) for claim in said.claims)
         )
 
 
@@ -160,27 +163,43 @@ def _restates(prose: str, rule: Rule) -> bool:
     return any(bare.casefold() in prose.casefold() for sentence in own if (bare := sentence.rstrip(".")))
 
 
-def _goes_against(claim: _Claim, stance: Stance, whole: set[str], bar: Bar) -> bool:
+def _goes_against(claim: _Claim, stance: Stance, whole: set[str], common: set[str], bar: Bar) -> bool:
     shared = claim.terms & whole
     if bar is PROPOSAL and shared and _removes(claim, stance, whole):
         return True
     if not shared or any(ban.own & claim.refused for ban in stance.bans):
         return False
-    if bar is PROPOSAL and any(_names(claim, ban, whole) for ban in stance.bans):
+    focused = len(shared) - len(shared & common) / 2 >= bar.focus * len(claim.terms)
+    if bar is PROPOSAL and any(_adopts(claim, ban) for ban in stance.bans):
         return True
-    if len(shared) < min(bar.terms, len(whole)) or len(shared) < bar.focus * len(claim.terms):
+    if (
+        bar is PROPOSAL
+        and (focused or len(claim.terms) <= SHORT_SENTENCE)
+        and any(_names(claim, ban, whole) for ban in stance.bans)
+    ):
+        return True
+    if len(shared) < min(bar.terms, len(whole)) or not focused:
         return False
     if any(_takes_up(claim, ban, bar) and not _leans_to_choice(claim, ban, stance) for ban in stance.bans):
         return True
     return bar is PROPOSAL and _gives_up(claim, stance)
 
 
+def _adopts(claim: _Claim, ban: Ban) -> bool:
+    """As "add lodash" does."""
+    return _has_name(claim, ban) and bool(re.search(rf"{_ADOPTS} `?{re.escape(ban.name)}\b", claim.text, re.IGNORECASE))
+
+
 def _names(claim: _Claim, ban: Ban, whole: set[str]) -> bool:
     """It asks for the very option, in so many words."""
-    if ban.name and keywords(ban.name) <= claim.asked and keywords(ban.name) & ban.own:
-        adopts = re.search(rf"{_ADOPTS} `?{re.escape(ban.name)}\b", claim.text, re.IGNORECASE)
-        return bool(adopts or IDENTIFIER.search(ban.name) or (len(claim.terms & whole) > 1 and not ban.name.islower()))
-    return len(ban.own) > 1 and ban.own <= claim.asked and len(claim.terms & whole) >= PROPOSAL.focus * len(claim.terms)
+    shared = len(claim.terms & whole)
+    if _has_name(claim, ban):
+        return bool(IDENTIFIER.search(ban.name)) or (shared > 1 and not ban.name.islower())
+    return len(ban.own) > 1 and ban.own <= claim.asked and shared >= PROPOSAL.focus * len(claim.terms)
+
+
+def _has_name(claim: _Claim, ban: Ban) -> bool:
+    return keywords(ban.name) <= claim.asked and bool(keywords(ban.name) & ban.own)
 
 
 def _takes_up(claim: _Claim, ban: Ban, bar: Bar) -> bool:
