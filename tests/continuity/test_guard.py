@@ -127,7 +127,12 @@ def test_with_no_model_the_nearest_is_related_and_the_output_says_so(project, cl
     assert [each["id"] for each in outcome.json["related"]] == [entry.id]
     assert all(part in cli("check", proposal).out for part in (entry.text, "No model judged"))
     for_agent = tools.check(proposal)
-    assert entry.text in for_agent and "for you to judge" in for_agent and "--model" not in for_agent
+    assert (
+        entry.text in for_agent
+        and POSTGRES[1] in for_agent
+        and "for you to judge" in for_agent
+        and "--model" not in for_agent
+    )
 
 
 def test_unread_sessions_are_told_and_their_excerpts_are_no_rules(project, chat, cli):

@@ -110,7 +110,8 @@ def check(
     """
     from recovery.views.terminal.guard import render_for_judging
 
-    return recalled(render_for_judging(recovery.check(proposal or None, project=folder_of(project)), STYLE))
+    checked = recovery.check(proposal or None, project=folder_of(project), to_judge=True)
+    return recalled(render_for_judging(checked, STYLE))
 
 
 def boot(

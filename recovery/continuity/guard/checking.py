@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 MOST_CHARS = 200_000  # that are compared by meaning, or sent to a model
 POINTS_A_CHECK, POINTS_A_PART = 80, 10  # that a model sees, at the least
-MOST_RELATED, RELATED = 30, 0.35
+MOST_RELATED, RELATED = 20, 0.35
+MOST_TO_JUDGE = 50
 
 
 class Checked(NamedTuple):
@@ -37,11 +38,17 @@ class Checked(NamedTuple):
 
 
 def check(
-    text: str | None = None, *, staged: bool = False, project: Path | None = None, stage: "ModelStage | None" = None
+    text: str | None = None,
+    *,
+    staged: bool = False,
+    project: Path | None = None,
+    stage: "ModelStage | None" = None,
+    to_judge: bool = False,
 ) -> Checked:
     """Check a proposal, or else the uncommitted changes, against the standing rules of the project in a folder.
 
     The model of `stage` judges, if one is given. Raises `PendingError` when someone else is to answer for it.
+    A caller that is itself a model asks for points `to_judge`: `related` then holds more, however far off.
     """
     if text is not None and staged:
         raise UsageError("A proposal and --staged are two things to check. Give one of them.")
@@ -89,7 +96,8 @@ def check(
             return checked._replace(conflicts=judged.conflicts)
         matches = judged.conflicts + [match for match in matches if match.rule.id not in judged.reasons]
     unmatched = {key: rule for key, rule in rules.items() if all(match.rule is not rule for match in matches)}
-    return checked._replace(conflicts=matches, related=_related(compared, near, unmatched))
+    most, least = (MOST_TO_JUDGE, -1.0) if to_judge else (MOST_RELATED, RELATED)
+    return checked._replace(conflicts=matches, related=_related(compared, near, unmatched, least)[:most])
 
 
 def _within_limit(parts: list[Part]) -> list[Part]:
@@ -109,12 +117,12 @@ def _candidates(
     return found
 
 
-def _related(parts: list[Part], near: list[list["Near"]], rules: Mapping[str, Rule]) -> list[Conflict]:
+def _related(parts: list[Part], near: list[list["Near"]], rules: Mapping[str, Rule], least: float) -> list[Conflict]:
     """Each of these rules that is near enough, with the part that it is nearest to."""
-    pairs = [(each, part) for part, own in zip(parts, near, strict=True) for each in own if each.score >= RELATED]
+    pairs = [(each, part) for part, own in zip(parts, near, strict=True) for each in own if each.score >= least]
     found: dict[str, Conflict] = {}
     for each, part in sorted(pairs, key=lambda pair: -pair[0].score):
         if rule := rules.get(each.position.id):
             first = part.lines[0]
             found.setdefault(rule.id, Conflict(rule, part.text, first.file, first.number, first.removed))
-    return list(found.values())[:MOST_RELATED]
+    return list(found.values())
