@@ -182,9 +182,15 @@ class Standing:
         """The excerpts of one session or of all, the latest session's first. They may be quoted, and never stated."""
         return self._points("trusted = 0 AND new IS NULL AND session = coalesce(?, session)", session)
 
-    def every_item_of(self, sessions: Set[str]) -> list[Point]:
-        """These sessions' points, settled choices and excerpts, with those that were replaced or are repeated."""
-        return self._points("session IN (SELECT value FROM json_each(?))", json.dumps(list(sessions)))
+    def every_item_of(self, session: str) -> list[Point]:
+        """A session's points, settled choices and excerpts, with those that were replaced or are repeated."""
+        return self._points("session = ?", session)
+
+    def time_of(self, key: str, session: str) -> str:
+        """When a session's item was said, or with no session, when an entry was logged. Empty if it is not there."""
+        if session:
+            return next((point["time"] for point in self._points("session = ? AND id = ?", session, key)), "")
+        return next((entry.time for entry in self._entries("id = ?", key)), "")
 
     def every_excerpt(self) -> list[Point]:
         """The sessions' excerpts, with those that a point replaced."""

@@ -3,6 +3,7 @@
 import json
 import math
 from collections import defaultdict
+from collections.abc import Callable
 
 from extractors.schema import Evidence
 from recovery.search.candidates import Candidate
@@ -19,8 +20,16 @@ _MIN_TERMS = 6
 _NEARBY_CHARS = 400
 
 
-def answers(ranked: list[Candidate], wanted: Wanted, limit: int) -> list[SearchResult]:
-    """One result a point. A passage that repeats or continues a better result becomes a further quote of it."""
+def answers(
+    ranked: list[Candidate],
+    wanted: Wanted,
+    limit: int,
+    successor: Callable[[SearchResult], str | None] = lambda _: None,
+) -> list[SearchResult]:
+    """One result a point. A passage that repeats or continues a better result becomes a further quote of it.
+
+    It joins only a result with the same `successor`, so that what stands never quotes what was retired.
+    """
     chosen: dict[str, list[SearchResult]] = defaultdict(list)
     order: list[SearchResult] = []
     items: dict[str, list[SearchResult]] = {}
@@ -32,14 +41,16 @@ def answers(ranked: list[Candidate], wanted: Wanted, limit: int) -> list[SearchR
         result = result_of(row, candidate.score, wanted)
         if row.kind == "passage":
             (words,) = result.evidence
-            if any(_add_quote(earlier, result) for earlier in own if _same_point(earlier, words)):
+            same = (earlier for earlier in own if _same_point(earlier, words))
+            if any(_add_quote(earlier, result) for earlier in same if successor(earlier) == successor(result)):
                 continue
             if row.session not in items:
                 rows = (each.row for each in ranked if each.row.session == row.session and each.row.kind != "passage")
                 items[row.session] = [result_of(each, 0, wanted) for each in rows]
             taken = {earlier.id for earlier in own}
             for item in items[row.session]:
-                if item.id not in taken and any(_gap(quote, words) <= 0 for quote in item.evidence):
+                quotes_it = item.id not in taken and any(_gap(quote, words) <= 0 for quote in item.evidence)
+                if quotes_it and successor(item) == successor(result):
                     _add_quote(item, result)
                     item.score, result = result.score, item
                     break

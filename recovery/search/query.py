@@ -1,14 +1,11 @@
 """Search over the items and conversations of every stored session."""
 
 import re
-from collections.abc import Set
 
 from recovery.core.encoding import encodable
 from recovery.core.errors import UsageError
-from recovery.search.answers import answers, result_of
 from recovery.search.candidates import Among, look_up
-from recovery.search.current import as_they_stand
-from recovery.search.current.hits import Hit, hits_of
+from recovery.search.current.order import as_they_stand
 from recovery.search.embedding import load_embedder
 from recovery.search.filters import Filters
 from recovery.search.here import is_vague
@@ -21,7 +18,6 @@ from recovery.search.spelling import corrections
 from recovery.search.terms import Wanted
 from recovery.search.watch_outs import search_here
 
-_IN_RESERVE = 10  # results beyond the limit, which may move up
 _MAX_LIMIT = 10_000
 
 
@@ -67,10 +63,4 @@ def _answer(query: str, table: Table, among: Among, limit: int) -> tuple[list[Se
     ranked = rank(candidates, query, wanted)
     if not any(relevance(each, wanted) >= RELEVANT for each in ranked):
         return [], []
-    hits = hits_of(answers(ranked, wanted, limit + _IN_RESERVE), ranked)
-
-    def fetch(ids: Set[str]) -> list[Hit]:
-        rows = table.rows_among({**among, "id": sorted(ids)}) if ids else []
-        return [Hit(result_of(row, 0, wanted), row) for row in rows]
-
-    return [hit.result for hit in as_they_stand(hits, fetch, limit)], notes
+    return as_they_stand(ranked, wanted, limit, lambda ids: table.rows_among({**among, "id": sorted(ids)})), notes

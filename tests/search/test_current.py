@@ -64,6 +64,15 @@ def test_talk_of_a_retired_point_is_marked_and_other_talk_is_not(say, model):
     assert (found[OLD], found[OLD_TALK], found[OTHER]) == (new, new, None)
 
 
+def test_a_point_that_stands_does_not_quote_the_talk_of_a_retired_one(say, key, model):
+    wider = "Usage events from the command line are deployed in batches, whichever function receives them."
+    made = record("both", [wider, OLD, f"{OLD} Usage events are in batches."], {1: wider, 2: OLD}, project=key)
+    made.report.items[0].why = OLD
+    stands, old = (item.id for item in save(made).report.items)
+    link(say(9, NEW), "replaces", old)
+    assert [result.also for result in search("usage events in batches").results if result.id == stands] == [[]]
+
+
 def test_dismissing_the_link_takes_the_marks_away(say):
     old, new = say(1, OLD, OLD_TALK), say(2, NEW)
     recovery.dismiss(link(new, "replaces", old).id)

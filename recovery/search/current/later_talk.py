@@ -3,6 +3,7 @@
 from recovery.search.current.hits import Hit
 
 SAME_SUBJECT = 0.4  # the cosine of two hits, both of which already fit the query
+SAME_AS_POINT = 0.5  # a point that no link has retired takes more to pass
 LEEWAY = 0.5  # the share of the older hit's score that a later one may lack, for each unit of their cosine
 MAX_AHEAD = 2  # so that a subject of many sessions does not bury its best answer
 
@@ -46,4 +47,5 @@ def _follows(later: Hit, hit: Hit) -> bool:
 def _may_pass(later: Hit, hit: Hit) -> bool:
     """The more alike two hits are, the less it matters which of them has the query's own words."""
     shortfall = 1 - later.result.score / (hit.result.score or 1)
-    return shortfall <= LEEWAY and float(later.meaning @ hit.meaning) >= max(SAME_SUBJECT, shortfall / LEEWAY)
+    least = SAME_AS_POINT if hit.result.trusted else SAME_SUBJECT
+    return shortfall <= LEEWAY and float(later.meaning @ hit.meaning) >= max(least, shortfall / LEEWAY)

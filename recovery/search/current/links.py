@@ -37,7 +37,7 @@ class _Links:
 
 def follow_links(hits: list[Hit], memories: Iterable[Standing], fetch: Fetch) -> list[Hit]:
     links = _Links(memories)
-    chains = {hit: links.successors(hit.rests_on or hit.result.id) for hit in hits}
+    chains = {hit: links.successors(hit.basis.id) for hit in hits}
     by_id = {hit.result.id: hit for hit in hits}
     needed = {chain[-1] for chain in chains.values() if chain} | set(map(links.shown_for, by_id))
     by_id |= {hit.result.id: hit for hit in fetch(needed - by_id.keys())}
