@@ -6,12 +6,14 @@ from datetime import timedelta
 
 import pytest
 
+from recovery.memory.projects.identity import project_key
 from recovery.memory.spending import spent_this_month
+from recovery.memory.standing import standing
 from recovery.operations.index import batch_results
 from recovery.operations.index.batch_results import SentBatches
 from recovery.store import log
 from tests.chat import DECISION, Chat
-from tests.extractors.llm.mock_server import REFUSAL, answer, finding, point, review
+from tests.extractors.llm.mock_server import REFUSAL, Says, answer, finding, point, review
 from tests.operations.index.batch_server import BatchServer
 
 STATEMENT = "The kiosks keep their price cache in SQLite instead of Redis."
@@ -136,3 +138,25 @@ def test_a_run_that_leaves_sessions_unread_ends_with_a_next_step(cli, chat):
 def test_a_run_without_batches_does_not_pay_for_what_a_batch_will_answer(index, server):
     index()
     assert ("Add --batch" in str(index(batch=False).json["notes"]), server.unbatched) == (True, [])
+
+
+def test_a_batch_links_what_the_batches_read(index, server, repo, tmp_path, home):
+    later = "The kiosks now keep their price cache in a JSON file, and no longer in SQLite."
+
+    def linking(body):
+        asked = json.dumps(body)
+        if '"title": "Links"' in asked:
+            link = {"later": 2, "earlier": 1, "reasoning": "The store changed.", "relation": "replaces"}
+            return Says(json.dumps({"links": [link]}))
+        is_later = "second thoughts" in asked and '"title": "Review"' not in asked
+        return answer(finding(later, (2, DECISION))) if is_later else reply(body)
+
+    server.reply = linking
+    Chat(tmp_path / "sessions/two.jsonl", repo.root, "two", day="2026-03-09").decide().agent("No second thoughts.")
+    for _ in range(3):
+        assert index("--max-cost", 9).status == 75
+        shutil.rmtree(home / "cache")
+        server.finish()
+    assert (index().json["links"], index().status) == (1, 0)
+    assert (server.sizes[2:], server.unbatched) == ([1], [])
+    assert [point["statement"] for point in standing(project_key(repo.root)).points()] == [later]
