@@ -1,6 +1,7 @@
 """Whether a point answers a question, or is merely on its subject."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,16 +14,17 @@ from recovery.search.nearness import vectors
 
 # A question about something that was never discussed is as near in meaning as a real one. What gives it away is a
 # word that the point lacks. So an answer needs both: the less of the one, the more of the other.
-ANSWERS = ((0.95, 0.25), (0.72, 0.6), (0.5, 0.72))  # the least share of the words, and the least cosine
+ANSWERS = ((0.95, 0.42), (0.72, 0.6), (0.5, 0.72))  # the least share of the words, and the least cosine
 STATED = 0.3  # the least share of the words in the statement itself
+COMMIT = 0.72  # the least cosine of a commit: there are many, and each tells one small step
 RELATED = 0.75  # of the score
 BY_WORDS, BY_STATEMENT = 0.35, 0.15  # beside the cosine
-_RARE = 3  # points; one word is a whole question only if no more than these have it
+_RARE = 3  # points; if no more than these have all of a question's words, the words alone say what is meant
 _SHORTLIST = 40
 
 _ASKING = terms(
     "use used using need decide decided decision choose chose chosen pick reason rationale happen called way thing make "
-    "made go went explain tell please come exist anymore ever never always currently"
+    "made explain tell please come exist anymore ever never always currently"
 )
 
 
@@ -33,7 +35,7 @@ class Fit(NamedTuple):
 
 
 def subject_of(question: str) -> set[str]:
-    return terms(question) - _ASKING
+    return terms(re.sub(r"(?i)\b(?:go|going|went) (?:with|for)\b", " ", question)) - _ASKING
 
 
 def fits(question: str, positions: Sequence[Position]) -> list[Fit]:
@@ -43,7 +45,8 @@ def fits(question: str, positions: Sequence[Position]) -> list[Fit]:
     held = [asked & terms(" ".join((*_texts(each), each.before, *each.rejected, *each.files))) for each in positions]
     holders = Counter(term for own in held for term in own)
     weights = {term: math.log(1 + len(positions) / max(holders[term], 0.5)) for term in asked}
-    is_specific = len(asked) > 1 or holders.total() <= _RARE
+    whole = held.count(asked)
+    is_specific = len(asked) > 1 or whole <= _RARE
 
     def share(own: set[str]) -> float:
         return math.fsum(weights[term] for term in own & asked) / math.fsum(weights.values())
@@ -60,6 +63,8 @@ def fits(question: str, positions: Sequence[Position]) -> list[Fit]:
         # With no vector, as in another script, only a statement with every word is taken to mean the same.
         cosine = float((own @ meaning).max()) if meaning.any() and own.any() else 0.5 * stated**4
         answers = is_specific and stated >= STATED and any(words >= least and cosine >= near for least, near in ANSWERS)
+        answers |= stated == 1 and whole <= _RARE  # as for an identifier, which has little meaning
+        answers &= position.source != "commit" or cosine >= COMMIT
         score = cosine + BY_WORDS * words + BY_STATEMENT * stated
         if answers or score >= RELATED:
             found.append(Fit(position, round(score / (1 + BY_WORDS + BY_STATEMENT), 4), answers))
