@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from extractors.letters import UNSPACED, WITH_VOWEL_SIGNS, plain
+
 _STOP_WORDS = """
 a about actually after again all already also am an and any are as at be because been before being both but by can
 could did didn do does doesn doing don each either else even for from get gets got had has have having he here how i
@@ -12,17 +14,16 @@ these they this those though through to too under until up us ve very via was we
 which while who why will with without won would yes yet you your
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
-CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 STEM_LENGTH = 6
 
-_TOKEN = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")
-_CJK_RUN = re.compile(rf"[{CJK}]")
+_TOKEN = re.compile(rf"[{UNSPACED}]+|[{WITH_VOWEL_SIGNS}]+|[^\W_{UNSPACED}{WITH_VOWEL_SIGNS}]+")
+_CJK_RUN = re.compile(rf"[{UNSPACED}]")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ied|ies|ed|es|ly|e|y|(?<!s)s)$")
 
 
 def terms(text: str) -> set[str]:
-    return set().union(*map(_token_terms, _TOKEN.findall(text)))
+    return set().union(*map(_token_terms, _TOKEN.findall(plain(text))))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -2,7 +2,8 @@
 
 import re
 
-from extractors.terms import CJK, STOP_WORDS
+from extractors.letters import CJK
+from extractors.terms import STOP_WORDS
 from extractors.turns import Turn
 
 SAMPLE_CHARS = 20_000

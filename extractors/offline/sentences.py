@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from extractors.letters import CJK
 from extractors.offline.cues import weighs_something
-from extractors.terms import CJK, terms
+from extractors.terms import terms
 from extractors.turns import Turn
 
 Shape = Literal["prose", "bullet", "heading", "row", "quoted"]

@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 from itertools import combinations
 
+from extractors.letters import CJK
 from extractors.offline.conversation import Conversation
 from extractors.offline.cues import POINTS_BACK, normalise
 from extractors.offline.sentences import Sentence
 from extractors.offline.structure import bucket
-from extractors.terms import CJK
 
 _CODE = re.compile(r"`[^`]*`|\S*(?:\w[/_.]\w|[a-z][A-Z])[\w/.()-]*")
 _WORD = re.compile(rf"[{CJK}]|[^\W\d{CJK}]+(?:'\w+)?|\d+|[—:;?(,→\"=]")

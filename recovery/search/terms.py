@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from math import log
 
+from extractors.letters import UNSPACED, WITH_VOWEL_SIGNS, plain
 from recovery.search.wording import with_parts
 
 # Words that only make a question, or a sentence, of those that matter.
@@ -33,9 +34,8 @@ _SHORT_FOR = {
     "param": "parameter",
 }
 _COUNTERPART = _SHORT_FOR | {full: short for short, full in _SHORT_FOR.items()}
-_CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_CJK_PAIR = re.compile(rf"(?=([{_CJK}]{{2}}))")
-_WORD = re.compile(rf"[^\W_{_CJK}]{{2,}}")
+_CJK_PAIR = re.compile(rf"(?=([{UNSPACED}]{{2}}))")
+_WORD = re.compile(rf"[{WITH_VOWEL_SIGNS}]{{2,}}|[^\W_{UNSPACED}{WITH_VOWEL_SIGNS}]{{2,}}")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ies|es|(?<!s)s|e|y)$")
 _STEM_CHARS = 6
 _UNSEEN_PAIR = 0.2
@@ -48,7 +48,7 @@ def keywords(query: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+    return _WORD.findall(plain(text).casefold())
 
 
 def stems(text: str) -> list[str]:
@@ -58,7 +58,7 @@ def stems(text: str) -> list[str]:
 def terms(text: str, its_stems: list[str] | None = None) -> set[str]:
     """Rough stems, and pairs of CJK characters."""
     held = set(stems(text) if its_stems is None else its_stems)
-    return held if text.isascii() else held.union(_CJK_PAIR.findall(text))
+    return held if text.isascii() else held.union(_CJK_PAIR.findall(plain(text)))
 
 
 @lru_cache(maxsize=50_000)

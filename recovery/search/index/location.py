@@ -9,7 +9,7 @@ from recovery.core.ids import digest
 from recovery.store.passages import PASSAGES_VERSION
 
 # Raise this when the columns, the tokenizer or the embedding model change: a new index is then built.
-INDEX_VERSION = 3
+INDEX_VERSION = 4
 INDEX_NAME = f"index-{INDEX_VERSION}.{PASSAGES_VERSION}"
 
 
