@@ -48,7 +48,8 @@ _TARGET_KEYS = (
     "dir_path",
 )
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
-_STATUSES: dict[str, TodoStatus] = {"in_progress": "in_progress", "completed": "completed", "cancelled": "completed"}
+_STATUSES: dict[str, TodoStatus] = {"in_progress": "in_progress", "completed": "completed"}
+DROPPED = ("cancelled", "deleted")  # statuses of a todo that is neither open nor done
 
 
 def describe(name: str, arguments: object) -> ToolCall:
@@ -107,7 +108,7 @@ def todo_list(fields: Json, line: int) -> list[Todo] | None:
     return [
         Todo(text, todo_status(entry.get("status")), line)
         for entry in as_objects(entries)
-        if (text := first_text(entry, "content", "step", "description")) and entry.get("status") != "cancelled"
+        if (text := first_text(entry, "content", "step", "description")) and entry.get("status") not in DROPPED
     ]
 
 

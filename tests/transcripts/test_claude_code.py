@@ -222,3 +222,14 @@ def test_a_giant_session_lets_go_of_old_successful_output(load, monkeypatch):
     monkeypatch.setattr("recovery.transcripts.builder.DETAILED_TURNS", 1)
     rows = [(call("a", "Bash", {"command": "make"}), result("a", "out", error)) for error in (False, True, False)]
     assert [turn.tool.output for turn in load(*(row for pair in rows for row in pair)).turns] == ["", "out", "out"]
+
+
+@pytest.mark.parametrize("status", ["cancelled", "deleted"])
+def test_a_dropped_task_is_neither_open_nor_done(load, status):
+    session = load(
+        user("Split the parser."),
+        call("a", "TaskCreate", {"subject": "Split"}),
+        result("a", "Task #7 created successfully"),
+        call("b", "TaskUpdate", {"taskId": "7", "status": status}),
+    )
+    assert session.todos == []

@@ -54,3 +54,12 @@ def test_the_database_holds_several_conversations(tmp_path):
     assert (old.native_id, new.native_id, [turn.line for turn in new.turns]) == ("old", "new", [3, 2])
     assert judge_ending(new) == ("interrupted", "after `make` (failed, no reply)")
     assert [damage.line for damage in new.damage] == [1]
+
+
+def test_a_cancelled_todo_is_neither_open_nor_done(load):
+    session = load(
+        text("user", "<user_query>\nFix it.\n</user_query>"),
+        call("TodoWrite", todos=[{"id": "a", "content": "Fix"}, {"id": "b", "content": "Test"}]),
+        call("TodoWrite", merge=True, todos=[{"id": "a", "status": "cancelled"}]),
+    )
+    assert [todo.text for todo in session.todos] == ["Test"]

@@ -17,7 +17,7 @@ from recovery.transcripts.readers.claude_folder import attach_subagent, outlived
 from recovery.transcripts.readers.claude_queue import PromptQueue
 from recovery.transcripts.session import Damage, Session, Todo
 from recovery.transcripts.source import Source
-from recovery.transcripts.tools import todo_status
+from recovery.transcripts.tools import DROPPED, todo_status
 
 AGENT = "Claude Code"
 
@@ -219,7 +219,7 @@ class Log:
             todo.text = subject or todo.text
             todo.line = self.builder.line if subject else todo.line
             todo.status = todo_status(fields.get("status", todo.status))
-            if fields.get("status") == "deleted":
+            if fields.get("status") in DROPPED:
                 del self.tasks[number]
             self.session.todos = list(self.tasks.values())
 

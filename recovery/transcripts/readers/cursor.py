@@ -11,7 +11,7 @@ from recovery.transcripts.inferences import id_without_times, settle_unanswered
 from recovery.transcripts.readers import cursor_database
 from recovery.transcripts.session import Session, Todo
 from recovery.transcripts.source import Source
-from recovery.transcripts.tools import todo_status
+from recovery.transcripts.tools import DROPPED, todo_status
 
 AGENT = cursor_database.AGENT
 
@@ -107,7 +107,9 @@ class _Transcript:
         self.todos = dict(known) if fields.get("merge") else {}
         for entry in as_objects(fields["todos"]):
             key = first_text(entry, "id", "content")
-            if text := as_text(entry.get("content")):
+            if entry.get("status") in DROPPED:
+                self.todos.pop(key, None)
+            elif text := as_text(entry.get("content")):
                 self.todos[key] = Todo(text, todo_status(entry.get("status")), self.builder.line)
             elif key in known:
                 self.todos[key] = Todo(known[key].text, todo_status(entry.get("status")), known[key].line)
