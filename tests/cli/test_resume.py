@@ -173,3 +173,12 @@ def test_forget_removes_the_files(what, agents, dead, cli, home, repo):
     assert cli("resume", dead.path, "--dry-run").status == (0 if what == "item" else 1)
     left = "".join(path.read_text(encoding="utf-8") for path in home.glob("handoffs/*/*"))
     assert item["evidence"][0]["quote"] not in left
+
+
+def test_the_advised_command_mends_both_the_agent_and_the_folder(agents, session, cli, repo, tmp_path):
+    agents("gemini")
+    moved = session(1, hang, cwd=tmp_path / "gone")
+    cli(moved.path, "--workspace", repo.root, "--no-index")
+    advised = next(part for part in cli("resume", moved.path).err.split("`") if part.startswith("recover resume"))
+    planned = cli(*shlex.split(advised.replace("DIR", shlex.quote(str(repo.root))))[1:], "--json").json
+    assert (planned["agent"], planned["folder"]) == ("gemini", str(repo.root))

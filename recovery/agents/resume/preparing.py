@@ -50,7 +50,7 @@ def prepare(record: Record, agent: str | None, workspace: Path | None, budget: i
     files = handoffs.save_for_resume(record.id, texts, stones)
     path = files[HANDOFF]
     try:
-        agent, folder = _agent(report, agent), _folder(report, workspace)
+        agent, folder = _agent_and_folder(report, agent, workspace)
     except RecoverError as error:
         raise RecoverError(f"{error} The handoff is in {path}") from error
     prompt = opening_prompt(agent, record.id, files, tokens)
@@ -70,27 +70,28 @@ def _earlier(record: Record) -> Record | None:
             return record
 
 
-def _agent(report: Report, named: str | None) -> str:
+def _agent_and_folder(report: Report, named: str | None, workspace: Path | None) -> tuple[str, Path]:
+    """An error names all that is wrong, and one command that mends it.
+
+    The folder is never a guess: another checkout of the project may well be on another branch.
+    """
     own, installed = report.session.agent, commands.installed()
-    agent = named or next((name for name, title in RESUMABLE.items() if title == own), None)
-    if agent and agent in installed:
-        return agent
-    problem = f"`{agent}` is not on the PATH" if agent else f"This session is from {own}, which recover cannot start"
-    if not installed:
-        raise RecoverError(f"{problem}. Install one of {', '.join(RESUMABLE)}, or give any agent the file.")
-    raise RecoverError(f"{problem}. Go on in another agent: `{_again(report)} --with {installed[0]}`.")
-
-
-def _folder(report: Report, named: Path | None) -> Path:
-    """Never a guess: another checkout of the project may well be on another branch."""
+    agent = named or next((name for name, title in RESUMABLE.items() if title == own), "")
     root = report.project.root if report.project else ""
-    folder = str(named or report.session.cwd or root)
-    if folder and Path(folder).is_dir():
-        return Path(folder).absolute()
-    problem = f"The folder {folder} is gone" if folder else "The session names no folder"
-    other = shlex.quote(root) if root and Path(root).is_dir() else "DIR"
-    raise RecoverError(f"{problem}. Say where to go on: `{_again(report)} --workspace {other}`.")
-
-
-def _again(report: Report) -> str:
-    return f"recover resume {labels.short(report.session.id)}"
+    folder = str(workspace or report.session.cwd or root)
+    problems, advice = [], "Say where to go on"
+    if agent not in installed:
+        problem = (
+            f"`{agent}` is not on the PATH" if agent else f"This session is from {own}, which recover cannot start"
+        )
+        if not installed:
+            raise RecoverError(f"{problem}. Install one of {', '.join(RESUMABLE)}, or give any agent the file.")
+        problems, advice, named = [problem], "Go on in another agent", installed[0]
+    if not (folder and Path(folder).is_dir()):
+        problems.append(f"The folder {folder} is gone" if folder else "The session names no folder")
+        workspace = Path(root if root and Path(root).is_dir() else "DIR")
+    if not problems:
+        return agent, Path(folder).absolute()
+    again = ["recover", "resume", labels.short(report.session.id)]
+    again += [*(["--with", named] if named else []), *(["--workspace", str(workspace)] if workspace else [])]
+    raise RecoverError(f"{'. '.join(problems)}. {advice}: `{shlex.join(again)}`.")
