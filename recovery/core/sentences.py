@@ -11,6 +11,8 @@ _STOP = re.compile(r"(?<=[^\s\d][.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|(?<=[�
 _RUN = re.compile(rf"\S.{{0,{LONGEST}}}(?=\s|$)|\S{{1,{LONGEST}}}")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _HEADING = re.compile(r"#{1,6} ")
+_LABEL = re.compile(r"(?:#{1,6} |\d+\. (?=\*\*))[^`]*|\*\*[^*`]+\*\*:?|[^`]*:")
+_LABEL_WORDS = 6
 _WORD = re.compile(r"\w")
 _RULE = re.compile(r"[─━═]{3,}|(?<=\s)\s+")
 
@@ -30,7 +32,8 @@ def shortened(text: str, size: int, *, outline: bool = False, wanted: Callable[[
     """Keep about `size` characters in whole sentences, at least one, and mark each gap.
 
     A message opens with its result and closes with its question, so the middle goes. An `outline` keeps the start of
-    each section instead. Code goes first, and `wanted` sentences last.
+    each section instead. Code goes first, and `wanted` sentences last. A short heading comes only with the
+    sentence that follows it.
     """
     if len(text) <= size:
         return text.strip()
@@ -43,10 +46,13 @@ def shortened(text: str, size: int, *, outline: bool = False, wanted: Callable[[
 
     kept: set[int] = set()
     misses = 0
-    for number in sorted(range(len(found)), key=order):
-        if not kept or len(found[number].text) < size:
-            kept.add(number)
-            size -= len(found[number].text) + 3
+    labels = {number for number in range(1, len(found) - 1) if _is_label(found[number])}
+    for number in sorted((number for number in range(len(found)) if number not in labels), key=order):
+        together = [number - 1, number] if number - 1 in labels else [number]
+        cost = sum(len(found[each].text) + 3 for each in together)
+        if not kept or cost - 3 < size:
+            kept.update(together)
+            size -= cost
         elif (misses := misses + 1) > 1:  # or the room would fill with scraps
             break
     parts: list[str] = []
@@ -55,6 +61,11 @@ def shortened(text: str, size: int, *, outline: bool = False, wanted: Callable[[
         if not (piece == GAP and parts and parts[-1].endswith(GAP)):
             parts.append((" " if number and found[number - 1].row == each.row else "\n") + piece)
     return "".join(parts).strip()
+
+
+def _is_label(sentence: _Sentence) -> bool:
+    """Whether it only announces what follows, as "## Verification" and "What changed:" do."""
+    return not sentence.code and len(sentence.text.split()) <= _LABEL_WORDS and bool(_LABEL.fullmatch(sentence.text))
 
 
 def _split(text: str) -> list[_Sentence]:

@@ -188,3 +188,78 @@ def test_shortening_keeps_sentences_whole(said, size):
     kept = sentences(shortened(" ".join(said), size).replace(GAP, ""))
     assert kept
     assert set(kept) <= set(said)
+
+
+def test_a_heading_comes_only_with_what_it_heads():
+    parts = (
+        f"{heading}\nThe step that belongs under this heading takes a good many words to say."
+        for heading in ("## Context", "**Changes**", "3. **Known issues**", "What changed:", "## Verification")
+    )
+    text = "\n".join(["# Split the cache", *parts])
+    for size in range(20, len(text), 20):
+        for outline in (True, False):
+            assert not re.search(r"(?:Context|\*\*|:|Verification)\s+\[…\]", shortened(text, size, outline=outline))
+
+
+OPTIONS = "\n".join(f"{number}. Take way{number}, " + "which is long to tell " * 6 for number in range(1, 8))
+
+
+@pytest.mark.parametrize("budget", range(150, 700, 50))
+def test_an_earlier_pick_is_quoted_only_with_the_option_that_it_picked(budget):
+    turns = user("Speed up the prices"), agent(OPTIONS + "\nWhich?"), user("4"), agent("Done.")
+    handoff = render_handoff(report_of(*turns, user("Now write the changelog entry")), budget)
+    assert ('"4"' in handoff) == ("way4" in handoff)
+    assert budget < 400 or "way4" in handoff
+
+
+def test_a_yes_whose_question_is_gone_is_not_quoted():
+    turns = user("Speed up the prices"), shell("ls"), user("yes"), agent("Done."), user("Now write the changelog")
+    assert '"yes"' not in render_handoff(report_of(*turns))
+
+
+@pytest.mark.parametrize(
+    ("words", "overtaken"),
+    [
+        ("actually, make it a mise task", True),
+        ("Use a mise task instead", True),
+        ("also add it to the README", False),
+        ("wait for the build to end first", False),
+        ("no tests are needed", False),
+    ],
+)
+def test_a_change_of_course_stands_apart_from_what_was_agreed(words, overtaken):
+    turns = user("Lint the docs"), agent("Shall I add a git hook?"), user("yes"), shell("ls"), user(words, via="queued")
+    handoff = render_handoff(report_of(*turns))
+    now = handoff.split("\n## ")[1]
+    assert (words in now, "git hook" in now, "git hook" in handoff) == (True, not overtaken, True)
+
+
+@pytest.mark.parametrize("budget", range(150, 400, 10))
+def test_an_earlier_agreement_comes_with_the_change_of_course_after_it(budget):
+    turns = user("Lint the docs"), agent("Shall I add a git hook?"), user("yes"), agent("Adding.")
+    later = user("actually, make it a mise task. " + "Be thorough. " * 15), agent("Done."), user("Write a changelog")
+    handoff = render_handoff(report_of(*turns, *later), budget)
+    assert "git hook" not in handoff or "mise task" in handoff
+
+
+def test_a_request_about_this_session_does_not_lean_on_the_reply():
+    state = report_of(user("Fix the cache"), agent("Fixed."), user("Commit the work of this session")).state
+    assert texts(state.request) == ["Commit the work of this session"]
+
+
+def test_a_failed_check_is_told_once():
+    handoff = render_handoff(report_of(user("Fix the cache"), shell("pnpm test", "failed", "Error: no display")))
+    assert (handoff.count("`pnpm test` failed"), "no display" in handoff) == (1, True)
+
+
+def test_edits_that_are_neither_in_the_checkout_nor_committed_are_doubted(repo):
+    repo.write("kept.py", "")
+    committed = shell("git commit", output=f"[main {repo.commit('Keep it')[:7]}] Keep it")
+    for turns, doubted in (((edit("kept.py"), committed), False), ((committed, edit("kept.py")), True)):
+        handoff = render_handoff(report_of(*turns, shell("make", "unknown"), workspace=Workspace(repo.root)))
+        assert ("Check that this checkout has the edits to 1 file" in handoff) == doubted
+
+
+def test_a_no_to_a_question_leaves_the_request_current():
+    turns = user("Lint the docs"), shell("ls"), user("No", via="answer", asked="The changelog too?")
+    assert "Lint the docs" in render_handoff(report_of(*turns)).split("\n## ")[1]

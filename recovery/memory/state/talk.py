@@ -23,7 +23,15 @@ _ASSENT = re.compile(
 _GO_ON = re.compile(r"\W*(?:please )?(?:continue|resume|retry|try again|go on|keep going|carry on)\b", re.IGNORECASE)
 _OPENS_WITH_YES = re.compile(r"\s*(?:yes|yeah|yep|sure|agreed)\b", re.IGNORECASE)
 _POINTS_BACK = re.compile(
-    r"\b(?:ok|okay|go ahead|it|that|this|these|those|them|both|all|option|your|above|\d{1,2})\b", re.IGNORECASE
+    r"\b(?:ok|okay|go ahead|it|that|this(?! (?:session|branch|repo|repository|project)\b)|these|those|them|both|all"
+    r"|option|your|above|\d{1,2})\b",
+    re.IGNORECASE,
+)
+_CHANGES_COURSE = re.compile(
+    r"\W*(?:(?:oh|ah|hm+|um+|ok|okay|sorry)\W+)*(?:actually|(?:wait|stop|no|nope)(?=\s*(?:[,.!—-]|$))|no wait|hold on"
+    r"|instead|scratch that|never ?mind|forget (?:it|that)|on second thoughts?|change of plans?)\b"
+    r"|.{0,200}\binstead\W*$",
+    re.IGNORECASE,
 )
 _BARE_COMMAND = re.compile(r"/[\w:-]+")
 _HEADING = re.compile(r"^#+ +(?:Plan: *)?(.+)", re.MULTILINE)
@@ -45,6 +53,16 @@ def is_assent(text: str) -> bool:
 
 def is_agreement(text: str) -> bool:
     return is_assent(text) or bool(_OPENS_WITH_YES.match(text))
+
+
+def is_bare_reply(text: str) -> bool:
+    """Whether it says nothing without what it answers, as "yes", "2" and "fix both" do."""
+    return is_assent(text) or (len(text.split()) <= 3 and _leans_on_reply(text))
+
+
+def changes_course(text: str) -> bool:
+    """Whether the user takes back, in so many words, something that was said before."""
+    return bool(_CHANGES_COURSE.match(text))
 
 
 def is_substantive(text: str) -> bool:

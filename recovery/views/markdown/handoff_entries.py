@@ -6,12 +6,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import pairwise, takewhile, zip_longest
 from typing import TYPE_CHECKING
 
 from extractors.terms import terms
 from recovery.core import labels
 from recovery.core.sentences import shortened
-from recovery.core.text import listing, one_line, prose
+from recovery.core.text import listing, one_line, plural, prose
+from recovery.memory.state.talk import changes_course, is_assent, is_bare_reply
 from recovery.views import words
 from recovery.views.markdown.packing import ONLY_IF_NEEDED, Offer
 
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 SECTIONS = (
     GAPS := "Gaps in this record",
     REQUEST := "What the user wants now",
+    OVERTAKEN := "Said before the user changed course. It holds only where it fits the above",
     STOP := "Where it stopped",
     NEXT := "Next steps",
     RULES := "The user's rules",
@@ -47,6 +50,7 @@ _NOW = {
     "missing": ", not in the checkout now",
 }
 _FILE_LINK = re.compile(r"\[([^\]\n]{1,120})\]\(/[^)\n]{1,300}\)")
+_PICK = re.compile(r"\b(?:\d{1,2}|[A-Da-d])\b")
 _BLOCK_OPENING = re.compile(r"^(?=#|>|<|[-+*=_] |[-=_*]{3}|```|~~~)")
 
 Wanted = Callable[[str], bool]
@@ -106,6 +110,13 @@ def _sized(entry: Noted, section: str, place: tuple[int, ...], lengths: Lengths,
             return
 
 
+def _or_picked(wanted: Wanted, reply: Noted | None) -> Wanted:
+    """Also want the options that a reply such as "2" names."""
+    picks = _PICK.findall(reply.text) if reply and reply.source == "user" and is_bare_reply(reply.text) else []
+    option = re.compile(rf"\W*(?:option )?(?:{'|'.join(picks)})[.):*]", re.IGNORECASE)
+    return (lambda text: wanted(text) or bool(option.match(text))) if picks else wanted
+
+
 def _gaps(report: Report) -> Iterator[Offer]:
     damage = [f"line {entry.line} ({entry.problem})" for entry in report.session.damage]
     torn = f"The transcript is damaged at {listing(damage, 200)}." if damage else ""
@@ -117,13 +128,17 @@ def _request(state: State, wanted: Wanted) -> Iterator[Offer]:
     if not state.request:
         yield from _plain(FIRST, REQUEST, 0, [state.last_request or state.goal])
     spelled_out = any(entry.source == "model" for entry in state.request)
-    for number, entry in reversed(list(enumerate(state.request))):
+    spoke = [each for each in state.request if each.source in ("user", "plan")]
+    answers = {each.line for each in state.request if each.source == "agent"}  # an answer has its question's line
+    turned = max((each.line for each in spoke[1:] if each.line not in answers and changes_course(each.text)), default=0)
+    for number, (entry, reply) in reversed(list(enumerate(zip_longest(state.request, state.request[1:])))):
         lengths: Lengths = ((FIRST, 200), (FIRST + 5, 700), (USEFUL, 1500), (DETAIL + 2, 3000))
         if spelled_out and entry.source != "model":
             lengths = ((NEEDED + 5, 400), (DETAIL, 1200)) if entry.source == "user" else ((DETAIL + 5, 900),)
         elif entry.source == "agent":
             lengths = ((FIRST + 6, 400), (USEFUL, 1200), (DETAIL + 3, 3000))
-        yield from _sized(entry, REQUEST, (0, number), lengths, wanted)
+        section = OVERTAKEN if entry.line < turned and entry.source != "model" else REQUEST
+        yield from _sized(entry, section, (0, number), lengths, _or_picked(wanted, reply))
     if state.last_request.endswith("never have seen it)"):
         yield from _plain(NEEDED, REQUEST, 1, ["That was queued; the agent may never have seen it."])
 
@@ -149,6 +164,8 @@ def _stop(report: Report, wanted: Wanted) -> Iterator[Offer]:
     yield from _plain(FIRST + 4, STOP, 2, [state.in_flight and f"Last step: {state.in_flight}"])
     edited = max((each.line for each in state.files), default=0)
     for age, run in enumerate(reversed(state.checks)):
+        if run.result == "failed" and not run.failing and any(f"(line {run.line})" in text for text in state.blockers):
+            continue  # the blocker says the same, and quotes the error
         rank = NEEDED + age if run.result == "failed" else DETAIL + 3 * age if age else NEEDED + 6
         since = "; files were edited since" if edited > run.line else ""
         yield Offer(rank, STOP, (3, -age), _bullet(words.check_run(run) + since))
@@ -221,8 +238,19 @@ def _done(report: Report) -> Iterator[Offer]:
         yield from _plain(rank, DONE, 4, lists)
     moved = state.branch_now and report.session.branch and state.branch_now != report.session.branch
     others = words.others_uncommitted(state)
-    yield from _plain(NEEDED + 8, DONE, 5, [f"The checkout is now on {state.branch_now}." if moved else ""])
-    yield from _plain(USEFUL, DONE, 6, [others and f"Uncommitted: {others}."])
+    yield from _plain(NEEDED + 8, DONE, 6, [f"The checkout is now on {state.branch_now}." if moved else ""])
+    yield from _plain(NEEDED + 4, DONE, 5, [] if _finished_cleanly(report) else _edits_not_seen(state))
+    yield from _plain(USEFUL, DONE, 7, [others and f"Uncommitted: {others}."])
+
+
+def _edits_not_seen(state: State) -> list[str]:
+    """In a fresh clone, or after a stash or reset, a clean file does not mean that the work is safe."""
+    committed = max((commit.line for commit in state.commits), default=0)
+    count = sum(each.line > committed and each.now == "clean" for each in state.files)
+    doubt = (
+        f"Check that this checkout has the edits to {plural(count, 'file')}: git shows none, and no commit was seen."
+    )
+    return [doubt] if count else []
 
 
 def _points(report: Report) -> Iterator[Offer]:
@@ -245,14 +273,23 @@ def _history(report: Report, wanted: Wanted) -> Iterator[Offer]:
     """Nothing that no model has read is quoted without the user's next message, which may have turned it down."""
     state = report.state
     entries = [each for each in state.history if each.source == "model" or not _held_what_was_given_up(each, state)]
+    entries = [each for before, each in pairwise([None, *entries]) if each and not _answers_nothing(before, each)]
     reach = RECENT_REQUESTS if _finished_cleanly(report) else len(entries)
     spoke = [(each.line, 0, number) for number, each in enumerate(entries) if each.source == "user"]
 
-    def followed(offer: Offer) -> Offer:
-        later = tuple(place for place in spoke if place > offer.place)
-        return offer._replace(needs=later[:1]) if offer.place[0] >= state.read_to else offer
+    questions: dict[tuple[int, ...], tuple[int, int, int]] = {
+        (reply.line, 0, number + 1): (asked.line, 0, number)
+        for number, (asked, reply) in enumerate(pairwise(entries))
+        if reply.source == "user" and asked.source != "user" and (asked.line == reply.line or is_bare_reply(reply.text))
+    }
 
-    for number, entry in enumerate(entries):
+    def followed(offer: Offer) -> Offer:
+        later = [place for place in spoke if place > offer.place] if offer.place[0] >= state.read_to else []
+        needs = later[:1] + list(takewhile(lambda place: changes_course(entries[place[2]].text), later[1:]))
+        asked = [questions[place] for place in (offer.place, *needs) if place in questions]
+        return offer._replace(needs=tuple(place for place in (*needs, *asked) if place != offer.place))
+
+    for number, (entry, reply) in enumerate(zip_longest(entries, entries[1:])):
         place = (entry.line, 0, number)
         age = sum(other > place for other in spoke)
         lengths: Lengths = ((USEFUL + 4 + 2.5 * age, 350), (DETAIL + 2 * age, 900), (SPARE + age, 2400))
@@ -268,7 +305,7 @@ def _history(report: Report, wanted: Wanted) -> Iterator[Offer]:
             lengths = tuple((rank + DETAIL, size) for rank, size in lengths)
         if place in spoke[:1] and not state.read_to:  # how it began
             lengths = ((USEFUL, 260), *lengths)
-        for offer in _sized(entry, HISTORY, place, lengths, wanted):
+        for offer in _sized(entry, HISTORY, place, lengths, _or_picked(wanted, reply)):
             if entry.source == "model":
                 offer = offer._replace(text=_bullet(f"As of line {entry.line}, in a model's words: {entry.text}"))
             yield followed(offer)
@@ -276,8 +313,14 @@ def _history(report: Report, wanted: Wanted) -> Iterator[Offer]:
     ranks = {item.id: number for number, item in enumerate(excerpts)}
     for number, item in enumerate(labels.as_conversation(excerpts)):
         place = (0 if item.evidence[0].file else item.exchange[0].line, 1, number)
-        rank = USEFUL + 6 + 1.5 * ranks[item.id]
+        rank = (USEFUL + 6 if item.at_risk else SPARE) + 1.5 * ranks[item.id]
         yield followed(Offer(rank, HISTORY, place, _excerpt(item), quote=prose(item.exchange[0].text)))
+
+
+def _answers_nothing(before: Noted | None, entry: Noted) -> bool:
+    """Whether it is a bare yes or pick whose question is not at hand. A no stays, since it may disown a quotation."""
+    is_alone = entry.source == "user" and (before is None or before.source not in ("agent", "plan"))
+    return is_alone and is_assent(entry.text) and not changes_course(entry.text)
 
 
 def _held_what_was_given_up(entry: Noted, state: State) -> bool:
