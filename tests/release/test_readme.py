@@ -27,7 +27,11 @@ def test_the_output_shown_is_what_the_demos_recorded_answers_give(cli, samples, 
     assert [line for line in shown if line != "…" and line not in printed] == []
 
 
-def test_the_commands_run_in_a_project_whose_session_died(cli, repo, monkeypatch):
+def test_the_commands_run_in_a_project_whose_session_died(cli, repo, monkeypatch, tmp_path):
+    (programs := tmp_path / "bin").mkdir()
+    (programs / "git").symlink_to(shutil.which("git"))
+    (programs / "claude").touch(0o755)
+    monkeypatch.setenv("PATH", str(programs))
     repo.write("cache.py", "")
     repo.commit("Start")
     transcript = Path.home() / ".claude/projects/project/11111111-2222-4333-8444-555555555555.jsonl"
@@ -36,7 +40,8 @@ def test_the_commands_run_in_a_project_whose_session_died(cli, repo, monkeypatch
     commands = [
         shlex.split(line, comments=True) for line in re.findall(r"^recover\b(?! setup).*", README, re.MULTILINE)
     ]
-    outcomes = {" ".join(words[:2]): cli(*words[1:]) for words in commands}
+    dry = {"resume": ["--dry-run"]}  # else it starts an agent
+    outcomes = {" ".join(words[:2]): cli(*words[1:], *dry.get("".join(words[1:2]), [])) for words in commands}
     assert {command: outcome.err for command, outcome in outcomes.items() if outcome.status} == {}
     assert outcomes["recover"].out.startswith("RECOVER")
     assert "kiosks run offline" in " ".join(outcomes["recover search"].out.split())
