@@ -5,7 +5,20 @@ from recovery.continuity.journal.lines import JournalLine
 from recovery.continuity.journal.threads import Thread
 from recovery.views.markdown.journal import narrative_page
 
-_LINE_FIELDS = ("id", "time", "kind", "text", "why", "rejected", "tradeoff", "trusted", "pending", "deferred")
+_LINE_FIELDS = (
+    "id",
+    "time",
+    "kind",
+    "text",
+    "why",
+    "rejected",
+    "tradeoff",
+    "trusted",
+    "pending",
+    "deferred",
+    "was",
+    "replaced_on",
+)
 
 
 def journal_json(found: Journal, days: int) -> dict[str, object]:
