@@ -129,6 +129,14 @@ class Source:
         with self._content.open("rb") as file:
             return file.read(16) == b"SQLite format 3\0"
 
+    @cached_property
+    def tables(self) -> set[str]:
+        """For detection: a database's tables, and none for any other file."""
+        if not self.is_sqlite:
+            return set()
+        with self.database() as database:
+            return {row[0] for row in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
     @contextmanager
     def database(self) -> Iterator[sqlite3.Connection]:
         """A read-only connection that also sees rows still in the write-ahead log."""

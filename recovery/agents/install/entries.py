@@ -42,7 +42,7 @@ class Agent(NamedTuple):
 
     def files(self) -> tuple[Path, Path]:
         """Where its hooks go, and where its MCP servers go."""
-        [root] = next(location for location in LOCATIONS if location.agent == self.title).roots()
+        root = next(location for location in LOCATIONS if location.agent == self.title).roots()[0]
         beside = self.name == "claude" and not os.environ.get("CLAUDE_CONFIG_DIR")
         return root / self.hooks_file, (root.parent if beside else root) / self.servers_file
 

@@ -1,5 +1,6 @@
 """Every agent's locations, as one table."""
 
+import glob
 import os
 import re
 import sys
@@ -12,13 +13,22 @@ from recovery.transcripts.discovery.heads import Head
 from recovery.transcripts.discovery.retention import Retention
 
 PROJECT = "$PROJECT"
-_EDITORS = ("Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf")
+_EDITORS = ("Code", "Code - Insiders", "Code - OSS", "VSCodium", "Cursor", "Windsurf", "Kiro", "Antigravity")
+# Over SSH, in WSL or in a container, VS Code and each of its forks keep their data in a folder such as ~/.cursor-server.
+_EDITOR_SERVERS = ("~/.*-server*/data/User", "~/.vscode-remote/data/User")
+_EDITOR_USERS = (
+    *(f"$APP_DATA/{editor}/User" for editor in _EDITORS),
+    *_EDITOR_SERVERS,
+    "$XDG_DATA_HOME/code-server/User",
+    "~/.local/share/code-server/User",
+)
+_CLINE_DATA = "$CLINE_DATA_DIR|$CLINE_DIR/data|~/.cline/data"
 _VARIABLE = re.compile(r"\$(\w+)")
 
 
 class Location(NamedTuple):
     agent: str
-    # Alternatives, split by |: the first whose $VARIABLE is set. $EDITOR_DATA stands for each editor's User folder.
+    # Places, split by |, with the agent's own choice first. All are searched: people keep more than one profile.
     root: str
     patterns: tuple[str, ...]  # below the root; "" when the root is the file
     heads: Callable[[Path], Iterable[Head]]
@@ -27,17 +37,29 @@ class Location(NamedTuple):
     twins: str = ""  # files whose paths give the same match hold the same session
 
     def roots(self, projects: Iterable[Path] = ()) -> list[Path]:
-        for choice in self.root.split("|"):
-            start, _, rest = choice.partition("/")
-            if bases := _bases(start, projects):
-                return [base / rest for base in bases]
-        return []
+        """Each once, however it is linked. A place with a * counts only where it has the agent's folder."""
+        found: dict[str, Path] = {}
+        inner = self.patterns[0].partition("/")[0].partition("*")[0]
+        for place in self.root.split("|"):
+            start, _, rest = place.partition("/")
+            for base in _bases(start, projects):
+                for root in _expanded(base, rest, inner) if "*" in rest else [base / rest]:
+                    found.setdefault(os.path.realpath(root / inner), root)
+        return list(found.values())
+
+
+def _below(places: Iterable[str], *folders: str) -> str:
+    return "|".join(f"{place}/{folder}" for place in places for folder in folders)
+
+
+def _extension(name: str) -> str:
+    return _below(_EDITOR_USERS, f"globalStorage/{name}", f"profiles/*/globalStorage/{name}")
 
 
 LOCATIONS = [
     Location(
         "Claude Code",
-        "$CLAUDE_CONFIG_DIR|~/.claude",
+        "$CLAUDE_CONFIG_DIR|~/.claude|~/.claude[-_.]*|~/.config/claude*",
         ("projects/*/*.jsonl",),
         heads.claude_code,
         retention.claude_code,
@@ -45,7 +67,7 @@ LOCATIONS = [
     ),
     Location(
         "Codex",
-        "$CODEX_HOME|~/.codex",
+        "$CODEX_HOME|~/.codex|~/.codex[-_.]*",
         ("sessions/**/rollout-*.jsonl*", "archived_sessions/**/rollout-*.jsonl*"),
         heads.codex,
         session_variable="CODEX_THREAD_ID",
@@ -53,7 +75,7 @@ LOCATIONS = [
     ),
     Location(
         "Gemini CLI",
-        "$GEMINI_CLI_HOME/.gemini|~/.gemini",
+        _below(("$GEMINI_CLI_HOME", "~"), ".gemini", ".cache/.gemini"),  # the second, under macOS Seatbelt
         ("tmp/*/chats/session-*.json*",),
         heads.gemini,
         retention.gemini,
@@ -61,25 +83,41 @@ LOCATIONS = [
     ),
     Location(
         "OpenCode",
-        "$OPENCODE_DB|$XDG_DATA_HOME/opencode/opencode.db|~/.local/share/opencode/opencode.db",
+        "$OPENCODE_DB|"
+        + _below(("$XDG_DATA_HOME", "~/.local/share"), "opencode/opencode*.db"),  # one a release channel
         ("",),
         heads.opencode,
     ),
-    Location("Copilot CLI", "$COPILOT_HOME|~/.copilot", ("session-state/*/events.jsonl",), heads.copilot),
-    Location("VS Code chat", "$EDITOR_DATA/workspaceStorage", ("*/chatSessions/*.json*",), heads.vscode),
+    Location(
+        "Copilot CLI", "$COPILOT_HOME|~/.copilot|~/.copilot[-_.]*", ("session-state/*/events.jsonl",), heads.copilot
+    ),
+    Location("VS Code chat", _below(_EDITOR_USERS, "workspaceStorage"), ("*/chatSessions/*.json*",), heads.vscode),
+    Location(
+        "Copilot CLI",  # a remote window's chats stay on the client, and the server has them in this format
+        _below(_EDITOR_SERVERS, "workspaceStorage"),
+        ("*/GitHub.copilot-chat/transcripts/*.jsonl",),
+        heads.copilot,
+    ),
     Location("Cursor", "$CURSOR_CONFIG_DIR|~/.cursor", ("projects/*/agent-transcripts/**/*.jsonl",), heads.cursor),
     Location("Cursor", "$APP_DATA/Cursor/User/globalStorage/state.vscdb", ("",), heads.cursor_database),
+    Location(
+        "Cursor",
+        _below(("$CURSOR_CONFIG_DIR", "~/.cursor", "$APP_DATA/cursor"), "chats"),
+        ("*/*/store.db",),
+        heads.cursor_store,
+    ),
     Location("pi", "$PI_CODING_AGENT_DIR|~/.pi/agent", ("sessions/*/*.jsonl",), heads.pi),
-    Location("Cline", "$CLINE_DIR|~/.cline", ("data/sessions/*/*.messages.json",), heads.cline_cli),
+    Location("pi", "$PI_CODING_AGENT_SESSION_DIR", ("*.jsonl", "*/*.jsonl"), heads.pi),
+    Location("Cline", _CLINE_DATA, ("sessions/*/*.messages.json",), heads.cline_cli),
     Location(
         "Cline",
-        "$EDITOR_DATA/globalStorage/saoudrizwan.claude-dev",
+        f"{_extension('saoudrizwan.claude-dev')}|{_CLINE_DATA}",
         ("tasks/*/api_conversation_history.json",),
         heads.cline,
     ),
     Location(
         "Cline",  # Roo Code is a fork, and is read as Cline
-        "$EDITOR_DATA/globalStorage/rooveterinaryinc.roo-cline",
+        _extension("rooveterinaryinc.roo-cline"),
         ("tasks/*/api_conversation_history.json",),
         heads.roo,
     ),
@@ -92,7 +130,7 @@ def variables() -> set[str]:
     """The environment variables that change what is found."""
     named = {name for location in LOCATIONS for name in _VARIABLE.findall(location.root)}
     named |= {location.session_variable for location in LOCATIONS} | {"APPDATA", "XDG_CONFIG_HOME"}
-    return named - {"", "PROJECT", "EDITOR_DATA", "APP_DATA"}
+    return named - {"", "PROJECT", "APP_DATA"}
 
 
 def calling_sessions() -> set[str]:
@@ -107,10 +145,13 @@ def _bases(start: str, projects: Iterable[Path]) -> list[Path]:
         return list(projects)
     if start == "$APP_DATA":
         return [_app_data()]
-    if start == "$EDITOR_DATA":
-        return [_app_data() / editor / "User" for editor in _EDITORS]
     value = os.environ.get(start.removeprefix("$"))
     return [Path(value).expanduser().absolute()] if value else []
+
+
+def _expanded(base: Path, pattern: str, inner: str) -> list[Path]:
+    matches = (base / name for name in sorted(glob.iglob(pattern, root_dir=base)))  # noqa: PTH207 - never raises
+    return [match for match in matches if os.access(match / inner, os.F_OK)]
 
 
 def _app_data() -> Path:

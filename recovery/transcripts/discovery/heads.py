@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from recovery.core.encoding import decode
 from recovery.core.files import read_text
-from recovery.transcripts.decoding.values import as_object, as_objects, as_text
+from recovery.transcripts.decoding.values import Json, as_object, as_objects, as_text
 from recovery.transcripts.discovery.peek import document, field, opening, opening_with, parse, rows
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -57,7 +57,8 @@ def opencode(path: Path) -> Iterator[Head]:
 
 def copilot(path: Path) -> Iterator[Head]:
     data = opening_with(path, "cwd")
-    yield Head(field(data, "sessionId") or path.parent.name, field(data, "cwd"))
+    window = editor_folder(path.parents[2]) if path.parent.name == "transcripts" else ""
+    yield Head(field(data, "sessionId") or path.parent.name, field(data, "cwd") or window)
 
 
 def pi(path: Path) -> Iterator[Head]:
@@ -75,12 +76,37 @@ def cursor(path: Path) -> Iterator[Head]:
 
 
 def cursor_database(path: Path) -> Iterator[Head]:
-    """The conversations are in one database, and each workspace lists its own in another."""
-    for listing in path.parent.parent.glob("workspaceStorage/*/state.vscdb"):
-        for (value,) in rows(listing, "select value from ItemTable where key = 'composer.composerData'"):
-            for entry in as_objects(as_object(parse(value)).get("allComposers")):
-                modified = _seconds(entry.get("lastUpdatedAt") or entry.get("createdAt"))
-                yield Head(as_text(entry.get("composerId")), editor_folder(listing.parent), modified=modified)
+    """The conversations are in one database. Since Cursor 3 it lists them too; before, each workspace listed its own."""
+    storage = path.parent.parent / "workspaceStorage"
+    listed = [
+        (entry, listing.parent.name)
+        for listing in storage.glob("*/state.vscdb")
+        for entry in _composers(listing, "composer.composerData")
+    ]
+    listed += [(entry, "") for entry in _composers(path, "composer.composerHeaders")]
+    query = "select value, composerId, workspaceId, coalesce(lastUpdatedAt, createdAt), isSubagent from composerHeaders"
+    listed += [
+        (as_object(parse(value)) | {"composerId": key, "lastUpdatedAt": time, "subagentInfo": sub}, as_text(workspace))
+        for value, key, workspace, time, sub in rows(path, query)
+    ]
+    found = {}
+    for entry, workspace in listed:
+        named = as_object(entry.get("workspaceIdentifier"))
+        folder = as_text(as_object(named.get("uri")).get("fsPath"))
+        folder = folder or editor_folder(storage / (workspace or as_text(named.get("id"))))
+        key, modified = as_text(entry.get("composerId")), _seconds(entry.get("lastUpdatedAt") or entry.get("createdAt"))
+        if not (entry.get("subagentInfo") or entry.get("isDraft")):
+            found[key] = Head(key, folder, modified=modified)
+    yield from found.values()
+
+
+def _composers(database: Path, key: str) -> list[Json]:
+    values = rows(database, "select value from ItemTable where key = ?", key)
+    return [entry for (value,) in values for entry in as_objects(as_object(parse(value)).get("allComposers"))]
+
+
+def cursor_store(path: Path) -> Iterator[Head]:
+    yield Head(path.parent.name, alias=path.parents[1].name)
 
 
 def cline_cli(path: Path) -> Iterator[Head]:

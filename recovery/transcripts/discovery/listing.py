@@ -16,7 +16,7 @@ from recovery.transcripts.discovery.heads import Head
 
 ALWAYS_READ = 20  # listing the files can use up a deadline, and a few heads cost next to nothing
 _SUBAGENT = re.compile(r"[/\\]subagents[/\\][^/\\]*$|[/\\]agent-\w+\.jsonl$")
-_SUFFIXES = (".jsonl", ".json", ".zst", ".md")
+_SUFFIXES = (".jsonl", ".json", ".zst", ".md", ".db")
 
 
 class TranscriptFile(NamedTuple):

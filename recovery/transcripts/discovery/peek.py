@@ -16,7 +16,7 @@ def opening(path: Path, size: int = _FIRST_LOOK) -> bytes:
     try:
         with path.open("rb") as file:
             return _decompressed(file, size) if path.suffix == ".zst" else file.read(size)
-    except OSError:
+    except (OSError, ValueError):  # a name from a file may hold a NUL
         return b""
 
 
@@ -49,12 +49,12 @@ def document(path: Path) -> Any:
     return parse(read_text(path, follow_links=True))
 
 
-def rows(database: Path, query: str) -> list[Any]:
+def rows(database: Path, query: str, *values: str) -> list[Any]:
     import sqlite3
 
     try:
         with closing(sqlite3.connect(read_only_uri(database), uri=True, timeout=0.02)) as connection:
-            return connection.execute(query).fetchall()
+            return connection.execute(query, values).fetchall()
     except (OSError, sqlite3.Error):
         return []
 

@@ -26,7 +26,7 @@ def claude_code(root: Path) -> Retention:
 
 
 def gemini(root: Path) -> Retention:
-    settings = root / "settings.json"
+    settings = (root.parents[1] / root.name if root.parent.name == ".cache" else root) / "settings.json"
     policy = as_object(as_object(as_object(document(settings)).get("general")).get("sessionRetention"))
     setting = f"general.sessionRetention in {settings}"
     if policy.get("enabled") is False:

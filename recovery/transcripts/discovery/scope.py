@@ -34,7 +34,8 @@ def is_gone(cwd: str) -> bool:
     return bool(cwd) and not os.path.isdir(cwd)  # noqa: PTH112 - never raises, whatever a transcript says
 
 
-def _aliases(folder: Path) -> tuple[str, str]:
-    """Gemini's hash of a folder, and Cursor's slug."""
+def _aliases(folder: Path) -> tuple[str, ...]:
+    """Gemini's hash of a folder, Cursor's slug, and the Cursor CLI's hash."""
     slug = re.sub(r"[^a-z0-9]+", "-", str(folder).lower()).strip("-")
-    return hashlib.sha256(os.fsencode(folder)).hexdigest(), slug
+    name = os.fsencode(folder)
+    return hashlib.sha256(name).hexdigest(), slug, hashlib.md5(name, usedforsecurity=False).hexdigest()

@@ -1,4 +1,4 @@
-"""Cursor's agent transcripts, which hold no results, times or ids, and its database `state.vscdb`."""
+"""Cursor's agent transcripts, which hold no results, times or ids, and its two databases."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from recovery.transcripts.blocks import blocks_of
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.decoding.jsonl import Json, as_object, as_objects, as_text, first_text
 from recovery.transcripts.inferences import id_without_times, settle_unanswered
-from recovery.transcripts.readers import cursor_database
+from recovery.transcripts.readers import cursor_database, cursor_store
 from recovery.transcripts.session import Session, Todo
 from recovery.transcripts.source import Source
 from recovery.transcripts.tools import DROPPED, todo_status
@@ -26,7 +26,7 @@ _SEPARATOR = re.compile(r"[/\\]|$")
 
 def detect(source: Source) -> bool:
     if source.is_sqlite:
-        return cursor_database.detect(source)
+        return cursor_database.detect(source) or cursor_store.detect(source)
     return any(
         record.get("role") in ("user", "assistant")
         and "type" not in record
@@ -36,6 +36,11 @@ def detect(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Session]:
+    if cursor_store.detect(source):
+        session = Session("cursor", AGENT)
+        cursor_store.read(source, session, _prompt)
+        yield session
+        return
     if source.is_sqlite:
         yield from cursor_database.read(source)
         return
@@ -61,7 +66,7 @@ class _Transcript:
             self.end_turn(record)
         elif record.get("role") == "user":
             for block in blocks:
-                self.prompt(as_text(block.get("text")))
+                _prompt(self.builder, as_text(block.get("text")))
         elif record.get("role") == "assistant":
             settle_unanswered(self.builder)
             for block in blocks:
@@ -80,12 +85,6 @@ class _Transcript:
         else:
             settle_unanswered(self.builder)
             self.builder.event("turn_ended")
-
-    def prompt(self, text: str) -> None:
-        for words in _QUERY.findall(text) or ([] if _CONTEXT.match(text) else [text]):
-            # The button that starts a plan sends one sentence that is the user's wish, then the client's own rules.
-            before, button, _ = words.partition(_PLAN_BUTTON)
-            self.builder.prompt(before + button)
 
     def agent_block(self, block: Json) -> None:
         if block.get("type") == "tool_use":
@@ -123,6 +122,13 @@ class _Transcript:
                 self.session.cwd, self.project = path[: separator.start()], ""
                 return
         self.session.cwd = self.session.cwd or as_text(fields.get("working_directory"))
+
+
+def _prompt(builder: SessionBuilder, text: str) -> None:
+    for words in _QUERY.findall(text) or ([] if _CONTEXT.match(text) else [text]):
+        # The button that starts a plan sends one sentence that is the user's wish, then the client's own rules.
+        before, button, _ = words.partition(_PLAN_BUTTON)
+        builder.prompt(before + button)
 
 
 def _slug(path: str) -> str:

@@ -20,8 +20,7 @@ _OUTCOMES: dict[str, Outcome] = {"completed": "ok", "error": "failed", "cancelle
 
 
 def detect(source: Source) -> bool:
-    with source.database() as database:
-        return bool(database.execute("SELECT 1 FROM sqlite_master WHERE name = 'cursorDiskKV'").fetchone())
+    return "cursorDiskKV" in source.tables
 
 
 def read(source: Source) -> Iterator[Session]:

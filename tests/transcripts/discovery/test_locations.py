@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from recovery.memory.projects.sessions import project_sessions
+from recovery.transcripts import read
 from recovery.transcripts.discovery import all_transcripts
 from recovery.transcripts.discovery.agents import LOCATIONS
 from recovery.transcripts.discovery.heads import editor_folder
@@ -102,11 +103,79 @@ def test_each_agent_gives_this_projects_sessions_and_no_others(user_home, repo, 
     assert (found[""], found["claude-ours"]) == ("aider", "Claude Code")
 
 
-def test_an_override_replaces_the_default(user_home, tmp_path, monkeypatch):
-    put(user_home / ".claude/projects/p/a.jsonl", {})
-    moved = put(tmp_path / "[work]/projects/p/b.jsonl", {})
+def test_every_profile_is_searched_once(user_home, tmp_path, monkeypatch):
+    folders = (user_home / ".claude", user_home / ".claude-work", tmp_path / "[work]")
+    files = [put(folder / "projects/p/a.jsonl", {}) for folder in folders]
+    put(user_home / ".claude-router/config.json", {})
+    (user_home / ".claude-linked").mkdir()
+    (user_home / ".claude-linked/projects").symlink_to(user_home / ".claude/projects")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "[work]"))
-    assert [file.path for file in all_transcripts()] == [moved]
+    assert sorted(file.path for file in all_transcripts()) == sorted(files)
+    assert LOCATIONS[0].roots() == [folders[2], *folders[:2]]
+
+
+SERVERS = (".vscode-server", ".vscode-server-insiders", ".cursor-server", ".windsurf-server", ".vscode-remote")
+
+
+@pytest.mark.parametrize(
+    ("variable", "name"),
+    [
+        *(("", f"{server}/data/User/workspaceStorage/h/chatSessions/a.json") for server in SERVERS),
+        ("", ".local/share/code-server/User/workspaceStorage/h/chatSessions/a.jsonl"),
+        ("", ".vscode-server/data/User/workspaceStorage/h/GitHub.copilot-chat/transcripts/a.jsonl"),
+        ("", ".cursor-server/data/User/globalStorage/saoudrizwan.claude-dev/tasks/1/api_conversation_history.json"),
+        ("", ".config/Code/User/profiles/p/globalStorage/saoudrizwan.claude-dev/tasks/1/api_conversation_history.json"),
+        ("", ".local/share/opencode/opencode-beta.db"),
+        ("", ".codex-work/sessions/2026/rollout-a.jsonl"),
+        ("", ".cache/.gemini/tmp/p/chats/session-1.jsonl"),
+        ("PI_CODING_AGENT_SESSION_DIR", "moved/a.jsonl"),
+        ("CLINE_DATA_DIR", "moved/sessions/a/a.messages.json"),
+        ("CLINE_DATA_DIR", "moved/tasks/1/api_conversation_history.json"),
+    ],
+)
+def test_other_usual_places(user_home, monkeypatch, variable, name):
+    monkeypatch.setattr(sys, "platform", "linux")
+    if variable:
+        monkeypatch.setenv(variable, str(user_home / "moved"))
+    path = put(user_home / name, {})
+    assert [file.path for file in all_transcripts()] == [path]
+
+
+def test_cursor_lists_its_sessions_in_the_global_database(user_home, repo, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "linux")
+    user = user_home / ".config/Cursor/User"
+    put(user / "workspaceStorage/w/workspace.json", {"folder": repo.root.as_uri()})
+    places = {"by-path": {"uri": {"fsPath": str(repo.root)}}, "by-id": {"id": "w"}, "other": {"id": "x"}}
+    listed = [{"composerId": key, "workspaceIdentifier": place} for key, place in places.items()]
+    database(
+        user / "globalStorage/state.vscdb",
+        """create table ItemTable(key, value);
+        create table composerHeaders(composerId, workspaceId, createdAt, lastUpdatedAt, isSubagent, value);
+        insert into composerHeaders values ('row', 'w', 5000, null, 0, '{}'), ('child', 'w', 5000, null, 1, null)""",
+        "insert into ItemTable values ('composer.composerHeaders', ?)",
+        [[json.dumps({"allComposers": listed})]],
+    )
+    assert sorted(ids(repo.root)) == ["by-id", "by-path", "row"]
+
+
+def test_the_cursor_cli_store_is_found_and_read_in_its_own_order(user_home, repo):
+    call = {"type": "tool-call", "toolCallId": "1", "toolName": "Shell", "args": {"command": "make"}}
+    messages = [
+        {"role": "system", "content": "Be helpful."},
+        {"role": "user", "content": f"<user_info>\nWorkspace Path: {repo.root}\n</user_info>"},
+        {"role": "user", "content": [{"type": "text", "text": "<user_query>\nBuild it.\n</user_query>"}]},
+        {"role": "assistant", "content": [{"type": "text", "text": "Building."}, call]},
+        {"role": "tool", "content": [{"type": "tool-result", "toolCallId": "1", "result": "Exit code: 2"}]},
+    ]
+    blobs = {hashlib.sha256(data).digest(): data for data in (json.dumps(each).encode() for each in messages)}
+    rows = [*((key.hex(), blobs[key]) for key in reversed(blobs)), ("root", b"".join(b"\n " + key for key in blobs))]
+    header = json.dumps({"agentId": "chat", "latestRootBlobId": "root"}).encode().hex()
+    path = user_home / f".cursor/chats/{hashlib.md5(bytes(repo.root)).hexdigest()}/chat/store.db"
+    tables = f"create table blobs(id, data); create table meta(key, value); insert into meta values ('0', '{header}')"
+    database(path, tables, "insert into blobs values (?, ?)", rows)
+    session = read(path)
+    assert (ids(repo.root), session.native_id, session.cwd) == (["chat"], "chat", str(repo.root))
+    assert [turn.text or turn.tool.outcome for turn in session.turns] == ["Build it.", "Building.", "failed"]
 
 
 def test_subagents_twins_and_stubs_are_left_out(user_home):
