@@ -14,18 +14,19 @@ TARGET_CHARS = 400
 # Lower case, with no underscores.
 _NAMES: dict[Action, str] = {
     "shell": "bash powershell shell shellcommand execcommand localshell runshellcommand bashtool executecommand"
-    " runinterminal runterminalcmd runterminalcommandv2 runcommands",
+    " runinterminal runterminalcmd runterminalcommandv2 runcommands execute executebash executepwsh executecmd",
     "edit": "edit multiedit write notebookedit applypatch replace writefile create strreplace insert patch"
     " writetofile replaceinfile applydiff insertcontent searchandreplace searchreplace editfile editfilev2"
-    " createfile delete deletefile replacestring multireplacestring insertedit",
-    "read": "read notebookread viewimage webfetch readfile readmanyfiles view readfilev2 readlints fetchwebpage",
+    " createfile delete deletefile replacestring multireplacestring insertedit fswrite fsappend",
+    "read": "read notebookread viewimage webfetch readfile readmanyfiles view readfilev2 readlints fetchwebpage"
+    " fsread fetchurl",
     "search": "grep glob ls websearch listdirectory searchfilecontent grepsearch googlewebsearch list find rg"
     " searchfiles listfiles listdir codebasesearch semanticsearch findtextinfiles findfiles",
     "ask": "askuserquestion requestuserinput askuser question askquestion askfollowupquestion",
     "todo": "todowrite updateplan taskcreate taskupdate writetodos updatetodo updatetodolist managetodolist",
-    "plan": "exitplanmode createplan",
+    "plan": "exitplanmode createplan exitspecmode",
     "delegate": "task agent spawnagent sendinput waitagent delegatetoagent invokeagent codebaseinvestigator subagent"
-    " runsubagent newtask",
+    " runsubagent newtask usesubagent invokesubagent",
 }
 _ACTIONS = {name: action for action, names in _NAMES.items() for name in names.split()}
 # Wrappers serve their own question tool over MCP. A plain `ask_question` there may ask a search engine.

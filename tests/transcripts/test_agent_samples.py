@@ -1,4 +1,4 @@
-"""The same story, as four agents write it."""
+"""The same story, as each agent writes it."""
 
 import json
 from pathlib import Path
@@ -17,6 +17,9 @@ RESUME = {
     "opencode.json": "opencode --session ses_4c1ledger",
     "copilot.jsonl": "copilot --resume=b81f6c2e-30d4-4a57-8e19-7a5c0d92f4e6",
     "pi.jsonl": "pi --session e27a90d4-6b15-4c83-a2f0-91d3c5e8b746",
+    "qwen.jsonl": "qwen --resume 3f6b1c80-52ad-4e97-b0c4-8d17e5a9f221",
+    "droid.jsonl": "droid --resume a94d2e17-0c6b-4f35-8a72-5be1c3d8f640",
+    "kiro.json": "kiro-cli chat --resume-id 7c05e3b9-d841-4a6e-93f2-1e6a0b4c8d57",
 }
 
 

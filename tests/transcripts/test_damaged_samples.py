@@ -66,6 +66,8 @@ def test_a_corrupted_line_costs_only_its_own_record(tmp_path, sample, data, junk
         ] == []
     elif len(missing) > 2:
         # The line was what marked the format, or named the list of turns. That must never pass for an empty session.
-        assert sample.name == "text.md" or re.search(rb'"(mapping|chat_messages|messages|info)": [\[{]', ruined)
+        assert sample.name == "text.md" or re.search(
+            rb'"(mapping|chat_messages|messages|info|log_entries)": [\[{]', ruined
+        )
         with suppress(TranscriptError):
             assert all(session.missing for session in read_all(path))

@@ -22,6 +22,7 @@ _EDITOR_USERS = (
     "$XDG_DATA_HOME/code-server/User",
     "~/.local/share/code-server/User",
 )
+_USER_DATA = ("$XDG_DATA_HOME", "~/.local/share", "$APP_DATA", "~/AppData/Local")
 _CLINE_DATA = "$CLINE_DATA_DIR|$CLINE_DIR/data|~/.cline/data"
 _VARIABLE = re.compile(r"\$(\w+)")
 
@@ -121,6 +122,15 @@ LOCATIONS = [
         ("tasks/*/api_conversation_history.json",),
         heads.roo,
     ),
+    Location(
+        "Qwen Code",
+        "$QWEN_RUNTIME_DIR|$QWEN_HOME|~/.qwen",
+        ("projects/*/chats/*.jsonl", "projects/*/chats/archive/*.jsonl"),
+        heads.claude_code,
+    ),
+    Location("Droid", "$FACTORY_HOME_OVERRIDE/.factory|~/.factory", ("sessions/**/*.jsonl",), heads.droid),
+    Location("Kiro", "$KIRO_HOME|~/.kiro", ("sessions/cli/*.jsonl", "sessions/*/*/messages.jsonl"), heads.kiro),
+    Location("Kiro", _below(_USER_DATA, "kiro-cli/data.sqlite3"), ("",), heads.kiro_database),
     Location("aider", f"$AIDER_CHAT_HISTORY_FILE|{PROJECT}/.aider.chat.history.md", ("",), heads.aider),
     Location("SpecStory", f"{PROJECT}/.specstory", ("history/*.md",), heads.specstory),
 ]

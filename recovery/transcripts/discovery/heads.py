@@ -124,6 +124,34 @@ def roo(path: Path) -> Iterator[Head]:
     yield Head(path.parent.name, as_text(as_object(document(path.with_name("history_item.json"))).get("workspace")))
 
 
+def droid(path: Path) -> Iterator[Head]:
+    data = opening_with(path, "cwd")
+    if not field(data.partition(b"\n")[0], "callingSessionId"):
+        yield Head(field(data, "id"), field(data, "cwd"))
+
+
+def kiro(path: Path) -> Iterator[Head]:
+    metadata = kiro_metadata(path)
+    if not metadata["parent_session_id"]:
+        yield Head(metadata["session_id"], metadata["cwd"])
+
+
+def kiro_metadata(log: Path) -> dict[str, str]:
+    """What the file beside a log says of it, under the CLI's names."""
+    if log.name == "messages.jsonl":
+        fields = as_object(document(log.with_name("session.json")))
+        folders = fields.get("workspacePaths")
+        fields |= {"session_id": fields.get("id"), "cwd": folders[0] if isinstance(folders, list) and folders else ""}
+    else:
+        fields = as_object(document(log.with_suffix(".json")))
+    return {key: as_text(fields.get(key)) for key in ("session_id", "cwd", "title", "created_at", "parent_session_id")}
+
+
+def kiro_database(path: Path) -> Iterator[Head]:
+    for native_id, folder, milliseconds in rows(path, "select conversation_id, key, updated_at from conversations_v2"):
+        yield Head(as_text(native_id), as_text(folder), modified=_seconds(milliseconds))
+
+
 def aider(path: Path) -> Iterator[Head]:
     yield Head(cwd=str(path.parent))
 

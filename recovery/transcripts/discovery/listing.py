@@ -105,5 +105,5 @@ def _stat(location: Location, name: str) -> TranscriptFile | None:
     if not stat.S_ISREG(status.st_mode):
         return None
     # A database's latest writes are in its log.
-    log = _stat(location, f"{name}-wal") if name.endswith((".db", ".vscdb")) else None
+    log = _stat(location, f"{name}-wal") if name.endswith((".db", ".vscdb", ".sqlite3")) else None
     return TranscriptFile(location, name, max(status.st_mtime, log.modified if log else 0), status.st_size)

@@ -23,12 +23,15 @@ class Reader(Protocol):
 SPECIFIC = (
     "specstory",  # these two can quote other formats' records
     "aider",
+    "qwen",  # has Claude Code's envelope
     "claude_code",
     "codex",
     "gemini",
     "opencode",
     "copilot",
     "pi",
+    "droid",
+    "kiro",
     "claude_stream",
     "vscode_chat",
     "cursor",

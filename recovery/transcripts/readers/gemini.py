@@ -21,10 +21,10 @@ from recovery.transcripts.source import Source
 AGENT = "Gemini CLI"
 
 _INJECTED = ("<session_context>", "<hook_context>", "This is the Gemini CLI. We are setting up", "System: ")
-_ATTACHMENTS = "--- Content from referenced files ---"
+ATTACHMENTS = "--- Content from referenced files ---"
 _HOOK_CONTEXT = re.compile(r"(?:\s*<hook_context>.*?</hook_context>\s*)+", re.DOTALL)
 _COMMAND = re.compile(r"(?:/[\w:-]+|\?)(?:\s|$)")
-_EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
 _ABSOLUTE_PATH = re.compile(r"(?<![\w/])(?:/|[A-Za-z]:\\)[^\n]{1,300}")
 
 
@@ -134,8 +134,8 @@ class _Chat:
         for text in texts:
             if context := _HOOK_CONTEXT.match(text):  # with -p, it shares a part with the prompt
                 text = cut_from(text, text[context.end() :])
-            if _ATTACHMENTS in text:
-                self.builder.prompt(cut_from(text, text.partition(_ATTACHMENTS)[0]))
+            if ATTACHMENTS in text:
+                self.builder.prompt(cut_from(text, text.partition(ATTACHMENTS)[0]))
                 break
             if text.lstrip().startswith("<state_snapshot>"):
                 self.builder.event("compacted")
@@ -169,7 +169,7 @@ class _Chat:
                 for text in texts:
                     self.builder.say("report", text)
             case "success":
-                failed = call.action == "shell" and _EXIT_CODE.search(output)
+                failed = call.action == "shell" and EXIT_CODE.search(output)
                 self.builder.settle(call, "failed" if failed else "ok", output)
 
     def find_root(self, *texts: str) -> None:
