@@ -33,8 +33,19 @@ def add_agent_block(builder: SessionBuilder, block: Json) -> None:
             builder.say("agent", as_text(block.get("text")))
         case "thinking":
             builder.say("thinking", as_text(block.get("thinking")))
+        case "tool_use" if builder.delegated and block.get("name") == "StructuredOutput":
+            for text in _sentences_in(block.get("input")):  # a workflow's subagent answers through this tool
+                builder.say("agent", text)
         case "tool_use":
             builder.call(as_text(block.get("id")), as_text(block.get("name")), block.get("input"))
+
+
+def _sentences_in(value: object) -> list[str]:
+    """The strings that say something, unlike names and labels."""
+    if isinstance(value, str):
+        return [value] if len(value.split()) > 3 else []
+    children = value.values() if isinstance(value, dict) else value if isinstance(value, list) else []
+    return [text for child in children for text in _sentences_in(child)]
 
 
 def add_result_block(builder: SessionBuilder, block: Json) -> ToolCall | None:

@@ -33,6 +33,8 @@ _ARRAY = re.compile(r'\s*\[\s*\{\s*"')
 # The first line may be the damaged one.
 _PRETTY = re.compile(r'\s*(?:[\[{][ \t]*\n|[^\n]*\n(?:\s*[\[{][ \t]*\n)?\s*"[^"\n]*"\s*:)')
 _INDENTED_LINE = re.compile(r'^[ \t]*["\]}]', re.MULTILINE)
+_JSON_OPENING = re.compile(r"\s*+(?:\{|\[\s*+[{\]])")
+_FENCE_LINE = re.compile(r"^[ \t]*+(?:```|~~~)", re.MULTILINE)
 _RECORD_LINE = re.compile(r'\n[ \t]*\{ ?"')
 
 
@@ -62,7 +64,7 @@ class Source:
     @cached_property
     def head(self) -> list[Json]:
         """For detection: the first JSON Lines records, a document's opening, or an array's first elements."""
-        if self.is_sqlite:
+        if self.is_sqlite or self._quotes_records:
             return []
         with self.open() as stream:
             opening = stream.read(HEAD_BYTES)
@@ -75,6 +77,20 @@ class Source:
             values = islice(read_values(BytesIO(opening), [], unwrap=True), HEAD_RECORDS)
             return [value for value in values if isinstance(value, dict)] or found
         return found
+
+    @cached_property
+    def opens_as_json(self) -> bool:
+        return bool(_JSON_OPENING.match(self.text_head))
+
+    @cached_property
+    def _quotes_records(self) -> bool:
+        """Whether it is mostly prose, with its JSON in code blocks."""
+        if self.opens_as_json or not (fence := _FENCE_LINE.search(self.text_head)):
+            return False
+        lines = [line for line in map(str.strip, self.text_head.split("\n")) if line and not _FENCE_LINE.match(line)]
+        prose = sum(line[0] not in '{}[]"' for line in lines)
+        first = _RECORD_LINE.search(self.text_head)
+        return (not first or fence.start() < first.start()) and prose > len(_RECORD_LINE.findall(self.text_head))
 
     @cached_property
     def _is_document(self) -> bool:

@@ -28,3 +28,45 @@ def test_sample(tmp_path, markers):
 )
 def test_endings(tmp_path, tail, detail):
     assert detail in judge_ending(read_text(tmp_path / "a.txt", f"{SAMPLE}\n{tail}"))[1]
+
+
+@pytest.mark.parametrize("indent", ["", "  "])
+def test_paragraphs_tables_and_quotations_stay_in_their_message(tmp_path, indent):
+    reply = "Cached.\n\n┌───┐\n│ a │\n└───┘\n\n> tables expire\n\nAll done.".replace("\n", f"\n{indent}")
+    prompt = f"Cache it.\n\n{indent}Use a file."
+    session = read_text(tmp_path / "a.txt", f"❯ {prompt}\n\n● {reply}\n\nana@boat:~$ ls\n\ncache.py\n")
+    assert [turn.text for turn in session.turns] == [prompt, reply]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "  Searched for 2 patterns, read 3 files (ctrl+o to expand)",
+        "  Searched for 1 pattern, read 14 files, listed 4 directories, ran 3 shell\n  commands (ctrl+o to expand)",
+        "Read 1 file, ran 2 shell commands",
+        "● Read 2 files (ctrl+o to expand)",
+        "  Called tracker 2 times (ctrl+o to expand)",
+        "  Thought for 4s (ctrl+o to show thinking)",
+        '● Background command "Run the tests" completed\n(exit code 0)',
+        '● Agent "Find the callers" finished · 2m 3s',
+        "✻ Conversation compacted (ctrl+o for history)\n\n  ⎿  Read cache.py (21 lines)",
+    ],
+)
+def test_the_clients_lines_are_nobodys_words(tmp_path, line):
+    session = read_text(tmp_path / "a.txt", f"❯ Cache it.\n\n{line}\n\n● Cached.\n\n{line}\n")
+    assert (said(session, "user"), said(session, "agent")) == (["Cache it."], ["Cached."])
+
+
+def test_a_plan_in_its_box_and_wrapped_answers(tmp_path):
+    session = read_text(
+        tmp_path / "a.txt",
+        "╭─── Claude Code v2.1.9 ───╮\n│      /home/ana/tides     │ Tips │\n╰───╯\n\n"
+        "╭───╮\n│ Plan to implement │\n│     │\n│ Cache the tables  │\n│   on disk   │\n╰───╯\n\n"
+        "● User answered Claude's questions:\n  ⎿  · Where should the\n     cache go? → In the user's\n     folder\n"
+        "     · For how long? → A month\n  ⎿  Interrupted · What should Claude do instead?\n",
+    )
+    assert (session.cwd, said(session, "plan")) == ("/home/ana/tides", ["Cache the tables\n  on disk"])
+    assert [(turn.asked, turn.text) for turn in session.turns if turn.via == "answer"] == [
+        ("Where should the cache go?", "In the user's\nfolder"),
+        ("For how long?", "A month"),
+    ]

@@ -54,3 +54,30 @@ def test_cursor_text(tmp_path):
 def test_documents_and_logs_are_not_chats(tmp_path, text):
     with pytest.raises(TranscriptError):
         read_text(tmp_path / "README.md", text)
+
+
+RECORDS = [
+    '{"type": "user", "sessionId": "s", "uuid": "a", "parentUuid": null, "message": {"role": "user", "content": "Hi"}}',
+    '{"type": "session_meta", "payload": {"id": "s"}}',
+    '{"role": "user", "content": "Hi"}\n{"role": "assistant", "content": "Hello"}',
+]
+
+
+@pytest.mark.parametrize("record", RECORDS)
+@pytest.mark.parametrize(
+    ("text", "format"),
+    [
+        ("## User\n\nWhy?\n```\n{}\n```\n\n## Assistant\n\nIt is cut.\n", "text"),
+        ("User:\n{}\nAssistant: It is cut.\n", "text"),
+        ("> Why?\n  {}\n\n⏺ It is cut.\n", "claude-code-text"),
+    ],
+)
+def test_a_quoted_record_is_part_of_its_message(tmp_path, text, format, record):
+    session = read_text(tmp_path / "a.md", text.format(record))
+    assert (session.format, said(session, "agent")) == (format, ["It is cut."])
+
+
+@pytest.mark.parametrize("record", RECORDS)
+def test_a_document_that_quotes_a_record_is_no_session(tmp_path, record):
+    with pytest.raises(TranscriptError):
+        read_text(tmp_path / "a.md", f"# Logs\n\nA line looks like this:\n\n```json\n{record}\n```\n\nThat is all.\n")

@@ -28,8 +28,8 @@ class Source(NamedTuple):
         if suffix in (".db", ".vscdb"):
             names.append(f"{self.path}-wal")
         else:
-            with suppress(OSError), os.scandir(f"{stem}{os.sep}subagents") as entries:
-                names += sorted(entry.path for entry in entries)
+            subagents = os.walk(f"{stem}{os.sep}subagents")  # a workflow's are in folders of their own
+            names += sorted(f"{folder}{os.sep}{name}" for folder, _, files in subagents for name in files)
         seen = []
         for name in names:
             with suppress(OSError):

@@ -16,7 +16,7 @@ from recovery.core.errors import TranscriptError
 from recovery.transcripts.decoding.limits import MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO
 
 _CHUNK_BYTES = 1 << 16
-_GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+_GZIP, _ZSTD, _ZIP = b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"PK\x03\x04"
 _SEPARATOR, _FEWEST_SEPARATORS = re.compile(r'[ \n":]'), 4
 
 
@@ -31,12 +31,12 @@ def open_plain(path: Path) -> BinaryIO:
 def unpacks_whole(path: Path, name: Path) -> bool:
     """False if compressed data breaks off. Refuses a file that unpacks past the limit, before any of it is parsed."""
     with path.open("rb") as file:
-        if not file.read(4).startswith((_GZIP, _ZSTD)):
+        if not file.read(4).startswith((_GZIP, _ZSTD, _ZIP)):
             return True
-    limit = max(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * path.stat().st_size)
+    limit = _limit(path)
     size = 0
     try:
-        for chunk in _chunks(path):
+        for chunk in _chunks(path, name):
             size += len(chunk)
             if size > limit:
                 raise TranscriptError(
@@ -48,7 +48,11 @@ def unpacks_whole(path: Path, name: Path) -> bool:
     return True
 
 
-def _chunks(path: Path) -> Iterator[bytes]:
+def _limit(path: Path) -> int:
+    return max(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * path.stat().st_size)
+
+
+def _chunks(path: Path, name: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         magic = file.read(4)
         file.seek(0)
@@ -60,8 +64,21 @@ def _chunks(path: Path) -> Iterator[bytes]:
                 raise _BrokenArchiveError from None
         elif magic == _ZSTD:
             yield from _zstd_chunks(file)
+        elif magic == _ZIP:
+            yield from _zip_chunks(file, name, _limit(path))
         else:
             yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
+
+
+def _zip_chunks(file: BinaryIO, name: Path, limit: int) -> Iterator[bytes]:
+    from zipfile import BadZipFile
+
+    from recovery.transcripts.decoding.zipped import zip_chunks
+
+    try:
+        yield from zip_chunks(file, name, _CHUNK_BYTES, limit)
+    except (BadZipFile, EOFError, NotImplementedError, ValueError, zlib.error):
+        raise _BrokenArchiveError from None
 
 
 def _zstd_chunks(file: BinaryIO) -> Iterator[bytes]:
@@ -83,7 +100,7 @@ def _zstd_chunks(file: BinaryIO) -> Iterator[bytes]:
 
 def _intact_chunks(path: Path) -> Iterator[bytes]:
     try:
-        yield from _chunks(path)
+        yield from _chunks(path, path)
     except _BrokenArchiveError:
         return
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 TRANSCRIPT_SUFFIXES = {".jsonl", ".zst"}
 # Most files with these are something else, so one that cannot be read is no problem.
-_POSSIBLE_SUFFIXES = {".json", ".md", ".txt", ".gz", ".db", ".vscdb", ".sqlite3"}
+_POSSIBLE_SUFFIXES = {".json", ".md", ".txt", ".gz", ".zip", ".db", ".vscdb", ".sqlite3"}
 _NEVER_WALKED = {"subagents", "tool-results", "node_modules", ".git", ".venv"}
 
 

@@ -19,10 +19,10 @@ class Reader(Protocol):
         """At least one session, oldest first."""
 
 
+HISTORIES = ("specstory", "aider")  # these can quote other formats' records
 # The first match wins, and a module is imported only when its turn comes.
 SPECIFIC = (
-    "specstory",  # these two can quote other formats' records
-    "aider",
+    *HISTORIES,
     "qwen",  # has Claude Code's envelope
     "claude_code",
     "codex",
@@ -39,7 +39,8 @@ SPECIFIC = (
     "claude_ai",
     "cline",
 )
-LOOSE = ("messages", "labelled_text", "claude_text")  # asked after any reader that another package installs
+TEXTS = ("labelled_text", "claude_text")
+LOOSE = ("messages", *TEXTS)  # asked after any reader that another package installs
 
 
 class _Deferred:
@@ -58,6 +59,9 @@ READERS = [cast(Reader, _Deferred(name)) for name in SPECIFIC + LOOSE]
 def sessions_in(source: Source) -> Iterator[Session] | None:
     """None if no reader knows the format."""
     specific, loose = READERS[: len(SPECIFIC)], READERS[len(SPECIFIC) :]
+    if not source.opens_as_json and (text := _first_match(READERS[-len(TEXTS) :], source)):
+        # Any records in it are quotations.
+        return _first_match(specific[: len(HISTORIES)], source) or plugins.find(source) or text
     return _first_match(specific, source) or plugins.find(source) or _first_match(loose, source)
 
 

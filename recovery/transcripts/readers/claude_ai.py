@@ -1,5 +1,6 @@
 """Claude.ai's data export, `conversations.json`."""
 
+import re
 from collections.abc import Iterator
 
 from recovery.transcripts.blocks import add_agent_block, add_result_block, blocks_of, texts_of
@@ -10,6 +11,9 @@ from recovery.transcripts.session import Session
 from recovery.transcripts.source import Source
 
 AGENT = "Claude.ai"
+
+# The site turns a long paste into an attachment, with no name or one of these.
+_PASTE = re.compile(r"(?:paste(?:d[ _-](?:text|content))?[ _\d()-]*(?:\.txt)?)?", re.IGNORECASE)
 
 
 def detect(source: Source) -> bool:
@@ -36,8 +40,7 @@ def _add_message(builder: SessionBuilder, message: Json) -> None:
     # `text` repeats the blocks, with placeholders for the tool calls.
     blocks = blocks_of(message.get("content") or message.get("text"))
     if message.get("sender") == "human":
-        for text in texts_of(blocks):
-            builder.prompt(text)
+        _add_prompt(builder, texts_of(blocks) or texts_of(message.get("text")), as_objects(message.get("attachments")))
         return
     for block in blocks:
         if block.get("type") == "tool_result":
@@ -46,3 +49,18 @@ def _add_message(builder: SessionBuilder, message: Json) -> None:
             add_agent_block(builder, block)
     if message.get("stop_reason") == "user_canceled":
         builder.event("interrupted")
+
+
+def _add_prompt(builder: SessionBuilder, typed: list[str], attachments: list[Json]) -> None:
+    """A paste that comes alone is the request. Beside typed words it is material for them, as an uploaded file is."""
+    for attachment in attachments:
+        name, text = as_text(attachment.get("file_name")), as_text(attachment.get("extracted_content"))
+        if not _PASTE.fullmatch(name):
+            builder.settle(builder.call("upload", "read", {"path": name}), "ok", "")
+            builder.claim("upload")
+        elif any(map(str.strip, typed)):
+            builder.say("report", text)
+        else:
+            builder.prompt(text)
+    for text in typed:
+        builder.prompt(text)

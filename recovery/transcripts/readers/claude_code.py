@@ -54,7 +54,7 @@ def detect(source: Source) -> bool:
 def read(source: Source) -> Iterator[Session]:
     session = Log().read(source)
     folder = source.path.with_name(source.path.stem)
-    for path in sorted(folder.glob("subagents/agent-*.jsonl")):
+    for path in sorted(folder.glob("subagents/**/agent-*.jsonl")):
         try:
             attach_subagent(session, Log().read(Source(path)), path)
         except (OSError, TranscriptError):

@@ -1,20 +1,27 @@
 """Claude Code as the terminal shows it: the text of `/export`, or a copy of the screen."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from extractors.turns import Outcome
 from recovery.transcripts.builder import SessionBuilder
+from recovery.transcripts.readers.claude_screen import FOLDED, MARKER, RESULT, blocks
 from recovery.transcripts.readers.text_lines import SUMMARY_PROMPT, Line, add_prose, joined
 from recovery.transcripts.session import Session, Todo, TodoStatus
 from recovery.transcripts.source import Source
 
 AGENT = "Claude Code"
 
-_RESULT = "⎿"
-_MARKER = re.compile(r"(?:(?P<user>[>❯])|(?P<agent>[⏺●])\ufe0f?)\s|(?P<thinking>[✻∴] Thinking…\s*$)")
-_CHROME = re.compile(r"[╭│╰─═✻✽✶✳✢·※]|={20}|Total cost:| {1,2}(?:⏵⏵|\? for shortcuts|※)")
-_CWD = re.compile(r"│\s+cwd: (\S[^│]*)│|[ ▘▝]{5,}\s+([~/]\S.*|[A-Z]:\\.*)")
+_BANNER = re.compile(r"[^\w]{0,200}Claude Code v\d")
+_OWN_CHROME = re.compile(r"Claude Code v\d|\(ctrl\+[or] to expand\)|^✻ \w+ for \d", re.MULTILINE)
+_REPLY = re.compile(r"\n\n● (?![\w@.-]+\.(?:service|socket|timer|target|mount)\b)")  # systemctl has the same bullet
+_NOTICE = re.compile(
+    r'(?:Agent|Task|Background command|Monitor) ".*"\s+(?:finished|completed|failed|was stopped|stopped)'
+    r"|(?:Running )?\d+ (?:[\w-]+ )?agents(?: launched| finished|…)|How is Claude doing this session"
+    r"|(?:Updated plan|Entered plan mode|Exited plan mode)$|Ran \d+ stop hooks?",
+    re.DOTALL,
+)
+_FOLDED_TOOLS = {"Read": "Read", "Sear": "Grep", "List": "LS"}
 _CALL = re.compile(r"(?P<name>[A-Z]\w*(?: Search)?|[\w.-]+(?::| - )[\w.-]+ \(MCP\))\((?P<arguments>.*)", re.DOTALL)
 _TODO_CALLS = ("Update Todos", "Read Todos")
 _TOOLS = {
@@ -28,76 +35,58 @@ _TOOLS = {
 }
 _TODO = re.compile(r"[\s⎿]*([☐☒◻◼✔])\s+(.+)")
 _TODO_MARKS: dict[str, TodoStatus] = {"☐": "pending", "◻": "pending", "◼": "in_progress"}
-_ANSWER = re.compile(r"[\s⎿]*· (.+?) → (.+)")
 _PENDING = re.compile(r"\A(?:(?:Waiting|Running)…\s*)+")
 _INTERRUPTED = re.compile(r"^\s*Interrupted(?: by user| ·)", re.MULTILINE)
 _REJECTED = ("No (tell Claude", "User rejected", "Error: The user doesn't want", "Tool use rejected")
 _API_ERROR = re.compile(r"^\s*(?:API Error|Claude (?:AI )?usage limit reached|You've hit your limit).*", re.MULTILINE)
+_NOT_A_PROMPT = re.compile(r"1\. Yes\b|claude(?: +-.*)?\s*$")  # a menu's cursor, and the shell's own prompt
 _COMMAND = re.compile(r"/[\w:-]+(?: is running…)?(?:\s+|$)")
 
 
 def detect(source: Source) -> bool:
     head = source.text_head
-    starts = {text[:1] for text in head.split("\n") if _MARKER.match(text)}
-    results = re.search(rf"^ +{_RESULT}", head, re.MULTILINE)
+    starts = {text[:1] for text in head.split("\n") if MARKER.match(text)}
+    results = re.search(rf"^ *+{RESULT}", head, re.MULTILINE)
     # Other programs print round bullets too, so one marker alone is not enough.
     if not starts & {">", "❯"}:
-        return bool(results and starts & {"⏺", "●"})
-    return "⏺" in starts or bool(results) or ("●" in starts and bool(re.search(r"Claude Code v\d", head)))
+        return bool(starts & {"⏺", "●"} and (results or _OWN_CHROME.search(head)))
+    if "⏺" in starts or results or _BANNER.match(head):
+        return True
+    return "●" in starts and bool(_OWN_CHROME.search(head) or ("❯" in starts and _REPLY.search(head)))
 
 
 def read(source: Source) -> Iterator[Session]:
     session = Session("claude-code-text", AGENT)
     builder = SessionBuilder(session)
-    for kind, lines in _blocks(source.lines(session.damage), session):
-        cut = next((index for index, (_, text) in enumerate(lines) if text.lstrip().startswith(_RESULT)), len(lines))
+    for kind, lines in blocks(source.lines(session.damage), session):
+        cut = next((index for index, (_, text) in enumerate(lines) if text.lstrip().startswith(RESULT)), len(lines))
         if kind == "user" and _is_pasted(lines[cut:]):
             cut = len(lines)
         said, result = lines[:cut], lines[cut:]
         builder.line = lines[0][0]
         if kind == "user":
             _add_prompt(builder, said, result)
-        elif kind == "thinking":
-            add_prose(builder, "thinking", said)
+        elif kind in ("thinking", "plan"):
+            add_prose(builder, "plan" if kind == "plan" else "thinking", said)
+        elif kind == "compacted":
+            builder.event("compacted")
         else:
             _add_step(builder, said, result)
         _add_events(builder, result if said else [])
     yield session
 
 
-def _blocks(lines: Iterable[Line], session: Session) -> Iterator[tuple[str, list[Line]]]:
-    """Each marked line, without its marker, and the lines that hang under it."""
-    kind, previous = "", ""
-    block: list[Line] = []
-    for number, text in lines:
-        marker = _MARKER.match(text)
-        # An unindented line after a blank one is the shell's, or another program's.
-        if marker or _CHROME.match(text) or (text[:1].strip() and not previous.strip()):
-            if block:
-                yield kind, block
-            block = []
-            if marker and not (marker["user"] and previous.startswith("──")):  # a draft, in the input box
-                kind, block = marker.lastgroup or "", [(number, text[marker.end() :])]
-        elif block:
-            block.append((number, text))
-        if not block and not session.cwd and (cwd := _CWD.match(text)):
-            session.cwd = (cwd[1] or cwd[2]).strip()
-        previous = text
-    if block:
-        yield kind, block
-
-
 def _is_pasted(result: list[Line]) -> bool:
     """The client indents its own results by two columns; one that the user pasted sits deeper."""
-    return bool(result) and result[0][1].index(_RESULT) > 2
+    return bool(result) and result[0][1].index(RESULT) > 2
 
 
 def _output(result: list[Line]) -> str:
-    return _PENDING.sub("", "\n".join(text.strip().removeprefix(_RESULT).strip() for _, text in result).strip())
+    return _PENDING.sub("", "\n".join(text.strip().removeprefix(RESULT).strip() for _, text in result).strip())
 
 
 def _add_prompt(builder: SessionBuilder, said: list[Line], result: list[Line]) -> None:
-    if not said:
+    if not said or _NOT_A_PROMPT.match(said[0][1]):
         return
     number, text = said[0]
     if text.startswith(SUMMARY_PROMPT):
@@ -124,15 +113,35 @@ def _add_step(builder: SessionBuilder, said: list[Line], result: list[Line]) -> 
     elif heading.startswith("Compact summary"):
         builder.event("compacted")
     elif heading.startswith("User answered Claude's questions"):
-        for builder.line, text in result:
-            if answer := _ANSWER.match(text):
-                builder.say("user", answer[2], "answer", answer[1])
+        _add_answers(builder, result)
     elif heading.startswith("User approved Claude's plan"):
-        add_prose(builder, "plan", [(number, text.replace(_RESULT, " ", 1)) for number, text in result])
+        add_prose(builder, "plan", [(number, text.replace(RESULT, " ", 1)) for number, text in result])
     elif _API_ERROR.match(heading):
         builder.event("api_error", heading)
-    else:
+    elif FOLDED.fullmatch(heading):
+        summary = builder.call("", _FOLDED_TOOLS.get(heading[:4], "Tools"), {"query": heading.partition("(ctrl+")[0]})
+        builder.claim("")
+        if "…" not in heading:
+            builder.settle(summary, "ok", "")
+    elif not _NOTICE.match(heading):
         add_prose(builder, "agent", said)
+
+
+def _add_answers(builder: SessionBuilder, result: list[Line]) -> None:
+    """Each is "· question → answer", wrapped anywhere."""
+    entries: list[list[Line]] = []
+    for number, text in result:
+        bare = text.strip().removeprefix(RESULT).strip()
+        if bare.startswith("· "):
+            entries.append([(number, bare[2:])])
+        elif not bare or RESULT in text:
+            entries.append([])
+        elif entries and entries[-1]:
+            entries[-1].append((number, bare))
+    for entry in filter(None, entries):
+        question, _, answer = joined(entry).partition("→")
+        builder.line = entry[question.count("\n")][0]
+        builder.say("user", answer, "answer", " ".join(question.split()), multiline=True)
 
 
 def _add_call(builder: SessionBuilder, shown: str, arguments: str, result: list[Line]) -> None:
@@ -164,7 +173,7 @@ def _todos(result: list[Line]) -> list[Todo]:
 
 def _add_events(builder: SessionBuilder, result: list[Line]) -> None:
     for number, text in result:
-        notice = text.strip().removeprefix(_RESULT)
+        notice = text.strip().removeprefix(RESULT)
         if notice != text.strip() and _INTERRUPTED.match(notice):
             builder.line = number
             builder.event("interrupted")

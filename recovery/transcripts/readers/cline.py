@@ -52,16 +52,16 @@ def read(source: Source) -> Iterator[Session]:
         session = Session("cline", AGENT, as_text(wrapper.get("sessionId")), damage=[*damage])
         if source.path.name == "api_conversation_history.json" and source.path.parent.parent.name == "tasks":
             session.native_id = source.path.parent.name
-        task = _Task(session)
+        task = Task(session, SessionBuilder(session))
         task.builder.feed(messages, task.message)
         session.native_id = session.native_id or id_without_times(session)
         yield session
 
 
-class _Task:
-    def __init__(self, session: Session) -> None:
+class Task:
+    def __init__(self, session: Session, builder: SessionBuilder) -> None:
         self.session = session
-        self.builder = SessionBuilder(session)
+        self.builder = builder
 
     def message(self, message: Json) -> None:
         self.builder.time = iso_time(message.get("ts"))

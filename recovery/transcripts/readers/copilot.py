@@ -120,18 +120,23 @@ class _Log:
         error = as_text(as_object(data.get("error")).get("message"))
         output = error or first_text(result, "content", "text_result_for_llm") or as_text(data.get("result"))
         failed = data.get("success") is False or result.get("result_type", "success") != "success"
-        if failed and (rejection := _REJECTED.match(output)):
-            self.builder.settle(call, "rejected", "")
-            self.builder.prompt(cut_from(output, rejection[1] or ""), "rejection")
-        elif failed or (call.action == "shell" and _EXIT_CODE.search(output[-200:])):
-            self.builder.settle(call, "failed", output)
-        elif call.action == "delegate":
-            self.builder.settle(call, "ok", "")
-            self.builder.say("report", output)
-        else:
-            self.builder.settle(call, "ok", output)
-            if call.action == "ask" and (answer := _ANSWER.match(output)):
-                self.builder.say("user", cut_from(output, answer[1]), "answer", call.target)
+        add_result(self.builder, call, output, failed)
+
+
+def add_result(builder: SessionBuilder, call: ToolCall, output: str, failed: bool) -> None:
+    """Settle a call, and keep any answer, refusal or report in its result."""
+    if failed and (rejection := _REJECTED.match(output)):
+        builder.settle(call, "rejected", "")
+        builder.prompt(cut_from(output, rejection[1] or ""), "rejection")
+    elif failed or (call.action == "shell" and _EXIT_CODE.search(output[-200:])):
+        builder.settle(call, "failed", output)
+    elif call.action == "delegate":
+        builder.settle(call, "ok", "")
+        builder.say("report", output)
+    else:
+        builder.settle(call, "ok", output)
+        if call.action == "ask" and (answer := _ANSWER.match(output)):
+            builder.say("user", cut_from(output, answer[1]), "answer", call.target)
 
 
 def _is_typed(message: Json) -> bool:

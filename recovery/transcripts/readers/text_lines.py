@@ -10,7 +10,7 @@ Line = tuple[int, str]
 
 SUMMARY_PROMPT = "This session is being continued from a previous conversation"
 
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)$")
+FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)([^`]*+)$")
 _RULES = ("", "---", "***", "* * *")
 
 
@@ -22,7 +22,7 @@ class Fence:
 
     def covers(self, text: str) -> bool:
         """Whether the next line is code, or one of the markers around it."""
-        match = _FENCE.match(text)
+        match = FENCE.match(text)
         if match and not self.marker:
             self.marker = match[1]
         elif match and match[1].startswith(self.marker) and not match[2].strip():

@@ -20,6 +20,10 @@ AGENT = "VS Code chat"
 
 _COMPLETE, _CANCELLED = 1, 2  # values of `modelState`
 _DENIED, _SKIPPED = 0, 5  # types of `isConfirmed`
+_EDITS = ("textEditGroup", "notebookEditGroup", "workspaceEdit", "externalEdit")
+_NOTICES = ("progressMessage", "progressTask", "progressTaskSerialized", "warning", "info", "confirmation", "treeData")
+_UNSEEN = ("undoStop", "codeblockUri")
+_EDIT_FENCE = re.compile(r"(?:\s*+`{3,}+\w*+)++\s*")
 _DRIVE = re.compile(r"^/(?=[A-Za-z]:)")
 
 
@@ -60,7 +64,7 @@ class _Chat:
         self.builder.prompt(as_text(as_object(message).get("text") or message))
         state = as_object(request.get("modelState")).get("value")
         ended = state == _COMPLETE or isinstance(request.get("result"), dict)
-        items = as_objects(request.get("response"))
+        items = _items(request.get("response"))
         for item in items:
             self.item(item, may_be_running=item is items[-1] and not ended)
         self.flush()
@@ -76,42 +80,67 @@ class _Chat:
             turn.abandoned = bool(request.get(REMOVED))
 
     def item(self, item: Json, may_be_running: bool) -> None:
-        kind = item.get("kind")
-        if kind in (None, "markdownContent"):
-            self.fragment(item)
-        elif kind == "inlineReference":
-            target = as_object(item.get("inlineReference"))
-            path = _path(target.get("uri", target)).replace("\\", "/")
-            self.prose += first_text(item, "name") or first_text(target, "name") or path.rpartition("/")[2]
-        elif kind in ("thinking", "textEditGroup", "notebookEditGroup", "toolInvocationSerialized"):
-            self.flush()
-            self.move_to(item)
-            if kind == "thinking":
+        match item.get("kind"):
+            case None | "markdownContent" | "markdownVuln":
+                markdown = as_object(item.get("content")) or item
+                self.session.cwd = self.session.cwd or _path(markdown.get("baseUri")).rstrip("/\\")
+                self.fragment(item, as_text(markdown.get("value")))
+            case "inlineReference":
+                target = as_object(item.get("inlineReference"))
+                path = _path(target.get("uri", target)).replace("\\", "/").rstrip("/")
+                self.fragment(item, first_text(item, "name") or first_text(target, "name") or path.rpartition("/")[2])
+            case "thinking":
                 for text in value if isinstance(value := item.get("value"), list) else [value]:
-                    self.builder.say("thinking", as_text(text))
-            elif kind == "toolInvocationSerialized":
+                    if as_text(text).strip():  # an empty one only marks the end of the thinking
+                        self.begin(item)
+                        self.builder.say("thinking", text)
+            case "toolInvocationSerialized":
+                self.begin(item)
                 self.call(item, may_be_running)
-            else:
-                edit = self.builder.call("", "edit", {"path": _path(item.get("uri"))})
-                if item.get("done", True):
-                    self.builder.settle(edit, "ok", "")
+            case "questionCarousel":
+                self.begin(item)
+                self.questions(item)
+            case kind if kind in _EDITS:
+                self.begin(item)
+                self.edits(item)
+            case kind if kind in _NOTICES and self.prose:
+                self.prose = f"{self.prose.rstrip()}\n\n"
 
-    def fragment(self, item: Json) -> None:
-        """A file's name cuts a sentence into fragments. Only that line is joined: the rest stays as it was written."""
-        markdown = as_object(item.get("content")) or item
-        self.session.cwd = self.session.cwd or _path(markdown.get("baseUri")).rstrip("/\\")
-        text = as_text(markdown.get("value"))
-        if text.strip() == "```":
-            return  # the empty fence around an edit
-        if self.prose:
-            rest_of_line, newline, text = text.partition("\n")
-            self.prose += rest_of_line
-            if not newline:
-                return
-            self.flush()
+    def fragment(self, item: Json, text: str) -> None:
+        """Links and notices cut a reply into fragments. It is one turn, on the line of the first."""
+        if not self.prose.strip():
+            self.builder.line = line_of(text, _line(item, self.builder.line))
+        self.prose += text
+
+    def begin(self, item: Json) -> None:
+        self.flush()
         self.move_to(item)
-        self.builder.line = line_of(markdown.get("value"), self.builder.line)
-        self.prose = str(text)
+
+    def edits(self, item: Json) -> None:
+        changes = as_objects(item.get("edits")) if item["kind"] == "workspaceEdit" else [item]
+        for change in changes:
+            uri = change.get("uri") or change.get("newResource") or change.get("oldResource")
+            edit = self.builder.call("", "edit", {"path": _path(uri)})
+            if item.get("done", True):
+                self.builder.settle(edit, "ok", "")
+
+    def questions(self, item: Json) -> None:
+        for question in as_objects(item.get("questions")):
+            asked = first_text(question, "message", "title")
+            call = self.builder.call("", "question", {"question": asked})
+            if item.get("isUsed"):
+                self.builder.settle(call, "ok", "")
+            answer = as_object(item.get("data")).get(as_text(question.get("id")))
+            picked = as_object(answer)
+            values = [
+                answer,
+                picked.get("selectedValue"),
+                *picked.get("selectedValues", []),
+                picked.get("freeformValue"),
+            ]
+            labels = {option.get("value"): option.get("label") for option in as_objects(question.get("options"))}
+            for value in filter(None, map(as_text, values)):
+                self.builder.say("user", as_text(labels.get(value)) or value, "answer", asked)
 
     def flush(self) -> None:
         self.builder.say("agent", at_line(self.prose, self.builder.line))
@@ -142,6 +171,19 @@ class _Chat:
         if outcome != "unknown":
             outputs = [as_object(data.get("terminalCommandOutput")), *as_objects(details.get("output"))]
             self.builder.settle(call, outcome, "\n".join(first_text(output, "text", "value") for output in outputs))
+
+
+def _items(response: object) -> list[Json]:
+    """A response's parts, without the empty fence around each edit. The oldest files have strings for parts."""
+    parts = response if isinstance(response, list) else [response]
+    items = as_objects([{"value": part} if isinstance(part, str) else part for part in parts])
+    items = [item for item in items if item.get("kind") not in _UNSEEN]
+    edits = {index for index, item in enumerate(items) if item.get("kind") in _EDITS}
+    return [
+        item
+        for index, item in enumerate(items)
+        if not (edits & {index - 1, index + 1} and _EDIT_FENCE.fullmatch(as_text(item.get("value"))))
+    ]
 
 
 def _line(item: Json, default: int) -> int:
