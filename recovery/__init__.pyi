@@ -34,6 +34,7 @@ from .operations.linking import link as link
 from .operations.review import confirm as confirm
 from .operations.review import correct as correct
 from .operations.review import dismiss as dismiss
+from .operations.share.sharing import share as share
 from .operations.transfer import export_archive as export_archive
 from .operations.transfer import import_archives as import_archives
 from .search.filters import Filters as Filters
@@ -50,5 +51,6 @@ from .views.markdown.brief import render_brief as render_brief
 from .views.markdown.handoff import render_handoff as render_handoff
 from .views.results.close import Closed as Closed
 from .views.results.index import Summary as Summary
+from .views.results.share import Shared as Shared
 from .views.results.transfer import Exported as Exported
 from .views.results.transfer import Imported as Imported

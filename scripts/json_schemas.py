@@ -81,6 +81,7 @@ def _sessions() -> dict[str, Any]:
         "index": _object("Index", recovery.Summary, found=int, waiting=list[str], spend=_SPENDING["spend"]),
         "search": recovery.SearchResults,
         "why": recovery.Why,
+        "share": recovery.Shared,
         "resume": _object(
             "Resume", session=str, agent=str, folder=str, command=list[str], environment=dict[str, str], handoff=str
         ),

@@ -27,6 +27,7 @@ GROUPS = {
         "correct": "restate an item in your own words",
         "dismiss": "hide an item, a log entry, a task or a notice",
         "link": "list what replaced what and the disputes, or link two points",
+        "share": "write the standing points into the repository, for the team",
         "forget": "remove a session, an item or a project from disk for good",
         "export": "write the store to one portable file",
         "import": "merge in the exports of other machines",

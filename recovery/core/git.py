@@ -73,6 +73,10 @@ def in_history(folder: Path, commit: str) -> bool:
     return bool(found and _answer(folder, "merge-base", "--is-ancestor", found, "HEAD") is not None)
 
 
+def is_ignored(folder: Path, file: str) -> bool:
+    return _answer(folder, "check-ignore", "-q", "--", f"./{file}") is not None
+
+
 def tracked_files(folder: Path) -> list[str]:
     return git(folder, "ls-files", "-z").split("\0")[:-1] if toplevel(folder) else []
 

@@ -9,6 +9,7 @@ LOGGED = "logged"  # a decision, a note and so on
 TASK = "task"  # a new task, or with a `target`, a change to one
 LINK = "link"  # how a `later` point bears on an `earlier` one
 COMPARED = "compared"  # the points that a model has held against others, so that a "no" is not asked again
+SHARED = "shared"  # a `folder` of the repository that points were written into
 AMENDMENT = "amendment"  # the user confirmed, corrected or dismissed its `target`
 
 

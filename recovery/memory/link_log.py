@@ -45,9 +45,7 @@ def replay_links(lines: Sequence[log.Entry], positions: Iterable[Position]) -> l
         except (TypeError, KeyError, ValueError, IndexError):  # lines come from other machines and from editors too
             return None
 
-    reviews = {
-        events.text(line, "target"): events.text(line, "review") for line in lines if line.type == events.AMENDMENT
-    }
+    reviews = reviews_in(lines)
     links: dict[tuple[str, str], Link] = {}
     for line in (line for line in lines if line.type == events.LINK and events.text(line, "relation") in RELATIONS):
         later, earlier = attached(line.fields.get("later")), attached(line.fields.get("earlier"))
@@ -62,6 +60,10 @@ def replay_links(lines: Sequence[log.Entry], positions: Iterable[Position]) -> l
         ):  # a model never overrules the user
             links[later.id, earlier.id] = link._replace(disputed=is_dispute(link, later, earlier))
     return list(links.values())
+
+
+def reviews_in(lines: Sequence[log.Entry]) -> dict[str, str]:
+    return {events.text(line, "target"): events.text(line, "review") for line in lines if line.type == events.AMENDMENT}
 
 
 def is_dispute(link: Link, later: Position, earlier: Position) -> bool:

@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from extractors.terms import terms
 from recovery.memory import events, log_table, stated_table
 from recovery.memory.entries import Entry, replay_entries
-from recovery.memory.link_log import replay_links
+from recovery.memory.link_log import replay_links, reviews_in
 from recovery.memory.outcomes import outcomes
 from recovery.memory.points import Point
 from recovery.memory.positions import Position
+from recovery.memory.shared_links import shared_links
 from recovery.memory.supersession import Statement, pair
 from recovery.workspace.contrast import choices
 
@@ -23,8 +24,9 @@ def relink(rows: sqlite3.Connection, project: str) -> None:
     logged = replay_entries(lines)
     _store_entries(rows, project, list(logged.values()))
     entries = [entry for entry in logged.values() if entry.review != "dismissed"]
+    shared = stated_table.shared_of(rows, project, held=True)
     bodies = rows.execute("SELECT body FROM points WHERE project = ? AND trusted = 1", (project,))
-    points: list[Point] = [json.loads(body) for (body,) in bodies] if lines else []
+    points: list[Point] = [json.loads(body) for (body,) in bodies] if lines or shared else []
 
     in_force = [entry for entry in entries if not entry.pending]
     positions = {each.id: each for each in (*map(Position.of_point, points), *map(Position.of_entry, in_force))}
@@ -35,6 +37,8 @@ def relink(rows: sqlite3.Connection, project: str) -> None:
     retired = {old: new for old, new in _reversed_in_words(in_force, positions).items() if (old, new) not in judged}
     retired |= {entry.id: entry.superseded_by for entry in entries if entry.superseded_by}
     retired |= {each.id: each.superseded_by for each in stated if each.superseded_by}
+    theirs = shared_links(shared, positions, reviews_in(lines))
+    links += [link for link in theirs if (link.earlier, link.later) not in judged and link.earlier not in retired]
     gives_way, disputes = outcomes(links, positions, retired)
 
     for table in ("every_link", "links", "disputes"):

@@ -99,3 +99,11 @@ def _resolve(prefix: str) -> tuple[str, str]:
         raise AmbiguousIdError(f"{prefix!r} fits {len(fits)} ids ({shown}). Give more of the one that you mean.")
     entry, session = fits.popitem()
     return session, entry
+
+
+def dismissed_items() -> set[str]:
+    """The ids of the sessions' items that the user dismissed."""
+    from recovery.store import reviews
+
+    last = {review.item.id: review.item.review for own in reviews.by_session().values() for review in own}
+    return {key for key, review in last.items() if review == "dismissed"}

@@ -12,7 +12,7 @@ from recovery.core.errors import GitError
 from recovery.core.files import stamp
 from recovery.core.ids import digest
 from recovery.core.repository import line_of, repository_at, toplevel
-from recovery.memory import database, events, stated_table
+from recovery.memory import database, events, log_table, stated_table
 from recovery.memory.projects.identity import checkout_of, folder_asked_for
 from recovery.workspace.stated.paths import USUAL_FILES, USUAL_FOLDERS, stating_files
 
@@ -41,19 +41,27 @@ def last_root(project: str) -> str:
 
 
 def is_linked(project: str) -> bool:
-    """Whether any link names a statement, so that what stands of the points depends on the repository."""
+    """Whether a link names a statement, or points were shared, so that what stands of the points depends on the repository."""
     with database.reading() as rows:
-        return bool(_linked(rows, project))
+        return bool(shared_to(rows, project) or _linked(rows, project))
 
 
-def refresh(project: str) -> str:
+def shared_to(rows: sqlite3.Connection, project: str) -> list[str]:
+    """The folders that this store's points were shared into."""
+    folders = (events.text(line, "folder") for line in log_table.lines(rows, project, events.SHARED))
+    return sorted(
+        {folder for folder in folders if folder and not folder.startswith("/") and ".." not in folder.split("/")}
+    )
+
+
+def refresh(project: str, *, commits: bool = True) -> str:
     """Read again what has changed. Returns what went wrong, if anything did: the rows are then the earlier ones.
 
     With no checkout on this machine, they stay too.
     """
     try:
         if project and (root := checkout(project)):
-            _refresh(project, root)
+            _refresh(project, root, commits)
     except GitError as error:
         return f"What the repository states may be missing or out of date: {error}"
     return ""
@@ -69,40 +77,46 @@ def head_stamp(root: Path) -> str:
     return digest(head, tip, _stamps([shared / "packed-refs", shared / "shallow", *tables]))
 
 
-def _refresh(project: str, root: Path) -> None:
+def _refresh(project: str, root: Path, commits: bool) -> None:
     from recovery.core.config import load_config
 
     with database.reading() as rows:
-        before, linked = _looked(rows, project), _linked(rows, project)
+        before, linked, folders = _looked(rows, project), _linked(rows, project), shared_to(rows, project)
     patterns = digest(*(each.pattern for each in load_config().redact_patterns))
     before = before if before.patterns == patterns else _Looked()
     head, files = head_stamp(root), before.files
 
     def look() -> _Looked:
-        listing, contents = _stamps(_listed_in(root, files)), _stamps(root / file for file in files)
-        return _Looked(str(root), files, listing, digest(head, *files, contents), digest(head, *linked), patterns)
+        listing, contents = (
+            _stamps([*_listed_in(root, files), *map(root.joinpath, folders)]),
+            _stamps(root / file for file in files),
+        )
+        history = digest(head, *linked) if commits else before.history
+        return _Looked(str(root), files, listing, digest(head, *files, *folders, contents), history, patterns)
 
     if (now := look()) == before:
         return
     if (now.root, now.listing) != (before.root, before.listing):
         files = tuple(stating_files(root))
         now = now if files == before.files else look()
-    _take_in(project, root, before, now, linked)
+    _take_in(project, root, before, now, linked, folders)
 
 
-def _take_in(project: str, root: Path, before: _Looked, now: _Looked, linked: Mapping[str, str]) -> None:
-    from recovery.workspace.stated.commits import stated_by_commits
-
+def _take_in(
+    project: str, root: Path, before: _Looked, now: _Looked, linked: Mapping[str, str], folders: list[str]
+) -> None:
     if _is_forgotten(project):
         return
     read = {}
     if now.contents != before.contents:
         from recovery.workspace.stated.files import stated_in
 
-        read[False] = stated_in(root, now.files)
+        read[False] = stated_in(root, now.files, folders)
     if now.history != before.history:
+        from recovery.workspace.stated.commits import stated_by_commits
+
         with database.reading() as rows:
-            known = {each.id: each for each in stated_table.commits_of(rows, project)} if before.root else {}
+            known = {each.id: each for each in stated_table.commits_of(rows, project)} if before.history else {}
         read[True] = stated_by_commits(root, known, {key: time for key, time in linked.items() if time})
     with database.writing() as rows:
         for commits, stated in read.items():

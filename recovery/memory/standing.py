@@ -78,11 +78,20 @@ class Standing:
     def look_at_repository(self) -> None:
         """Take in what changed there, once, unless this is in a hurry. If git fails, `behind` says so."""
         if not self._looked:
-            from recovery.memory import repository
+            self._looked = True
+            self._take_in_repository(commits=True)
 
-            self._looked, self.repository_problem = True, repository.refresh(self.project)
-            self.behind = self.repository_problem or self.behind
-            take_in_writes(self.project)
+    def look_at_shared_files(self) -> None:
+        """As `look_at_repository`, for a hook: a pull may have brought a teammate's points."""
+        if not is_store_read_only():
+            self._take_in_repository(commits=False)
+
+    def _take_in_repository(self, *, commits: bool) -> None:
+        from recovery.memory import repository
+
+        self.repository_problem = repository.refresh(self.project, commits=commits)
+        self.behind = self.repository_problem or self.behind
+        take_in_writes(self.project)
 
     def entries(self) -> list[Entry]:
         """The logged entries, newest first. Those that are `pending` are not yet in force."""
@@ -137,6 +146,15 @@ class Standing:
         later = dict(self._ask("SELECT old, new FROM links WHERE project = ? AND relation != 'repeats'"))
         stated = self._read(lambda rows: stated_table.stated_of(rows, self.project))
         return [each._replace(superseded_by=later.get(each.id, "")) for each in stated]
+
+    def shared_points(self) -> list[Stated]:
+        """What others shared and is in force, without what disputes a rule. Looks at the repository's files alone."""
+        if not self._looked:
+            self._take_in_repository(commits=False)
+        if not (shared := self._read(lambda rows: stated_table.shared_of(rows, self.project, held=False))):
+            return []
+        out = {*self.giving_way(), *(key for (key,) in self._ask("SELECT against FROM disputes WHERE project = ?"))}
+        return [each for each in shared if not (each.withdrawn or each.id in out)]
 
     def files_since(self, points: Iterable[tuple[str, str, Iterable[str]]]) -> dict[str, dict[str, str]]:
         """Of points given as id, date and files, those with files that were since "deleted" or "rewritten", by file.

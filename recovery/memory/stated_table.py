@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from recovery.core.ids import digest
 from recovery.workspace.stated.statement import Stated
 
+_SHARED = Stated._fields.index("shared")
 # A record's own point, which was written into the repository under its id, speaks for itself.
 _NOT_HELD = """(source != 'adr' OR NOT EXISTS (SELECT 1 FROM ids WHERE instr(items, ' ' || stated.id))
                AND id NOT IN (SELECT id FROM entries WHERE entries.project = stated.project))"""
@@ -15,6 +16,13 @@ _NOT_HELD = """(source != 'adr' OR NOT EXISTS (SELECT 1 FROM ids WHERE instr(ite
 def stated_of(rows: sqlite3.Connection, project: str) -> list[Stated]:
     query = f"SELECT body FROM stated WHERE project = ? AND {_NOT_HELD} ORDER BY rowid"
     return [_stated(body) for (body,) in rows.execute(query, (project,))]
+
+
+def shared_of(rows: sqlite3.Connection, project: str, *, held: bool) -> list[Stated]:
+    """Those in files that `share` wrote; if asked, also those whose point is `held` in this store."""
+    query = f"""SELECT body FROM stated WHERE project = ? AND source = 'adr' AND json_extract(body, '$[{_SHARED}]') != ''
+                AND (? OR {_NOT_HELD}) ORDER BY rowid"""
+    return [_stated(body) for (body,) in rows.execute(query, (project, held))]
 
 
 def starting_with(rows: sqlite3.Connection, prefix: str) -> dict[str, str]:

@@ -16,20 +16,26 @@ from recovery.operations.redact_again import redact_store
 from recovery.store import archive, log, records, tombstones
 from recovery.store.archive import Archive
 from recovery.store.erasing import Eraser
+from recovery.store.points_only import entries_of_points, record_of_points, vouched_for
 from recovery.store.records import Record
 from recovery.store.rewording import reworded
 from recovery.store.tombstones import ALLOW, FORGET
 from recovery.views.results.transfer import Counts, Exported, Imported
 
 
-def export_archive(file: str | PathLike[str], project: str | PathLike[str] | None = None) -> Exported:
-    """Write the records and the log, or one project's, to a file that `import_archives` reads."""
+def export_archive(
+    file: str | PathLike[str], project: str | PathLike[str] | None = None, *, points_only: bool = False
+) -> Exported:
+    """Write the records and the log, or one project's, to a file that `import_archives` reads.
+
+    With `points_only`, conversations, excerpts and imported docs are left out.
+    """
     finish_forgetting()
     with suppress(StoreError):  # a store that cannot be written can still be exported
         with locked("indexer", timeout=600):
             redact_store()
         write.settle_projects()
-    result = Exported(str(Path(file).absolute()))
+    result = Exported(str(Path(file).absolute()), conversations=not points_only)
     forgotten = tombstones.in_force()
     entries = [entry for entry in log.entries() if entry.type != log.REWRITE and not forgotten.covers_entry(entry)]
     sessions = records.session_ids()
@@ -47,7 +53,12 @@ def export_archive(file: str | PathLike[str], project: str | PathLike[str] | Non
             except StoreError as error:
                 result.problems.append(str(error))
 
-    result.sessions, result.entries = archive.write(Path(result.file), readable(), entries), len(_stated(entries))
+    chosen: Iterable[Record] = readable()
+    if points_only:
+        vouched = vouched_for(entries)
+        chosen = [bare for record in chosen if (bare := record_of_points(record, vouched))]
+        entries = entries_of_points(entries, chosen)
+    result.sessions, result.entries = archive.write(Path(result.file), chosen, entries), len(_stated(entries))
     return result
 
 

@@ -43,7 +43,7 @@ def merge(stored: Record | None, fresh: Record) -> Record:
         return _better_twin(stored, fresh)
     longest = fresh if _length(fresh) >= _length(stored) else stored
     reading = fresh if _supersedes_reading(fresh, stored) else stored
-    read_to = _model_reach(reading)
+    read_to = model_reach(reading)
     if reading is longest or not read_to:
         return longest
 
@@ -62,7 +62,7 @@ def merge(stored: Record | None, fresh: Record) -> Record:
 
 def read_so_far(record: Record) -> tuple[int, list[Item]] | None:
     """The first turn that no model has seen, and the items from before it. None unless a model has finished a reading."""
-    if not (line := _model_reach(record)) or record.report.extractor.endswith(PARTIAL):
+    if not (line := model_reach(record)) or record.report.extractor.endswith(PARTIAL):
         return None
     unseen = (index for index, turn in enumerate(record.turns) if not turn.file and turn.line > line)
     return next(unseen, len(record.turns)), split_items(record, line)[0]
@@ -79,7 +79,7 @@ def _adds_only_a_failed_check(fresh: Record, stored: Record) -> bool:
 
 def _better_twin(stored: Record, fresh: Record) -> Record:
     """The agent's own file, unless its rendering goes on for longer. Their line numbers cannot be mixed."""
-    if _model_reach(stored) and not _model_reach(fresh):
+    if model_reach(stored) and not model_reach(fresh):
         return stored
     rendering, own = (stored, fresh) if stored.report.session.format == _RENDERING else (fresh, stored)
     try:
@@ -90,13 +90,14 @@ def _better_twin(stored: Record, fresh: Record) -> Record:
 
 
 def _supersedes_reading(fresh: Record, stored: Record) -> bool:
-    if not _model_reach(stored):
+    if not model_reach(stored):
         return True
     finished = fresh.report.complete or fresh.model_read_to > 0
-    return finished and _model_reach(fresh) >= _model_reach(stored)
+    return finished and model_reach(fresh) >= model_reach(stored)
 
 
-def _model_reach(record: Record) -> int:
+def model_reach(record: Record) -> int:
+    """The last line that a model has read; 0 if none has."""
     if record.report.extractor == "offline":
         return 0
     return record.model_read_to or _last_line(record)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from recovery.continuity.boot.checkout import Checkout, ask_git
 from recovery.continuity.boot.deaths import RECENT_DAYS, Death, unstored_deaths
-from recovery.continuity.boot.drawing import Dispute, disputes, draw
+from recovery.continuity.boot.drawing import Dispute, disputes, draw, teams_points
 from recovery.core.errors import GitError, UsageError
 from recovery.core.ids import digest
 from recovery.core.repository import toplevel
@@ -18,6 +18,7 @@ from recovery.memory.projects.identity import project_key
 from recovery.memory.standing import Standing, standing
 from recovery.store import handoffs
 from recovery.transcripts.discovery.agents import calling_sessions
+from recovery.workspace.stated.statement import Stated
 
 HOT_SESSIONS = 50  # the latest, which the brief chooses from
 MAX_THREADS = 5
@@ -69,6 +70,7 @@ class Brief(NamedTuple):
     quoted: tuple[Point, ...] = ()  # excerpts of the latest session, if it died, in the order that they were said
     parts: tuple[Part, ...] = ()  # how `recalled` divides
     disputes: tuple[Dispute, ...] = ()
+    shared: tuple[Stated, ...] = ()  # by teammates, through the repository
 
 
 def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Collection[str] = ()) -> Brief:
@@ -83,6 +85,7 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
     git_answer = ask_git(folder)  # git works while the store is read
     now, key, callers = datetime.now(UTC), _key(folder), {*calling, *calling_sessions()}
     memory = standing(key, fresh=fresh)
+    shared = teams_points(memory, toplevel(folder) or folder)  # first: a change there may retire a point
     entries, cleared = memory.entries(), memory.dismissed()
     tasks = [task for task in ledger.tasks_of(memory) if not task.lapsed]
     earlier = [session for session in memory.sessions(limit=HOT_SESSIONS) if session["native_id"] not in callers]
@@ -120,6 +123,7 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
         parts=tuple(
             Part(name, [it["id"] for it in points], drawn.more.get(name, 0)) for name, points in drawn.parts.items()
         ),
+        shared=tuple(shared),
         disputes=tuple(disputes(memory)),
         session_count=memory.session_count(),
         item_count=memory.point_count() + excerpt_count,

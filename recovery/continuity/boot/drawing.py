@@ -1,9 +1,11 @@
 """Choose, from what stands, the few points that a starting session should have. Hooks import this."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, timedelta
 from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from recovery.continuity.boot.checkout import Checkout
@@ -11,6 +13,8 @@ from recovery.memory.places import MAIN_BRANCHES
 from recovery.memory.points import DEAD_END, DECISION, OPEN, USERS_RULE, Point, SessionFacts, role_of
 from recovery.memory.standing import Standing
 from recovery.search.here import MAX_FILES, Here, touching
+from recovery.workspace.stated.paths import USUAL_FOLDERS, may_be_shared
+from recovery.workspace.stated.statement import Stated
 
 HERE = "here"
 MOST = {USERS_RULE: 15, HERE: 6, OPEN: 5, DEAD_END: 6, DECISION: 6}
@@ -19,6 +23,7 @@ PER_SESSION = 3  # in each part but the rules, so that one talkative session can
 NEAR_ENOUGH = 0.25
 # Work often ends a question and leaves no point that says so. After this long, it is counted and not listed.
 OPEN_SESSIONS, OPEN_DAYS = 10, 3
+_SHARED_ORDER = ("constraint", "ruled_out", "decision", "open_question")
 
 
 class Dispute(NamedTuple):
@@ -62,6 +67,16 @@ def draw(memory: Standing, checkout: Checkout | None, sessions: Sequence[Session
         {role: count - shown[role] for role, count in memory.count_by_role().items()},
         [point for point in candidates[USERS_RULE] if point["kind"] == "decision"],
     )
+
+
+def teams_points(memory: Standing, root: Path) -> list[Stated]:
+    """What teammates shared: limits before choices, and then the latest."""
+    folders = (root / folder for folder in USUAL_FOLDERS)
+    # A hook starts no git for a repository that shows no sign of sharing.
+    if any(may_be_shared(name) for folder in folders if os.path.isdir(folder) for name in os.listdir(folder)):  # noqa: PTH112, PTH208
+        memory.look_at_shared_files()
+    latest = sorted(memory.shared_points(), key=lambda each: each.time, reverse=True)
+    return sorted(latest, key=lambda each: _SHARED_ORDER.index(each.kind))
 
 
 def disputes(memory: Standing) -> list[Dispute]:

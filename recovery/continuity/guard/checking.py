@@ -69,7 +69,8 @@ def check(
 
     positions = [position for position in memory.positions() if position.id in rules]
     # A choice that nobody argued over, or prose cut from a file, is no ground for failing on wording alone.
-    argued = [rules[position.id] for position in positions if not (position.settled or position.from_repository)]
+    shared = {each.id for each in memory.shared_points()}
+    argued = [rules[each.id] for each in positions if each.id in shared or not (each.settled or each.from_repository)]
     matches = conflicts_in(added, argued) if text is None else conflicts(text, argued)
     matches = [match._replace(text=redact(match.text)) for match in matches]
     compared = _within_limit(parts)

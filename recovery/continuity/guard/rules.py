@@ -65,7 +65,7 @@ class Stance(NamedTuple):
 
 def standing_rules(memory: Standing, *, commits: bool = True) -> list[Rule]:
     """What the user logged or ratified, then the sessions' points, then what the repository states."""
-    in_force = (each for each in memory.every_stated() if not each.superseded_by)
+    in_force = (each for each in memory.every_stated() if not (each.superseded_by or each.withdrawn))
     stated = [rule_of_stated(each) for each in in_force if commits or each.source != "commit"]
     logged = [rule_of_entry(entry) for entry in reversed(memory.entries()) if not entry.pending]
     return [rule for rule in (*logged, *map(rule_of_item, memory.points(settled=True)), *stated) if rule.kind in RULES]

@@ -1,6 +1,7 @@
 """Items in Markdown, for a repository: a point as a log's entry or an ADR, and excerpts as one note of quotations."""
 
 import re
+import unicodedata
 
 from extractors.schema import Item
 from recovery.core import labels
@@ -10,7 +11,7 @@ from recovery.store.report import SessionInfo
 from recovery.workspace.markers import marker, states
 
 LOG_TITLE = "# Decisions"
-TITLE_WIDTH = 72
+TITLE_WIDTH, SLUG_CHARS = 72, 60
 NOTE_TITLE = "# Excerpts"
 ON_EXCERPTS = (
     "Picked out automatically. They show what was said, which may not be what was decided, or what still holds."
@@ -21,8 +22,8 @@ _STATUSES = {"decision": "Accepted", "constraint": "Accepted", "ruled_out": "Rej
 _SENTENCE_END = re.compile(r"(?<=\w{3})[.!](?: |$)|[。！]")
 
 
-def title(item: Item) -> str:
-    text = prose(item.statement) or one_line(item.statement)
+def title_of(statement: str) -> str:
+    text = prose(statement) or one_line(statement)
     if end := _SENTENCE_END.search(text, TITLE_WIDTH // 3):  # a shorter first sentence says too little
         text = text[: end.start()]
     clipped = clip(text, TITLE_WIDTH)
@@ -31,13 +32,22 @@ def title(item: Item) -> str:
     return clipped
 
 
+def slug_of(title: str, kind: str) -> str:
+    """For a file's name. It starts with a letter, so that it cannot be taken for part of a number."""
+    plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower().replace("'", "")
+    slug = "-".join(re.findall(r"[a-z0-9]+", plain))
+    if len(slug) > SLUG_CHARS:
+        slug = slug[: SLUG_CHARS + 1].rpartition("-")[0]
+    return slug if slug[:1].isalpha() else f"{kind.replace('_', '-')}-{slug}".rstrip("-")
+
+
 def render_entry(item: Item, session: SessionInfo) -> str:
-    return f"## {_KINDS[item.kind]}: {inline(title(item))}\n\n{_body(item, session)}"
+    return f"## {_KINDS[item.kind]}: {inline(title_of(item.statement))}\n\n{_body(item, session)}"
 
 
 def render_adr(item: Item, session: SessionInfo, number: int) -> str:
     status = "Deferred" if item.deferred else _STATUSES[item.kind]
-    heading = f"# {number}. {inline(title(item))}"
+    heading = f"# {number}. {inline(title_of(item.statement))}"
     return f"{heading}\n\nStatus: {status}\n\n{_body(item, session)}"
 
 

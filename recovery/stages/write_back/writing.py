@@ -2,9 +2,7 @@
 
 import codecs
 import os
-import re
 import stat
-import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,17 +14,22 @@ from recovery.core.locks import locked
 from recovery.stages.check import Checked, check_against
 from recovery.stages.record import record
 from recovery.stages.verdict import verdict
-from recovery.stages.write_back.entries import LOG_TITLE, NOTE_TITLE, render_adr, render_entry, render_note, title
+from recovery.stages.write_back.entries import (
+    LOG_TITLE,
+    NOTE_TITLE,
+    render_adr,
+    render_entry,
+    render_note,
+    slug_of,
+    title_of,
+)
 from recovery.store.report import Report, SessionInfo, WriteBack
 from recovery.workspace.folder import Workspace
 from recovery.workspace.markers import MARKDOWN, marked
+from recovery.workspace.stated.paths import NUMBERED
 
 NOTE_FILE = "excerpts.md"  # in a folder of ADRs
-SLUG_CHARS = 60
 NEW_FILE_MODE = 0o666  # less the umask, like any file of the user's
-
-# 0007-x.md and ADR-007-x.md, but not a file that is named for a date.
-_NUMBERED = re.compile(r"(adr[-_ ]?|)(?!\d{4}-\d\d-\d\d)(\d{1,6})(?!\d)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +117,7 @@ def _lead_in(existing: str) -> str:
 
 
 def _write_adrs(items: list[Item], session: SessionInfo, folder: Path, done: WriteBack) -> None:
-    numbered = [found.groups() for path in folder.glob("*") if (found := _NUMBERED.match(path.name))]
+    numbered = [found.groups() for path in folder.glob("*") if (found := NUMBERED.match(path.name))]
     prefix, last = max(numbered, key=lambda parts: int(parts[1]), default=("", "0000"))
     for number, item in enumerate(items, int(last) + 1):
         path = folder / f"{prefix}{number:0{len(last)}}-{_slug(item)}.md"
@@ -122,11 +125,8 @@ def _write_adrs(items: list[Item], session: SessionInfo, folder: Path, done: Wri
 
 
 def _slug(item: Item) -> str:
-    plain = unicodedata.normalize("NFKD", title(item)).encode("ascii", "ignore").decode().lower().replace("'", "")
-    slug = "-".join(re.findall(r"[a-z0-9]+", plain))
-    if len(slug) > SLUG_CHARS:
-        slug = slug[: SLUG_CHARS + 1].rpartition("-")[0]
-    return slug if slug[:1].isalpha() else f"{item.kind.replace('_', '-')}-{slug or item.id}"
+    slug = slug_of(title_of(item.statement), item.kind)
+    return f"{slug}-{item.id}" if slug == slug_of("", item.kind) else slug
 
 
 def _write(path: Path, content: bytes, mode: int | None, items: list[Item], done: WriteBack) -> None:

@@ -9,7 +9,7 @@ from recovery.core.text import clip, listing, plural, prose, without_emoji
 from recovery.memory import ledger
 from recovery.store import handoffs
 from recovery.views import words
-from recovery.views.markdown.brief_points import decided, logged, nearby, ruled_out, rules, still_open, unlisted
+from recovery.views.markdown.brief_points import decided, logged, nearby, ruled_out, rules, still_open, teams, unlisted
 from recovery.views.markdown.fitting import Fitted, RankedLine, Worth, fit
 from recovery.views.markdown.handoff import defused
 
@@ -32,6 +32,7 @@ def brief_lines(brief: Brief) -> list[RankedLine]:
     sections = (
         _behind,
         rules,
+        teams,
         _since,
         _git,
         nearby,

@@ -26,6 +26,7 @@ _HOW_TO_ASK = {
     DEAD_END: '`recover check "PLAN"` holds a plan against them all',
     DECISION: 'ask `recover why "QUESTION"`',
 }
+_SHARED, MOST_SHARED = "Shared in the repository", 12
 _DISPUTED = "Disputed: the rule stands until the user decides (`recover confirm ID` retires it, `dismiss` keeps it)"
 _LABELS = {"decision": "Decision", "constraint": "Constraint", "open_question": "Open", "ruled_out": "Ruled out"}
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")
@@ -39,6 +40,12 @@ def rules(brief: Brief) -> Iterator[RankedLine]:
         rule, against = (clip(prose(text), WIDTH) for text in (each.rule, each.against))
         text = f"- [{short(each.link)}] Rule: {rule} | Against it ({each.by}, {each.date}): {against}"
         yield RankedLine(_DISPUTED, Worth.DISPUTES, text)
+
+
+def teams(brief: Brief) -> Iterator[RankedLine]:
+    for each in brief.shared[:MOST_SHARED]:
+        source = ", ".join(filter(None, ("repository", each.time[:10])))
+        yield _line(_SHARED, Worth.SHARED_POINTS, each.id, f"{_LABELS[each.kind]}: {each.statement}", each.why, source)
 
 
 def nearby(brief: Brief) -> Iterator[RankedLine]:
@@ -68,7 +75,8 @@ def decided(brief: Brief) -> Iterator[RankedLine]:
 
 def unlisted(brief: Brief) -> dict[str, More]:
     counts = {part.name: part.more for part in brief.parts}
-    return {_TITLES[name]: More(counts.get(name, 0), how) for name, how in _HOW_TO_ASK.items()}
+    shared = More(max(len(brief.shared) - MOST_SHARED, 0), _HOW_TO_ASK[DECISION])
+    return {_TITLES[name]: More(counts.get(name, 0), how) for name, how in _HOW_TO_ASK.items()} | {_SHARED: shared}
 
 
 def logged(title: str, worth: Worth, entry: Entry, label: str = "") -> RankedLine:

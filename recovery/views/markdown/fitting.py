@@ -29,6 +29,7 @@ class Worth(Enum):
     WATCHES = auto()
     SEARCH_HINT = auto()
     NEARBY_POINTS = auto()
+    SHARED_POINTS = auto()
     DISPUTES = auto()
     DEAD_SESSIONS = auto()
     THREADS = auto()
@@ -40,7 +41,7 @@ class Worth(Enum):
 _SHARES = dict.fromkeys(Worth, 4) | {
     **dict.fromkeys((Worth.EXCERPTS, Worth.COMMITS, Worth.NOTES), 1),
     **dict.fromkeys((Worth.HANDOFF_DETAILS, Worth.RECALLED, Worth.FACTS), 2),
-    **dict.fromkeys((Worth.NEARBY_POINTS, Worth.DISPUTES, Worth.DEAD_SESSIONS, Worth.THREADS), 6),
+    **dict.fromkeys((Worth.NEARBY_POINTS, Worth.SHARED_POINTS, Worth.DISPUTES, Worth.DEAD_SESSIONS, Worth.THREADS), 6),
     Worth.RULES: 12,
     Worth.KEPT: 100,
 }

@@ -9,6 +9,7 @@ class Exported:
     sessions: int = 0
     entries: int = 0
     problems: list[str] = field(default_factory=list)  # records that were left out
+    conversations: bool = True  # whether the file holds them
 
 
 @dataclass(slots=True)

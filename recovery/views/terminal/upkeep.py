@@ -44,7 +44,12 @@ def render_tombstones(stones: list[tuple[Entry, Tombstone]]) -> str:
 
 def render_exported(result: Exported) -> str:
     held = f"{plural(result.sessions, 'session')} and {_entries(result.entries)}"
-    return printable(f"Exported {held} to {result.file}")
+    contents = (
+        "It holds the sessions' whole conversations, redacted. --points-only leaves them out."
+        if result.conversations
+        else "It holds no conversation, apart from the quotes that each point rests on."
+    )
+    return printable(f"Exported {held} to {result.file}\n{contents}")
 
 
 def render_imported(result: Imported) -> str:

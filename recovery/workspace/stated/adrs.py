@@ -43,8 +43,8 @@ class Adr(NamedTuple):
 def adr_in(file: str, markdown: str, written: Callable[[Sequence[str]], str]) -> Adr | None:
     """None if it has neither a decision nor a status. `written` gives the time at which some lines were."""
     found = blocks(markdown)
-    status = _field("status", markdown)
-    states = [each.lastgroup for each in _STATUS.finditer(_BESIDE_THE_POINT.sub("", status))]
+    status = field("status", markdown)
+    states = states_in(status)
     kind = next((state for state in states if state and state != "over"), "decision")
     if marker := _MARKER.search(markdown):
         stated, quoted = _ours(marker[1], found)
@@ -52,12 +52,20 @@ def adr_in(file: str, markdown: str, written: Callable[[Sequence[str]], str]) ->
         stated, quoted = _theirs(found, kind, bool(states))
     if not stated:
         return None
-    day = _DAY.search(_field("date", markdown) or _field("source", markdown))
-    time = written(quoted.lines)
-    # A bare day would put it before the sessions of that day.
-    time = day[0] if day and not time.startswith(day[0]) else time
+    time = dated(markdown, written(quoted.lines))
     quote = shortened(quoted.text, MAX_CHARS, outline=True)
     return Adr(stated._replace(time=time, place=file, line=quoted.line, quote=quote), status * ("over" in states))
+
+
+def states_in(status: str) -> list[str]:
+    """The kinds of point that a status names, and "over" if it says that the record no longer holds."""
+    return [each.lastgroup or "" for each in _STATUS.finditer(_BESIDE_THE_POINT.sub("", status))]
+
+
+def dated(markdown: str, written: str) -> str:
+    """Its own date, else when it was `written`. A bare day would put it before the sessions of that day."""
+    day = _DAY.search(field("date", markdown) or field("source", markdown))
+    return day[0] if day and not written.startswith(day[0]) else written
 
 
 def with_successors(adrs: Sequence[Adr]) -> list[Stated]:
@@ -74,7 +82,8 @@ def _named(adr: Adr, others: Sequence[Stated]) -> str:
     by = re.search(r"(?i)\b(?:super[sc]eded|replaced)\W+by\b(.*)", adr.over)
     named = _DAY.sub("", by[1]) if by else ""
     number, folder = re.search(r"\d+", named), PurePosixPath(adr.stated.place).parent
-    for other in others:
+    # Two branches may have given out the same number, so a file's name counts first.
+    for other in sorted(others, key=lambda other: PurePosixPath(other.place).name not in adr.over):
         path = PurePosixPath(other.place)
         own = re.match(r"\D{0,4}(\d{1,5})\b", path.name)
         numbered = number and own and path.parent == folder and number[0].lstrip("0") == own[1].lstrip("0")
@@ -83,7 +92,7 @@ def _named(adr: Adr, others: Sequence[Stated]) -> str:
     return ""
 
 
-def _field(name: str, markdown: str) -> str:
+def field(name: str, markdown: str) -> str:
     """The value in the front matter, on a line or table row of its own, or under a heading of that name."""
     inline = rf"(?im)^[-*|> \t]*{name}[*_ ]*[:|][*_ \t]*(\S.*)"
     headed = rf"(?im)^#+ {name}\W*\n((?:(?!#).*\n?)*)"

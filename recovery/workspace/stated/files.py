@@ -1,6 +1,6 @@
 """Read the instruction files and decision records as they are on disk, and date their lines by the history."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,7 +12,8 @@ from recovery.core.redaction import redactor
 from recovery.core.repository import repository_at
 from recovery.workspace.stated.adrs import adr_in, with_successors
 from recovery.workspace.stated.instructions import rules_in
-from recovery.workspace.stated.paths import USUAL_FILES, is_instructions
+from recovery.workspace.stated.paths import USUAL_FILES, is_adr, is_instructions
+from recovery.workspace.stated.shared import deleted, shared_in, withdrawal
 from recovery.workspace.stated.statement import Stated
 
 MAX_RULES = 400
@@ -20,22 +21,35 @@ MAX_FILE_BYTES = 200_000
 _EDITS = 1000  # the commits to these files that are looked at
 
 
-def stated_in(root: Path, files: Sequence[str]) -> list[Stated]:
-    """Redacted, and each once, though several files have it. Raises `GitError`."""
+def stated_in(root: Path, files: Sequence[str], shared_to: Collection[str] = ()) -> list[Stated]:
+    """Redacted, and each once, though several files have it. Raises `GitError`.
+
+    `shared_to` are the folders into which this store has shared: only it needs to know what was deleted there.
+    """
     redact, first_written = redactor(), _first_written(root, files) if files else {}
     rules: dict[str, Stated] = {}
     adrs = []
+    now = datetime.now(UTC).isoformat()
+    gone = {point: withdrawal(point, redact(file), "deleted", now) for point, file in deleted(root, shared_to).items()}
     for file in files:
-        text = read_text(root / file, max_bytes=MAX_FILE_BYTES).replace("\r", " ")
+        text = read_text(root / file, max_bytes=MAX_FILE_BYTES).replace("\r\n", "\n").replace("\r", " ")
         redacted = redact(text)
         raw = dict(zip(redacted.split("\n"), text.split("\n"), strict=False))
         written = _dating(first_written, raw, root / file)
         if is_instructions(file):
             for rule in rules_in(file, redacted, written):
                 rules.setdefault(rule.id, rule)
-        elif not is_generated(text) and (adr := adr_in(file, redacted, written)):
+        elif shared := shared_in(file, redacted, written):
+            gone[shared.point] = withdrawal(shared.point, file, "withdrawn", written(redacted.split("\n")))
+            adrs += [shared.adr] if shared.adr else []
+        elif is_adr(file) and not is_generated(text) and (adr := adr_in(file, redacted, written)):
             adrs.append(adr)
-    return [*{each.id: each for each in reversed(with_successors(adrs))}.values(), *[*rules.values()][:MAX_RULES]]
+    ended = {adr.stated.id for adr in adrs if adr.over}  # two branches may each have added a copy
+    records = {
+        each.id: each for each in reversed(with_successors([it for it in adrs if it.over or it.stated.id not in ended]))
+    }
+    withdrawn = [gone[point] for point in sorted(gone.keys() - {each.shared for each in records.values()})]
+    return [*records.values(), *withdrawn, *[*rules.values()][:MAX_RULES]]
 
 
 def _dating(first_written: dict[str, int] | None, raw: dict[str, str], path: Path) -> Callable[[Sequence[str]], str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from recovery.core.repository import toplevel
 
-MAX_INSTRUCTION_FILES, MAX_ADRS = 40, 300
+MAX_INSTRUCTION_FILES, MAX_ADRS, MAX_SHARED = 40, 300, 2000
 
 # Agents read these even if git ignores them.
 USUAL_FILES = (
@@ -17,11 +17,14 @@ USUAL_FOLDERS = (
     *(".claude/rules", ".cursor/rules", ".windsurf/rules", ".clinerules", ".kiro/steering", ".github/instructions"),
     *("docs/adr", "doc/adr", "docs/decisions", "adr", "decisions"),
 )
+# 0007-x.md and ADR-007-x.md, but not a file that is named for a date.
+NUMBERED = re.compile(r"(adr[-_ ]?|)(?!\d{4}-\d\d-\d\d)(\d{1,6})(?!\d)", re.IGNORECASE)
 _INSTRUCTIONS = re.compile(
     rf"(?:^|/)(?:{'|'.join(map(re.escape, USUAL_FILES))})$"
     r"|(?:^|/)(?:\.\w+/rules|\.clinerules|\.kiro/steering|\.github/instructions)/.+\.mdc?$"
 )
 _ADR = re.compile(r"(?i)(?:^|/)(?:(?:adrs?|(?:architecture[-_])?decisions?(?:[-_]records)?)/.+|adr[-_]?\d[^/]*)\.md$")
+_SHARED = re.compile(r"-[0-9a-f]{4}\.md$")  # as `share` names its files, in whatever folder
 _NO_RECORD = re.compile(r"(?i)(?:/(?:readme|index)|template[^/]*)\.md$")
 _NOT_ITS_OWN = re.compile(
     r"(?i)(?:^|/)(?:tests?|__tests__|testdata|fixtures?|examples?|samples?|templates?|vendor|third[-_]party|node_modules)/"
@@ -30,6 +33,14 @@ _NOT_ITS_OWN = re.compile(
 
 def is_instructions(file: str) -> bool:
     return bool(_INSTRUCTIONS.search(file))
+
+
+def is_adr(file: str) -> bool:
+    return bool(_ADR.search(file)) and not _NO_RECORD.search(file) and not is_instructions(file)
+
+
+def may_be_shared(file: str) -> bool:
+    return bool(_SHARED.search(file)) and not _NOT_ITS_OWN.search(file) and not is_instructions(file)
 
 
 def stating_files(root: Path) -> list[str]:
@@ -43,5 +54,5 @@ def stating_files(root: Path) -> list[str]:
         files |= {path.relative_to(root).as_posix() for each in USUAL_FOLDERS for path in root.glob(f"{each}/*")}
     own = sorted(file for file in files if not _NOT_ITS_OWN.search(file))
     instructions = sorted(filter(is_instructions, own), key=lambda file: (file not in USUAL_FILES, file.count("/")))
-    adrs = [file for file in own if _ADR.search(file) and not _NO_RECORD.search(file) and not is_instructions(file)]
-    return instructions[:MAX_INSTRUCTION_FILES] + adrs[-MAX_ADRS:]
+    adrs = [file for file in own if is_adr(file) and not may_be_shared(file)]
+    return instructions[:MAX_INSTRUCTION_FILES] + adrs[-MAX_ADRS:] + list(filter(may_be_shared, own))[-MAX_SHARED:]

@@ -17,6 +17,8 @@ class Stated(NamedTuple):
     files: tuple[str, ...] = ()
     rejected: tuple[str, ...] = ()
     superseded_by: str = ""
+    shared: str = ""  # the id of the point that `share` wrote its file from. It is its own id too, until an edit
+    withdrawn: bool = False  # it says only that this file was deleted or deprecated
 
     @property
     def where(self) -> str:

@@ -1,0 +1,1 @@
+"""Write a project's standing points into its repository, for the team."""

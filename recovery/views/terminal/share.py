@@ -1,0 +1,25 @@
+"""What `recover share` did."""
+
+from recovery.core.text import one_line, plural
+from recovery.views.results.share import Shared
+
+
+def render_shared(shared: Shared) -> str:
+    headings = ("Would add", "Would update") if shared.dry_run else ("Added", "Updated")
+    lines = []
+    for heading, files in zip((*headings, "Left as it is"), (shared.added, shared.updated, shared.kept), strict=True):
+        lines += [f"{heading} ({len(files)})"] if files else []
+        lines += [f"  {one_line(each.file)}{each.note and f'  ({each.note})'}" for each in files]
+    if shared.added or shared.updated:
+        lines.append(
+            "Nothing was written." if shared.dry_run else "Nothing was committed. Read them, then commit them."
+        )
+    elif shared.unchanged or shared.kept:
+        lines.append(f"Nothing new to share: {one_line(shared.folder)} has every point that stands.")
+    else:
+        lines.append("Nothing to share: no decision, constraint or dead end stands. `recover log` states one.")
+    if shared.unread:
+        lines.append(
+            f'No model has read {plural(shared.unread, "session")}. Ask your agent to "catch up on this project".'
+        )
+    return "\n".join(lines)
