@@ -26,6 +26,12 @@ _ASKING = terms(
     "use used using need decide decided decision choose chose chosen pick reason rationale happen called way thing make "
     "made explain tell please come exist anymore ever never always currently"
 )
+# Questions are often passive: "where are prices kept?"
+_IRREGULAR = (
+    "keep:kept build:built send:sent write:written write:wrote hold:held run:ran show:shown hide:hidden take:taken "
+    "give:given break:broken break:broke throw:thrown find:found leave:left pay:paid lose:lost draw:drawn freeze:frozen"
+)
+_PRESENT = {terms(past).pop(): terms(verb).pop() for verb, past in (pair.split(":") for pair in _IRREGULAR.split())}
 
 
 class Fit(NamedTuple):
@@ -35,14 +41,14 @@ class Fit(NamedTuple):
 
 
 def subject_of(question: str) -> set[str]:
-    return terms(re.sub(r"(?i)\b(?:go|going|went) (?:with|for)\b", " ", question)) - _ASKING
+    return _words(re.sub(r"(?i)\b(?:go|going|went) (?:with|for)\b", " ", question)) - _ASKING
 
 
 def fits(question: str, positions: Sequence[Position]) -> list[Fit]:
     """Those that answer the question or are related to it, best first."""
     if not positions or not (asked := subject_of(question)):
         return []
-    held = [asked & terms(" ".join((*_texts(each), each.before, *each.rejected, *each.files))) for each in positions]
+    held = [asked & _words(" ".join((*_texts(each), each.before, *each.rejected, *each.files))) for each in positions]
     holders = Counter(term for own in held for term in own)
     weights = {term: math.log(1 + len(positions) / max(holders[term], 0.5)) for term in asked}
     whole = held.count(asked)
@@ -59,7 +65,7 @@ def fits(question: str, positions: Sequence[Position]) -> list[Fit]:
     rows = dict(zip(texts, vectors(texts), strict=True))
     for words, position in shortlist:
         own = np.array([rows[text] for text in _texts(position)])
-        stated = share(terms(" ".join((position.statement, *position.rejected))))
+        stated = share(_words(" ".join((position.statement, *position.rejected))))
         # With no vector, as in another script, only a statement with every word is taken to mean the same.
         cosine = float((own @ meaning).max()) if meaning.any() and own.any() else 0.5 * stated**4
         answers = is_specific and stated >= STATED and any(words >= least and cosine >= near for least, near in ANSWERS)
@@ -69,6 +75,10 @@ def fits(question: str, positions: Sequence[Position]) -> list[Fit]:
         if answers or score >= RELATED:
             found.append(Fit(position, round(score / (1 + BY_WORDS + BY_STATEMENT), 4), answers))
     return sorted(found, key=lambda fit: (not fit.answers, -fit.score))
+
+
+def _words(text: str) -> set[str]:
+    return {_PRESENT.get(term, term) for term in terms(text)}
 
 
 def _texts(position: Position) -> list[str]:

@@ -6,13 +6,17 @@ from pathlib import Path
 
 from recovery.continuity.changes import changes
 from recovery.core.redaction import redactor
+from recovery.core.text import clip, prose
 from recovery.memory.entries import RULES
 from recovery.memory.points import OPEN, role_of
 from recovery.memory.standing import Standing
-from recovery.stages.write_back.entries import title_of
 from recovery.views.markdown.decision_record import Shareable
 from recovery.workspace.folder import Workspace
 
+_SHORTEST_TITLE, _LONGEST_TITLE = 30, 200
+_CLAUSE_END = re.compile(
+    r"[:;] |(?<=\w{3})\. |, (?:while|so|since|which|because|then|although|with|\w+ing) | because | [—–] "
+)
 _LOCAL_FOLDERS = "Users|home|root|tmp|private|var/folders|mnt|media|Volumes|workspaces?"
 _REST = r"[^\s`'\"<>()\[\],;]*[\w/]"
 _LOCAL_PATH = (
@@ -30,7 +34,7 @@ def shareable(memory: Standing, root: Path) -> list[Shareable]:
     ) -> Shareable:
         olds, statement = changed.replaces.get(key, []), clean(statement)
         return Shareable(
-            *(key, kind, by, time[:10], title_of(statement), statement, clean(why)),
+            *(key, kind, by, time[:10], _heading(statement), statement, clean(why)),
             files=tuple(sorted(found[0] for file in files if len(found := workspace.resolve([file])) == 1)),
             before=clean(olds[-1].statement) if olds else "",
             corrected=review == "corrected",
@@ -49,6 +53,17 @@ def shareable(memory: Standing, root: Path) -> list[Shareable]:
             found.append(point._replace(rejected=rejected, tradeoff=clean(it["tradeoff"])))
     disputing = {link.later for link in memory.disputes()}
     return sorted((each for each in found if each.id not in disputing), key=lambda each: (each.date, each.id))
+
+
+def _heading(statement: str) -> str:
+    """Its first whole clause: a title that breaks off says nothing."""
+    text = prose(statement) or statement
+    ends = (found.start() for found in _CLAUSE_END.finditer(text, _SHORTEST_TITLE))
+    end = next(
+        (end for end in ends if text.count("(", 0, end) == text.count(")", 0, end) and not text.count("`", 0, end) % 2),
+        None,
+    )
+    return clip(text[:end].rstrip("."), _LONGEST_TITLE)
 
 
 def _without_local_paths(root: Path, workspace: Workspace) -> Callable[[str], str]:
