@@ -8,9 +8,18 @@ from typing import Any
 from recovery.core.encoding import encodable
 from recovery.core.files import stamp
 from recovery.core.home import home_path
+from recovery.memory import events
 from recovery.store import log
 
 _COLUMNS = "id, time, machine, type, project, fields, file"
+# A session can be placed in another project after it was linked. Its links, their reviews and its "no"s go with it.
+_FOLLOWING = f"""WITH own AS (SELECT id FROM sessions WHERE project = :project),
+    followed AS (SELECT rowid AS number, id FROM log
+                 WHERE type IN ('{events.LINK}', '{events.COMPARED}') AND project != :project
+                 AND type IN (SELECT value FROM json_each(:types))
+                 AND coalesce(json_extract(fields, '$.later.session'), json_extract(fields, '$.session')) IN own)
+    SELECT rowid FROM log WHERE project = :project UNION SELECT number FROM followed UNION
+    SELECT rowid FROM log WHERE type = '{events.AMENDMENT}' AND json_extract(fields, '$.target') IN (SELECT id FROM followed)"""
 
 
 def changed_files(rows: sqlite3.Connection) -> dict[str, str]:
@@ -38,6 +47,8 @@ def take_in(rows: sqlite3.Connection) -> None:
 def lines(rows: sqlite3.Connection, project: str | None, *types: str) -> list[log.Entry]:
     """The lines of these types, of one project or of all, as `log.entries` gives them."""
     scope = "" if project is None else "project = :project AND"
+    if scope and {events.LINK, events.COMPARED} & set(types):
+        scope = f"rowid IN ({_FOLLOWING}) AND"
     query = f"""SELECT {_COLUMNS} FROM log WHERE {scope} type IN (SELECT value FROM json_each(:types))
                 ORDER BY turn, file, line"""
     folder, found = home_path() / "log", dict[str, log.Entry]()

@@ -37,9 +37,9 @@ def find_stored(id_or_prefix: str) -> tuple[Record, Item | Passage | None]:
 def projects_with_entries_or_tasks() -> list[str]:
     sync()
     with database.reading() as rows:
-        return [
-            key for (key,) in rows.execute("SELECT project FROM log UNION SELECT project FROM sessions WHERE has_todos")
-        ]
+        query = """SELECT project FROM log UNION SELECT project FROM every_link
+                   UNION SELECT project FROM sessions WHERE has_todos"""
+        return [key for (key,) in rows.execute(query)]
 
 
 def projects_of(sessions: Iterable[str]) -> list[str]:

@@ -42,6 +42,17 @@ def outcomes(links: Sequence[Link], positions: Mapping[str, Position], retired: 
     return Outcomes(gives_way, {rule: against for rule, against in disputes.items() if rule not in gives_way})
 
 
+def disputing_too(dispute: Link, links: Sequence[Link], positions: Mapping[str, Position]) -> list[Link]:
+    """The other links that await the user's word on the same rule, be they links to it or to a repeat of it."""
+    links = [link for link in links if link.review != "dismissed"]
+    rule, same = positions[dispute.earlier], _repeats(links).get(dispute.earlier, {dispute.earlier})
+    return [
+        link
+        for link in links
+        if link.id != dispute.id and link.earlier in same and is_dispute(link, positions[link.later], rule)
+    ]
+
+
 def _repeats(links: Sequence[Link]) -> dict[str, frozenset[str]]:
     groups: dict[str, frozenset[str]] = {}
     for link in links:

@@ -11,6 +11,7 @@ from recovery.memory.ledger import Task
 from recovery.memory.link_log import Link
 from recovery.memory.logbook import Entry
 from recovery.memory.lookup import find_stated, find_stored, projects_with_entries_or_tasks
+from recovery.memory.outcomes import disputing_too
 from recovery.memory.projects.identity import project_key
 from recovery.memory.standing import standing
 from recovery.store import handoffs
@@ -40,8 +41,14 @@ def confirm(id_or_prefix: str) -> Amended:
 
 
 def dismiss(id_or_prefix: str) -> Amended:
-    """Hide an item, an entry or a task from every view, or clear a dead session or a handoff from the brief."""
+    """Hide an item, an entry or a task from every view, or clear a dead session or a handoff from the brief.
+
+    Dismissing a dispute keeps the rule against all that has been linked against it so far.
+    """
     found = find(id_or_prefix) or _notice(id_or_prefix)
+    if found and isinstance(found.target, Link):
+        for link in _settled_with(found.target, found.project):
+            _amend(Found(found.project, link), "dismissed", {})
     return _amend(found, "dismissed", {}) if found else corrections.dismiss(id_or_prefix)
 
 
@@ -82,6 +89,15 @@ def _targets(project: str) -> dict[str, Entry | Task | Link]:
 
 def _links(project: str) -> dict[str, Link]:
     return {link.id: link for link in standing(project).every_link()}
+
+
+def _settled_with(link: Link, project: str) -> list[Link]:
+    memory = standing(project)
+    # As a dispute, a link to a repeat of the rule has the rule itself for its earlier side.
+    dispute = next((each for each in memory.disputes() if each.id == link.id), link)
+    if not dispute.disputed or link.review:
+        return []
+    return disputing_too(dispute, memory.every_link(), {each.id: each for each in memory.every_position()})
 
 
 def _refuse_stated(id_or_prefix: str) -> None:

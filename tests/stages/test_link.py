@@ -57,6 +57,40 @@ def test_an_agents_remark_only_disputes_the_users_rule(key, say, cli):
     assert (stands(key), standing(key).disputes()) == ({NEW}, [])
 
 
+def test_one_dismissal_settles_all_that_was_said_against_a_rule_so_far(key, say, cli):
+    against = [f"Usage events are posted to {service}." for service in ("Kafka", "Segment", "Plausible")]
+    rule, again, other = say(1, OLD, by="user"), say(2, AGAIN), say(3, OTHER, by="user")
+    said = [say(day, text) for day, text in enumerate(against, 4)]
+    judged(
+        key, (AGAIN, "repeats", OLD), (against[0], "replaces", AGAIN), *((it, "replaces", OLD) for it in against[1:])
+    )
+    assert {link.earlier for link in standing(key).every_link() if link.later in said} == {rule, again}
+    say(8, ink := "Receipts are printed on plain paper.")
+    judged(key, (ink, "replaces", OTHER))
+    cli("dismiss", next(link.id for link in standing(key).disputes() if link.earlier == rule))
+    assert ([link.earlier for link in standing(key).disputes()], OLD in stands(key)) == ([other], True)
+    new = say(9, NEW)
+    judged(key, (NEW, "replaces", OLD))
+    assert (rule, new) in [(link.earlier, link.later) for link in standing(key).disputes()]
+
+
+def test_links_and_their_reviews_follow_sessions_that_are_placed_in_another_project(key, cli):
+    def place(project):
+        for day, text in enumerate((OLD, AGAIN, NEW), 1):
+            made = record(f"day{day}", [text], {1: text}, project=project, extractor="model")
+            made.report.session.ended = f"2026-03-0{day}T10:00:00Z"
+            made.report.items[0].before = OLD if text == NEW else ""
+            save(made)
+
+    place("e15e00000000")
+    judged("e15e00000000", (AGAIN, "repeats", OLD), (NEW, "replaces", OLD))
+    cli("dismiss", next(link.id for link in standing("e15e00000000").every_link() if link.relation == "repeats"))
+    place(key)
+    assert (stands(key), judged(key)) == ({AGAIN, NEW}, [])
+    cli("dismiss", next(link.id for link in standing(key).every_link() if link.relation == "replaces"))
+    assert stands(key) == {OLD, AGAIN, NEW}
+
+
 def test_repeats_are_given_once_and_retired_together(key, say):
     say(1, OLD), say(2, AGAIN)
     judged(key, (AGAIN, "repeats", OLD))
