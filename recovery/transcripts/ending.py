@@ -35,6 +35,8 @@ def judge_ending(session: Session) -> tuple[Ending, str]:
     if not turns:
         return "interrupted", "nothing was said"
     last = turns[-1]
+    if _left_at_plan(turns):
+        return "awaiting_user", "it ended on a plan, which you set aside or took to a new session"
     if last.event == "api_error":
         return (
             "interrupted",
@@ -62,6 +64,12 @@ def judge_ending(session: Session) -> tuple[Ending, str]:
 def _counts(turn: Turn) -> bool:
     aside = turn.role == "summary" or turn.event == "compacted" or turn.via in ("command", "undelivered")
     return not (aside or turn.abandoned or turn.file)
+
+
+def _left_at_plan(turns: list[Turn]) -> bool:
+    """Claude Code records "clear context and implement" as a refusal of the plan and an interruption."""
+    call = next((turn.tool for turn in reversed(turns) if turn.event != "interrupted"), None)
+    return bool(call and call.action == "plan" and call.outcome == "rejected")
 
 
 def _after_tools(turns: list[Turn], last: ToolCall, closed: bool) -> tuple[Ending, str]:

@@ -48,3 +48,12 @@ def test_endings(turns, expected):
 )
 def test_only_a_blocking_question_awaits_the_user(text, ending):
     assert judge(Turn(2, "agent", text))[0] == ending
+
+
+def test_a_session_that_ends_on_its_plan_was_not_cut_off():
+    def plan(outcome):
+        return Turn(2, "tool", tool=ToolCall("ExitPlanMode", "plan", outcome=outcome))
+
+    stop = Turn(3, "event", event="interrupted")
+    assert {judge(*turns)[0] for turns in ([plan("rejected"), stop], [plan("rejected")])} == {"awaiting_user"}
+    assert {judge(*turns)[0] for turns in ([plan("ok")], [plan("rejected"), HUNG, stop])} == {"interrupted"}

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from recovery.transcripts import read
 from recovery.transcripts.ending import judge_ending
 
@@ -75,3 +77,19 @@ def test_the_project_folder_gives_the_root_and_the_subagents(tmp_path):
 def test_a_prompt_that_follows_hook_context_in_one_part_is_kept(load):
     text = "<hook_context>&lt;recover-memory&gt;\nUse Redis.\n&lt;/recover-memory&gt;</hook_context>\n\nUse SQLite."
     assert said(load(HEADER, message("1", "user", [{"text": text}]))) == [("user", "Use SQLite.")]
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        [],
+        [message("4", "error", "[API Error: quota]")],
+        [message("4", "gemini", "Looking.", toolCalls=[{"name": "glob", "status": "success"}])],
+        [message("4", "gemini", [{"text": "Looking."}, {"functionCall": {"name": "glob"}}])],
+        [message("4", "gemini", "I will"), message("5", "info", "Request cancelled.")],
+    ],
+)
+def test_a_rewind_over_no_final_reply_is_an_interruption(load, after):
+    before = [message("1", "user", "Hello"), message("2", "gemini", "Hi."), message("3", "user", "Use SQLite instead")]
+    session = load(HEADER, *before, *after, {"$rewindTo": "3"})
+    assert (any(turn.abandoned for turn in session.turns), judge_ending(session)[0]) == (False, "interrupted")

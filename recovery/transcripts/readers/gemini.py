@@ -13,6 +13,7 @@ from recovery.transcripts.blocks import blocks_of, texts_of
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_objects, as_text, first_text
 from recovery.transcripts.decoding.numbered_json import cut_from, line_of
+from recovery.transcripts.inferences import mark_cut_off
 from recovery.transcripts.injected import is_own_request
 from recovery.transcripts.readers.claude_folder import attach_subagent
 from recovery.transcripts.session import Damage, Session
@@ -80,6 +81,7 @@ class _Chat:
         self.session = Session("gemini", AGENT)
         self.builder = SessionBuilder(self.session)
         self.messages: dict[str, list[Turn]] = {}  # every id ever seen, in its latest version
+        self.final: set[str] = set()  # the ids of replies that call no tool
         self.said: set[int] = set()
         self.project_hash = ""
 
@@ -102,13 +104,22 @@ class _Chat:
                 self.message(message)
 
     def rewind(self, message_id: str) -> None:
+        """Gemini itself rewinds a turn that fails or is cancelled. Only over a final reply is it the user's doing."""
         if message_id not in self.messages:
             return
+        rewound: list[Turn] = []
+        answered = broke_off = False
         for key, turns in reversed(self.messages.items()):
-            for turn in turns:
-                turn.abandoned = True
+            live = [turn for turn in turns if not turn.abandoned]
+            answered |= bool(live) and key in self.final and not broke_off
+            broke_off = live[0].event in ("interrupted", "api_error") if live else broke_off
+            rewound += live
             if key == message_id:
                 break
+        for turn in rewound:
+            turn.abandoned = answered
+        if rewound and not answered:
+            mark_cut_off(self.builder)
 
     def message(self, message: Json) -> None:
         self.builder.time = as_text(message.get("timestamp"))
@@ -124,6 +135,11 @@ class _Chat:
                 self.prompt(texts_of(message.get("displayContent")) or texts_of(message.get("content")))
             case "gemini":
                 self.reply(message)
+                calls = message.get("toolCalls") or any(
+                    "functionCall" in part for part in blocks_of(message.get("content"))
+                )
+                spoke = any(turn.role == "agent" for turn in self.session.turns)
+                (self.final.add if spoke and not calls else self.final.discard)(key)
             case "info" if text.startswith("Request cancelled"):
                 self.builder.event("interrupted")
             case "error" if "API Error" in text:
