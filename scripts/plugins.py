@@ -53,7 +53,10 @@ def _hooks(agent: Agent) -> dict[str, object]:
         name: f"recover hook {name} --agent {agent.name} --plugin" for name in agent.hooks if name not in GUARDS
     }
     return {
-        "hooks": {agent.hooks[name].event: [hook_group(agent.hooks[name], line)] for name, line in commands.items()}
+        "hooks": {
+            agent.hooks[name].event: [hook_group(agent.hooks[name], {"command": line})]
+            for name, line in commands.items()
+        }
     }
 
 

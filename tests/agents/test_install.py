@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recovery.agents.install import json_text
-from recovery.agents.install.entries import AGENTS, hook_command, hook_program
+from recovery.agents.install.entries import AGENTS, hook_command, hook_fields, hook_program
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs a POSIX shell, modes and links")
 every_agent = pytest.mark.parametrize("agent", AGENTS)
@@ -195,6 +195,21 @@ def test_windows_commands_are_known_again(agent, monkeypatch):
     monkeypatch.setattr("recovery.agents.schedule.job.program", lambda: [path])
     monkeypatch.setattr(sys, "platform", "win32")
     assert hook_program({"command": hook_command(AGENTS[agent], "prompt")}) == path
+
+
+@every_agent
+def test_windows_commands_suit_the_shell_that_runs_them(agent, monkeypatch):
+    def fields(path):
+        monkeypatch.setattr("recovery.agents.schedule.job.program", lambda: [path])
+        return hook_fields(AGENTS[agent], hook_command(AGENTS[agent], "stop"))
+
+    monkeypatch.setattr("recovery.agents.schedule.job.path_variables", dict)
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert fields(r"C:\bin\recover.exe") == {"command": f"C:/bin/recover.exe hook stop --agent {agent}"}
+    quoted = fields(r"C:\Pat O'Neil\recover.exe")
+    assert quoted["command"] == rf"& 'C:\Pat O''Neil\recover.exe' hook stop --agent {agent}"
+    assert quoted.get("shell") == ("powershell" if agent == "claude" else None)
+    assert hook_program(quoted) == r"C:\Pat O'Neil\recover.exe"
 
 
 @pytest.mark.parametrize(

@@ -112,12 +112,14 @@ def _set_hooks(agent: Agent, settings: Settings, original: Settings, guards: boo
     for name, hook in agent.hooks.items():
         wanted = guards or name not in GUARDS
         command, places = entries.hook_command(agent, name), _handlers(settings, hook.event)
+        fields = entries.hook_fields(agent, command)
         changes += [_remove(settings, place, original) for place in reversed(places[1 if wanted else 0 :])]
         if wanted and not places:
-            _add_group(settings, hook.event, entries.hook_group(hook, command))
+            _add_group(settings, hook.event, entries.hook_group(hook, fields))
             changes.append(Change("add", f"{hook.event} hook", command))
-        elif wanted and settings.get((*places[0], "command")) != command:
-            settings.put((*places[0], "command"), command)
+        elif wanted and any(settings.get((*places[0], key)) != value for key, value in fields.items()):
+            for key, value in fields.items():
+                settings.put((*places[0], key), value)
             changes.append(Change("update", f"{hook.event} hook", command))
     return changes
 

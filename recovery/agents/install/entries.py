@@ -15,9 +15,11 @@ SERVER_NAME = "recover"
 GUARDS = ("prompt", "pre-edit")
 
 _PROGRAM = r"(?i)(?:.*[/\\])?recover(?:\.exe)?"
+_PLAIN_PATH = re.compile(r"[A-Za-z]:[\w.\\/-]+", re.ASCII)
+_POWERSHELL_QUOTES = "'\u2018\u2019\u201a\u201b"
 _HOOK = re.compile(
     r"""(?:RECOVER_HOME=(?:'[^']*'|"'"|[^\s'"])+ |set "RECOVER_HOME=[^"]*" && |Set-Item Env:RECOVER_HOME '.*'; )?"""
-    r"""(?:& )?(?P<program>(?:'[^']*'|"[^"]*"|[^\s'";&|])+)(?P<module> -P -m recovery)? hook [a-z-]+ --agent \w+"""
+    r"""(?P<call>& )?(?P<program>(?:'[^']*'|"[^"]*"|[^\s'";&|])+)(?P<module> -P -m recovery)? hook [a-z-]+ --agent \w+"""
 )
 
 
@@ -34,7 +36,6 @@ class Agent(NamedTuple):
     servers_file: str
     servers_key: str
     hooks: dict[str, Hook]
-    windows_shell: str
     note: str = ""
     comments: bool = False  # whether its JSON may have them
     tool_prefixes: tuple[str, ...] = ()  # of our tools, to a subagent: as installed, then as a plugin
@@ -49,8 +50,10 @@ class Agent(NamedTuple):
 
 def _hooks(agent: str, edit_tools: str, per_second: int = 1) -> dict[str, Hook]:
     """Codex allows a session's end 3 seconds at most."""
+    # Gemini CLI announces an automatic compression before every request, whether or not one follows.
+    matchers = {"pre-edit": edit_tools, "pre-compact": "manual" if agent == "gemini" else ""}
     return {
-        name: Hook(event, (3 if name == "session-end" else 10) * per_second, edit_tools if name == "pre-edit" else "")
+        name: Hook(event, (3 if name == "session-end" else 10) * per_second, matchers.get(name, ""))
         for name, event in protocol.AGENTS[agent].events.items()
     }
 
@@ -63,7 +66,6 @@ AGENTS = {
         ".claude.json",
         "mcpServers",
         _hooks("claude", "Edit|MultiEdit|Write|NotebookEdit"),
-        "bash",
         tool_prefixes=("mcp__recover__", "mcp__plugin_recover_recover__"),
     ),
     "codex": Agent(
@@ -73,7 +75,6 @@ AGENTS = {
         "config.toml",
         "mcp_servers",
         _hooks("codex", "apply_patch"),
-        "cmd",
         "Codex skips a new or changed hook until you trust it: start codex, and type /hooks.",
     ),
     "gemini": Agent(
@@ -83,7 +84,6 @@ AGENTS = {
         "settings.json",
         "mcpServers",
         _hooks("gemini", "replace|write_file", per_second=1000),
-        "powershell",
         "Gemini CLI starts the MCP server only in folders that you have trusted.",
         comments=True,
         tool_prefixes=("mcp_recover_",),
@@ -119,19 +119,25 @@ def hook_command(agent: Agent, event: str) -> str:
 
     path, *module = program()
     store = path_variables().get("RECOVER_HOME")
-    match agent.windows_shell if sys.platform == "win32" else "bash":
-        case "cmd":
-            setting, start = f'set "RECOVER_HOME={store}" && ', f'"{path}"'
-        case "powershell":
-            folder, path = (text.replace("'", "''") for text in (store or "", path))
-            setting, start = f"Set-Item Env:RECOVER_HOME '{folder}'; ", f"& '{path}'"
-        case _:
-            setting, start = f"RECOVER_HOME={shlex.quote(store or '')} ", shlex.quote(path)
+    if sys.platform != "win32":
+        setting, start = f"RECOVER_HOME={shlex.quote(store or '')} ", shlex.quote(path)
+    elif not store and _PLAIN_PATH.fullmatch(path):
+        # An agent picks Git Bash, PowerShell or cmd as it finds them, and this reads the same in all three.
+        setting, start = "", path.replace("\\", "/")
+    else:
+        folder, path = (re.sub(f"[{_POWERSHELL_QUOTES}]", r"\g<0>\g<0>", text) for text in (store or "", path))
+        setting, start = f"Set-Item Env:RECOVER_HOME '{folder}'; ", f"& '{path}'"
     return (setting if store else "") + " ".join([start, *module, "hook", event, "--agent", agent.name])
 
 
-def hook_group(hook: Hook, command: str) -> dict[str, object]:
-    handler = {"type": "command", "command": command, "timeout": hook.timeout}
+def hook_fields(agent: Agent, command: str) -> dict[str, str]:
+    """What a handler must say for its command to run. Codex and Gemini CLI use PowerShell unasked."""
+    named = agent.name == "claude" and command.startswith(("& ", "Set-Item "))
+    return {"command": command} | ({"shell": "powershell"} if named else {})
+
+
+def hook_group(hook: Hook, fields: dict[str, str]) -> dict[str, object]:
+    handler = {"type": "command", **fields, "timeout": hook.timeout}
     return ({"matcher": hook.matcher} if hook.matcher else {}) | {"hooks": [handler]}
 
 
@@ -149,6 +155,8 @@ def hook_program(handler: object) -> str:
     if not (isinstance(command, str) and (found := _HOOK.fullmatch(command))):
         return ""
     path = re.sub(r"""'([^']*)'|"([^"]*)\"""", r"\1\2", found["program"])
+    if found["call"]:
+        path = re.sub(rf"([{_POWERSHELL_QUOTES}])\1", r"\1", found["program"][1:-1])
     return path if found["module"] or re.fullmatch(_PROGRAM, path) else ""
 
 
