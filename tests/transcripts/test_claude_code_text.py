@@ -70,3 +70,10 @@ def test_a_plan_in_its_box_and_wrapped_answers(tmp_path):
         ("Where should the cache go?", "In the user's\nfolder"),
         ("For how long?", "A month"),
     ]
+
+
+def test_a_commands_words_are_a_request_if_the_agent_takes_them_up(tmp_path):
+    text = "❯ /model opus\n\n❯ /fix the cache\n\n● Update(a.py)  ⎿  Added 2 lines\n\n❯ /tag old\n  ⎿  Tagged\n"
+    session = read_text(tmp_path / "a.txt", f"Claude Code v2.1.9\n\n{text}")
+    assert [turn.text for turn in session.turns if turn.role == "user" and turn.via == "typed"] == ["the cache"]
+    assert calls(session) == [("edit", "a.py", "ok")]

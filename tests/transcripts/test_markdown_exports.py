@@ -173,3 +173,19 @@ def test_a_quoted_chat_stays_in_its_message(export, fence):
     quoted = f"Look:\n{fence}md\n## User\n\nHi\n\n## Assistant\n\n```py\nx\n```\n\n## User\n\nBye\n{fence}\nWhy?"
     session = export(f"## User\n\n{quoted}", "## Assistant\n\nNo reason.", between="\n\n")
     assert [turn.text for turn in session.turns] == [quoted, "No reason."]
+
+
+def test_copilot_subagents_and_patches(export):
+    patch = (
+        '<details>\n<summary>Arguments</summary>\n\n```json\n"*** Begin Patch\\n*** Add File: a.py"\n```\n\n</details>'
+    )
+    entries = [
+        "👤 User\n\nCache it.",
+        "✅ Explore (Completed)\n\n### 💬 Copilot\n\nLooking.\n\n### ✅ `bash`\n\n$ ls\n\n```\nb.py\n```",
+        f"✅ `apply_patch`\n\n{patch}\n\n```\nAdded\n```",
+        "◌ Conversation Compacted",
+        "✓ Task Complete\n\nCached.",
+    ]
+    session = export("# 🤖 Copilot CLI Session", *(f"<sub>⏱️ 1s</sub>\n\n### {entry}" for entry in entries))
+    assert (said(session, "report"), said(session, "agent")) == (["Looking."], ["Cached."])
+    assert calls(session) == [("shell", "ls", "ok"), ("edit", "a.py", "ok")]

@@ -50,6 +50,9 @@ def blocks(lines: Iterable[Line], session: Session) -> Iterator[Block]:
             opened = "", []  # a draft, in the input box
         elif marker:
             opened = marker.lastgroup or "", [(number, text[marker.end() :])]
+            call, glued, result = opened[1][0][1].partition(f")  {RESULT}")
+            if glued and marker["agent"]:  # the result shares the call's line
+                opened[1][:] = [(number, f"{call})"), (number, f"  {RESULT}{result}")]
             prompt_mark = asked_with if marker["agent"] and kind == "user" else prompt_mark
             asked_with = text[0] if marker["user"] else asked_with
         elif previous.startswith("╭") and _PLAN_BOX.match(text):

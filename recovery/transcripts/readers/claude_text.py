@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from extractors.turns import Outcome
+from extractors.turns import Outcome, Turn
 from recovery.transcripts.builder import SessionBuilder
+from recovery.transcripts.injected import is_built_in_command
 from recovery.transcripts.readers.claude_screen import FOLDED, MARKER, RESULT, blocks
 from recovery.transcripts.readers.text_lines import SUMMARY_PROMPT, Line, add_prose, joined
 from recovery.transcripts.session import Session, Todo, TodoStatus
@@ -58,7 +59,11 @@ def detect(source: Source) -> bool:
 def read(source: Source) -> Iterator[Session]:
     session = Session("claude-code-text", AGENT)
     builder = SessionBuilder(session)
+    arguments: list[Turn] = []  # of a command that may have expanded to a prompt
     for kind, lines in blocks(source.lines(session.damage), session):
+        for turn in arguments if kind in ("agent", "thinking") else []:
+            turn.via = "typed"
+        arguments, start = [], len(session.turns)
         cut = next((index for index, (_, text) in enumerate(lines) if text.lstrip().startswith(RESULT)), len(lines))
         if kind == "user" and _is_pasted(lines[cut:]):
             cut = len(lines)
@@ -66,6 +71,8 @@ def read(source: Source) -> Iterator[Session]:
         builder.line = lines[0][0]
         if kind == "user":
             _add_prompt(builder, said, result)
+            if not is_built_in_command(lines[0][1].strip()):
+                arguments = [turn for turn in session.turns[start:] if turn.via == "command"]
         elif kind in ("thinking", "plan"):
             add_prose(builder, "plan" if kind == "plan" else "thinking", said)
         elif kind == "compacted":
