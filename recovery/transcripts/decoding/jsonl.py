@@ -4,12 +4,13 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any, BinaryIO, NamedTuple
 
 import orjson
 
 from recovery.transcripts.decoding.document import SURROGATE
-from recovery.transcripts.decoding.limits import LINE_TOO_LONG, MAX_LINE_BYTES, TOO_DEEP
+from recovery.transcripts.decoding.limits import LINE_TOO_LONG, MAX_LINE_BYTES, MAX_RECORD_DEPTH, TOO_DEEP
 from recovery.transcripts.decoding.values import Json as Json
 from recovery.transcripts.decoding.values import as_object as as_object
 from recovery.transcripts.decoding.values import as_objects as as_objects
@@ -20,6 +21,7 @@ MAX_REJOINED_LINES = 200
 MAX_SALVAGE_ATTEMPTS = 200
 
 _LENIENT = json.JSONDecoder(strict=False)  # allows raw newlines and tabs in strings
+_NOT_BRACKETS = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++')
 _GAP = re.compile(r"[\s,]+")
 _OBJECT_START = re.compile(r'\{\s*"')
 
@@ -75,6 +77,8 @@ def _repair(lines: list[RawLine], damage: list[Damage]) -> Iterator[Record]:
     while index < len(lines):
         line = lines[index]
         try:
+            if _is_too_deep(line.raw):
+                raise RecursionError
             found, problem = _salvage(line.raw)
             rejoined = _rejoin(lines[index:]) if problem else None
         except RecursionError:
@@ -88,6 +92,14 @@ def _repair(lines: list[RawLine], damage: list[Damage]) -> Iterator[Record]:
             damage.append(Damage(line.number, problem, line.offset))
         yield from (Record(line.number, line.offset, data) for data in found)
         index += 1
+
+
+def _is_too_deep(raw: bytes) -> bool:
+    """Counted here, since how deep `json` goes before it gives up depends on the version of Python."""
+    if raw.count(b"{") + raw.count(b"[") <= MAX_RECORD_DEPTH:
+        return False
+    depths = accumulate(1 if bracket in b"[{" else -1 for bracket in _NOT_BRACKETS.sub(b"", raw))
+    return any(depth > MAX_RECORD_DEPTH for depth in depths)
 
 
 def _rejoin(lines: list[RawLine]) -> tuple[Json, int] | None:
