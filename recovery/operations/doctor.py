@@ -9,6 +9,7 @@ from recovery.continuity.boot.checkout import ask_git
 from recovery.core.errors import RecoverError, StoreError
 from recovery.core.home import home, records_folder
 from recovery.core.text import plural
+from recovery.operations.format_changes import format_changes
 from recovery.search import embedding
 from recovery.search.index import log_rows, repository_rows
 from recovery.search.index.location import INDEX_NAME
@@ -26,7 +27,7 @@ Check = Callable[[], Iterator[Finding]]
 
 def examine_machine(check_installed: Check) -> list[Finding]:
     """Run every check. The caller supplies the one that knows the agents' settings."""
-    return examine([_agents, check_installed, _git, *STORE_CHECKS, _hooks, _embedding_model])
+    return examine([_agents, format_changes, check_installed, _git, *STORE_CHECKS, _hooks, _embedding_model])
 
 
 def examine(checks: list[Check]) -> list[Finding]:

@@ -35,6 +35,7 @@ def inspect(session: Session) -> Record:
         recoverability="clean_close",
         damage=session.damage,
         unknown_types=dict(session.unknown_types),
+        unread=session.unread,
         resume_command=session.resume_command,
     )
     report = Report(session=info, verdict="unsure", reason="not checked", state=describe_state(session), items=[])

@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 from extractors.schema import Item, Reading
 from recovery.store.doc import DocInfo
 from recovery.store.working_state import CheckRun, Commit, FileChange, Noted
-from recovery.transcripts.session import Damage, Ending, Recoverability, Todo
+from recovery.transcripts.session import Damage, Ending, Recoverability, Todo, Unread
 from recovery.workspace.claims import Claim
 from recovery.workspace.project import Project
 from recovery.workspace.risk import Verdict
@@ -31,6 +31,11 @@ class SessionInfo(BaseModel):
     recoverability: Recoverability
     damage: list[Damage] = []
     unknown_types: dict[str, int] = Field(default={}, description="Records of types that the reader skipped, counted.")
+    unread: Unread | None = Field(
+        default=None,
+        exclude_if=lambda unread: unread is None,
+        description="Prose that the reader did not understand. A real share of it makes the run incomplete.",
+    )
     resume_command: str = ""
 
 

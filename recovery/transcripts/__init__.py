@@ -32,6 +32,7 @@ def read_all(path: Path) -> Iterator[Session]:
     """Every session in the file, oldest first."""
     import sqlite3
 
+    from recovery.transcripts.coverage.measuring import measured
     from recovery.transcripts.readers import agents, sessions_in
     from recovery.transcripts.source import open_source
 
@@ -44,7 +45,7 @@ def read_all(path: Path) -> Iterator[Session]:
                     f"{path} is not a transcript that recover knows. Pass a session file from: {known}."
                 )
             found = False
-            for session in sessions:
+            for session in measured(sessions, source):
                 found = True
                 yield _completed(session, source)
             if not found:
@@ -83,6 +84,11 @@ def _what_is_missing(session: Session, source: Source) -> str:
     if not session.turns:
         count = session.unknown_types.total()
         return "no turn of the conversation could be read" + (f" (records of unknown type: {count})" if count else "")
+    if (unread := session.unread) and unread.matters:
+        return (
+            f"only part of the file was understood: {max(unread.share, 0.01):.0%} of its prose is in no turn, "
+            f"first at line {unread.line}. Keep the file, and upgrade recover"
+        )
     return ""
 
 

@@ -31,15 +31,26 @@ class SessionBuilder:
         self._asked: dict[int, list[str]] = {}  # the questions of each open call to a wrapper's question tool
         self._written: set[int] = set()
         self._record: Json = {}
+        self._skipped = False
 
     def feed(self, records: Iterable[Record], handle: Callable[[Json], None]) -> None:
         """Call `handle` on each record. One of an unexpected shape costs only itself."""
         for record in records:
             self.line, self._record = record.line, record.data
+            self._skipped = False
             try:
                 handle(record.data)
             except (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError):
                 self.session.damage.append(Damage(record.line, "record of an unexpected shape", record.offset))
+            self.session.tally.offer({} if self._skipped else record.data, record.line)
+
+    def skip(self, *texts: str) -> None:
+        """These are understood, so whatever of them is left out does not count as unread."""
+        self.session.tally.known += texts
+
+    def skip_record(self) -> None:
+        """As `skip`, for all of the record in hand."""
+        self._skipped = True
 
     def unknown(self, kind: object) -> None:
         """Count a record of a type that the reader has never heard of."""
@@ -53,6 +64,7 @@ class SessionBuilder:
 
     def say(self, role: Role, text: str, via: Via = "typed", asked: str = "", multiline: bool = False) -> list[Turn]:
         """`text` starts on its own line if it knows one, else on `self.line`. See `Turn.multiline`."""
+        self.skip(text)
         if role in ("report", "plan") and not self.is_new(text):
             return []
         parts = (part for piece in without_recalled(text) for part in without_blobs(piece))
@@ -71,6 +83,7 @@ class SessionBuilder:
 
     def prompt(self, text: str, via: Via = "typed", multiline: bool = False) -> list[Turn]:
         """A user message, which may be partly or wholly injected."""
+        self.skip(text)
         self.recording = is_own_request(text) or (
             self.recording and not any(split_prompt(text)) and "<task-" not in text
         )
@@ -91,10 +104,13 @@ class SessionBuilder:
         return turns
 
     def event(self, event: Event, text: str = "") -> None:
+        self.skip(text)
         self._add(Turn(self.line, "event", clip_line(text, EVENT_CHARS), self.time, event=event))
 
     def call(self, call_id: str, name: str, arguments: object) -> ToolCall:
         fields = as_object(arguments)
+        if not self._record:
+            self.skip(*map(as_text, (arguments, *fields.values())))
         call = tools.describe(sys.intern(str(name)), fields or arguments)
         if call.action == "plan":
             self.say("plan", as_text(fields.get("plan")))
@@ -118,6 +134,9 @@ class SessionBuilder:
         return calls[0] if calls else None
 
     def settle(self, call: ToolCall, outcome: Outcome, output: str) -> None:
+        self.session.tally.note_output(output)
+        if not self._record:
+            self.skip(output)  # a text has no fields that name it as output
         call.outcome, call.output_line = outcome, line_of(output, self.line)
         if (questions := self._asked.pop(id(call), None)) and outcome == "ok":
             for question, answer in answers_in(output, questions):

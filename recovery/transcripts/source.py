@@ -78,6 +78,11 @@ class Source:
             return [value for value in values if isinstance(value, dict)] or found
         return found
 
+    @property
+    def is_json(self) -> bool:
+        """Unlike a text that quotes a record."""
+        return self.text_head.lstrip().startswith(("{", "[")) and bool(self.head)
+
     @cached_property
     def opens_as_json(self) -> bool:
         return bool(_JSON_OPENING.match(self.text_head))

@@ -48,13 +48,15 @@ def _add_message(builder: SessionBuilder, message: Json) -> None:
     builder.time = iso_time(message.get("create_time")) or builder.time
     texts = [text for part in [*(content.get("parts") or []), content.get("text")] if (text := _text_of(part))]
     role, recipient = as_object(message.get("author")).get("role"), as_text(message.get("recipient")) or "all"
+    if role == "tool" or recipient != "all":
+        builder.skip_record()  # as prose
     if role == "tool":
         if builder.session.turns and (call := builder.session.turns[-1].tool):
             status = as_text(as_object(metadata.get("aggregate_result")).get("status"))
             failed = status.startswith("failed") or content.get("content_type") == "system_error"
             builder.settle(call, "failed" if failed else "ok", "\n".join(texts))
-    elif metadata.get("is_visually_hidden_from_conversation"):
-        return
+    elif metadata.get("is_visually_hidden_from_conversation") or role == "system":
+        builder.skip_record()
     elif role == "user":
         for text in texts:
             builder.prompt(text)

@@ -92,6 +92,7 @@ class Log:
 
     def record(self, record: Json) -> None:
         if record.get("isSidechain") and not self.builder.delegated:
+            self.builder.skip_record()
             return
         kind, uuid = as_text(record.get("type")), as_text(record.get("uuid"))
         content = as_object(record.get("message")).get("content")
@@ -170,6 +171,7 @@ class Log:
     def delivery(self, sender: str, text: str) -> None:
         """A prompt that is marked as no person's. Another agent's words are a report, and the client's are dropped."""
         self.builder.recording = False
+        self.builder.skip(text)
         for piece in split_prompt(text):
             if piece.role != "user":
                 self.builder.say(piece.role, piece.text)

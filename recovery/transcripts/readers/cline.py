@@ -141,6 +141,7 @@ class Task:
     def own_text(self, text: str) -> str:
         """Note the line and the working directory, and leave out the client's description of the editor."""
         self.builder.line = line_of(text, self.builder.line)
+        self.builder.skip(text)
         if not self.session.cwd and (cwd := _CWD.search(text)):
             self.session.cwd = cwd[1]
         return text[: found.start()] if (found := _ENVIRONMENT.search(text)) else text

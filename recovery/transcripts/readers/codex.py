@@ -71,7 +71,8 @@ class _Rollout:
         if kind == "turn_context" or payload.get("type") == "task_started":
             self.builder.inherited = self.predates_fork(as_text(payload.get("turn_id")))
         if self.builder.inherited and self.builder.delegated:
-            return  # every subagent carries its own copy of the parent
+            self.builder.skip_record()  # every subagent carries its own copy of the parent
+            return
         if kind == "event_msg":
             self.event(payload)
         elif kind == "compacted":

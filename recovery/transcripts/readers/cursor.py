@@ -125,7 +125,9 @@ class _Transcript:
 
 
 def _prompt(builder: SessionBuilder, text: str) -> None:
-    for words in _QUERY.findall(text) or ([] if _CONTEXT.match(text) else [text]):
+    if queries := _QUERY.findall(text):
+        builder.skip(text)
+    for words in queries or ([] if _CONTEXT.match(text) else [text]):
         # The button that starts a plan sends one sentence that is the user's wish, then the client's own rules.
         before, button, _ = words.partition(_PLAN_BUTTON)
         builder.prompt(before + button)

@@ -98,6 +98,8 @@ class _Chat:
                 add_agent_block(self.builder, block)
             elif spoken and message.get("role") == "user" and not results:
                 self.builder.prompt(text)
+            elif not spoken or results:
+                self.builder.skip(text)
 
     def streamed(self, record: Json) -> None:
         call_id = first_text(record, "toolCallId", "id")

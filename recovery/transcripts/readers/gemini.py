@@ -132,6 +132,7 @@ class _Chat:
             case "user" if is_own_request(text):  # what it displays is the prompt before, once more
                 self.builder.prompt(text)
             case "user":
+                self.builder.skip(*texts_of(message.get("content")))  # what is no prompt is the client's
                 self.prompt(texts_of(message.get("displayContent")) or texts_of(message.get("content")))
             case "gemini":
                 self.reply(message)

@@ -101,6 +101,7 @@ class _Chat:
         session.branch = as_text(record.get("gitBranch")) or session.branch
 
     def user(self, record: Json, subtype: str, texts: list[str]) -> None:
+        self.builder.skip(*texts)  # all that is not picked below is the client's
         expanded, self.expanding = self.expanding, False
         via = _FROM_A_PERSON.get(subtype)
         if via and record.get("provenance", "real_user") == "real_user":

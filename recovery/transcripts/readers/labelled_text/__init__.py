@@ -1,5 +1,6 @@
 """Plain text or Markdown in which each message opens with its speaker's name. One module an exporter's layout."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
@@ -12,6 +13,8 @@ from recovery.transcripts.session import Session
 from recovery.transcripts.source import Source
 
 AGENT = "Text chat"
+
+_ABOUT_THE_FILE = re.compile(r"# |[*_ -]*+(?:Note|Exported|Created|Updated|Date|Link|Model|Session|Title)\b|_.*_$")
 
 
 class Layout(Protocol):
@@ -37,7 +40,9 @@ def read(source: Source) -> Iterator[Session]:
     preamble, *messages = layout.messages(list(source.lines(session.damage)))
     if layout in (opencode, general):  # the others' heading is the same in every file
         session.title = next((text[2:].strip() for _, text in preamble.lines if text.startswith("# ")), "")
-    layout.add(SessionBuilder(session), messages)
+    builder = SessionBuilder(session)
+    builder.skip(*(text for _, text in preamble.lines if _ABOUT_THE_FILE.match(text)))
+    layout.add(builder, messages)
     if layout is not general and not all(turn.text for turn in session.turns[:2]):
         session.native_id = id_without_times(session)
     yield session

@@ -63,6 +63,8 @@ def add(builder: SessionBuilder, messages: Sequence[Message]) -> None:
             add_prose(builder, "user", _query(lines))
         elif name not in _OTHERS:
             _add_reply(builder, _after_thoughts(builder, lines))
+        if name in _USERS or name in _OTHERS:
+            builder.skip(joined(whole))
 
 
 def _style(lines: Sequence[Line]) -> re.Pattern[str] | None:
