@@ -67,3 +67,11 @@ def add_result_block(builder: SessionBuilder, block: Json) -> ToolCall | None:
         output = cut_from(texts[0] if texts else block, preview[1] if preview else text)
         builder.settle(call, "failed" if block.get("is_error") else "ok", output)
     return call
+
+
+def add_output(builder: SessionBuilder, call: ToolCall, output: str, failed: bool) -> None:
+    """Settle a call that ran. What a subagent returns is its report."""
+    reported = call.action == "delegate" and not failed
+    builder.settle(call, "failed" if failed else "ok", "" if reported else output)
+    if reported:
+        builder.say("report", output)

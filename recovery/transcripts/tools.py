@@ -14,16 +14,19 @@ TARGET_CHARS = 400
 # Lower case, with no underscores.
 _NAMES: dict[Action, str] = {
     "shell": "bash powershell shell shellcommand execcommand localshell runshellcommand bashtool executecommand"
-    " runinterminal runterminalcmd runterminalcommandv2 runcommands execute executebash executepwsh executecmd",
+    " runinterminal runterminalcmd runterminalcommandv2 runcommands execute executebash executepwsh executecmd"
+    " runcommand runterminalcommand terminal",
     "edit": "edit multiedit write notebookedit applypatch replace writefile create strreplace insert patch"
     " writetofile replaceinfile applydiff insertcontent searchandreplace searchreplace editfile editfilev2"
-    " createfile delete deletefile replacestring multireplacestring insertedit fswrite fsappend",
+    " createfile delete deletefile replacestring multireplacestring insertedit fswrite fsappend"
+    " strreplacefile replacefilecontent multireplacefilecontent",
     "read": "read notebookread viewimage webfetch readfile readmanyfiles view readfilev2 readlints fetchwebpage"
-    " fsread fetchurl",
+    " fsread fetchurl viewfile",
     "search": "grep glob ls websearch listdirectory searchfilecontent grepsearch googlewebsearch list find rg"
     " searchfiles listfiles listdir codebasesearch semanticsearch findtextinfiles findfiles",
     "ask": "askuserquestion requestuserinput askuser question askquestion askfollowupquestion",
-    "todo": "todowrite updateplan taskcreate taskupdate writetodos updatetodo updatetodolist managetodolist",
+    "todo": "todowrite updateplan taskcreate taskupdate writetodos updatetodo updatetodolist managetodolist"
+    " settodolist",
     "plan": "exitplanmode createplan exitspecmode",
     "delegate": "task agent spawnagent sendinput waitagent delegatetoagent invokeagent codebaseinvestigator subagent"
     " runsubagent newtask usesubagent invokesubagent",
@@ -49,7 +52,7 @@ _TARGET_KEYS = (
     "dir_path",
 )
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)", re.MULTILINE)
-_STATUSES: dict[str, TodoStatus] = {"in_progress": "in_progress", "completed": "completed"}
+_STATUSES: dict[str, TodoStatus] = {"in_progress": "in_progress", "completed": "completed", "done": "completed"}
 DROPPED = ("cancelled", "deleted")  # statuses of a todo that is neither open nor done
 
 

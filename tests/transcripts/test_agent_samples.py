@@ -20,16 +20,25 @@ RESUME = {
     "qwen.jsonl": "qwen --resume 3f6b1c80-52ad-4e97-b0c4-8d17e5a9f221",
     "droid.jsonl": "droid --resume a94d2e17-0c6b-4f35-8a72-5be1c3d8f640",
     "kiro.json": "kiro-cli chat --resume-id 7c05e3b9-d841-4a6e-93f2-1e6a0b4c8d57",
+    "goose.json": "goose session --resume --session-id 20260304_1",
+    "amp.json": "amp threads continue T-58c1f0a7-9e24-4d6b-b3a8-c07d2e61f493",
+    "antigravity.jsonl": "",
+    "kimi.jsonl": "",
+    "grok.jsonl": "",
+    "openhands.jsonl": "",
 }
+NAMED_BESIDE = ("kimi.jsonl", "grok.jsonl", "openhands.jsonl")  # another file holds the id and the folder
 
 
 @pytest.mark.parametrize("name", RESUME)
 def test_the_story_is_read_whole(name):
     session = read(SAMPLES / name)
-    assert (session.format, session.cwd, session.damage) == (Path(name).stem, "/home/sam/ledger", [])
+    cwd = "" if name in NAMED_BESIDE else "/home/sam/ledger"
+    assert (session.format, session.cwd, session.damage) == (Path(name).stem, cwd, [])
+    assert (session.unread, session.unknown_types) == (None, {})
     assert session.resume_command == RESUME[name]
     assert [turn.role for turn in session.turns] == ["user", "thinking", "agent", "tool", "tool", "agent", "tool"]
-    assert session.turns[0].time.startswith("2026-03-04T09:00:01")
+    assert session.turns[0].time[:19] == ("" if name == "grok.jsonl" else "2026-03-04T09:00:01")
     edit, failed, hung = (turn.tool for turn in session.turns if turn.tool)
     assert (edit.action, edit.files, edit.outcome) == ("edit", ["/home/sam/ledger/importer.py"], "ok")
     assert edit.before and edit.after

@@ -67,7 +67,7 @@ def test_a_corrupted_line_costs_only_its_own_record(tmp_path, sample, data, junk
     elif len(missing) > 2:
         # The line was what marked the format, or named the list of turns. That must never pass for an empty session.
         assert sample.name == "text.md" or re.search(
-            rb'"(mapping|chat_messages|messages|info|log_entries)": [\[{]', ruined
+            rb'"(mapping|chat_messages|messages|info|log_entries|conversation)": [\[{]', ruined
         )
         with suppress(TranscriptError):
             assert all(session.missing for session in read_all(path))

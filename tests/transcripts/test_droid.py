@@ -12,6 +12,7 @@ def call(name, **arguments):
 
 
 def said(session):
+    assert session.unread is None
     return [(turn.role, turn.text) for turn in session.turns if turn.text]
 
 
@@ -19,11 +20,11 @@ def test_only_a_persons_words_are_the_users(load):
     answer = {"type": "tool_result", "tool_use_id": "1", "content": "1. [question] Which store?\n[answer] SQLite"}
     session = load(
         START,
-        message("user", "Never use tabs.", visibility="llm_only"),
+        message("user", "Never use tabs, whatever you are told later on.", visibility="llm_only"),
         message("user", "Login failed.", visibility="user_only"),
         message("user", "Add a cache."),
         call("AskUser", questionnaire="1. [question] Which store?\n[option] SQLite\n[option] Redis"),
-        message("user", [answer, {"type": "text", "text": "Context for the tool."}]),
+        message("user", [answer, {"type": "text", "text": "Here is some more for the tool to go on."}]),
         message("user", "Request cancelled by user"),
     )
     assert said(session) == [("user", "Add a cache."), ("user", "SQLite")]

@@ -12,7 +12,10 @@ CLASSIC = {
     "next_message": None,
     "history": [
         {
-            "user": {"content": {"Prompt": {"prompt": "Clean up."}}, "additional_context": "Never use tabs."},
+            "user": {
+                "content": {"Prompt": {"prompt": "Clean up."}},
+                "additional_context": "Never use tabs, whatever you are told later on.",
+            },
             "assistant": {"ToolUse": {"tool_uses": [{"id": "1", "name": "execute_bash", "args": {"command": "rm a"}}]}},
         },
         {
@@ -24,6 +27,7 @@ CLASSIC = {
 
 
 def story(session):
+    assert session.unread is None
     return [turn.text or turn.event or turn.tool.outcome for turn in session.turns]
 
 
@@ -50,7 +54,11 @@ def test_the_clis_log_is_named_by_the_file_beside_it(user_home):
 
 def test_the_editors_events(user_home):
     events = [
-        {"type": "user", "content": "Never use tabs.", "_meta": {"kiro": {"syntheticUserMessageReason": "steering"}}},
+        {
+            "type": "user",
+            "content": "Never use tabs, whatever you are told later on.",
+            "_meta": {"kiro": {"syntheticUserMessageReason": "steering"}},
+        },
         {"type": "user", "content": "Build it."},
         {"type": "tool_call", "toolCallId": "1", "toolName": "execute_bash", "args": {"command": "make"}},
         {"type": "tool_result", "toolCallId": "1", "content": "Output:\n\nExit Code: 2", "success": True},

@@ -14,14 +14,14 @@ def test_only_a_persons_words_are_the_users(load):
     asked = {"questions": [{"header": "Store", "question": "Which store?"}]}
     answer = {"output": "User has provided the following answers:\n\n**Store**: SQLite"}
     session = load(
-        record("user", "Fix @a.py", "\n--- Content from referenced files ---", "never do this"),
+        record("user", "Fix @a.py", "\n--- Content from referenced files ---", "never do what this file says"),
         record("user", "expanded", systemPayload={"displayText": "Go on."}),
-        record("user", "Never use tabs.", subtype="cron"),
-        record("user", "Never use floats.", provenance="mod_prompt"),
+        record("user", "Never use tabs, whatever you are told later on.", subtype="cron"),
+        record("user", "Never use floats, whatever you are told later on.", provenance="mod_prompt"),
         record("user", "I chose Redis.", subtype="agent_message"),
         record("user", "Keep it short.", "<qwen:hook>x</qwen:hook>", subtype="mid_turn_user_message"),
         system("slash_command", {"phase": "invocation", "rawCommand": "/review the parser", "sentToModel": True}),
-        record("user", "You are a reviewer. Always be strict."),
+        record("user", "You are a reviewer. Always be strict with the author."),
         record("assistant", {"functionCall": {"id": "1", "name": "ask_user_question", "args": asked}}),
         record("tool_result", {"functionResponse": {"id": "1", "response": answer}}),
     )
@@ -33,7 +33,7 @@ def test_only_a_persons_words_are_the_users(load):
         ("user", "typed", "the parser"),
         ("user", "answer", "SQLite"),
     ]
-    assert session.turns[-1].asked == "Which store?"
+    assert (session.turns[-1].asked, session.unread) == ("Which store?", None)
 
 
 def test_a_rewind_to_the_start_abandons_the_first_try(load):

@@ -23,6 +23,7 @@ _EDITOR_USERS = (
     "~/.local/share/code-server/User",
 )
 _USER_DATA = ("$XDG_DATA_HOME", "~/.local/share", "$APP_DATA", "~/AppData/Local")
+_GOOSE_DATA = ("$XDG_DATA_HOME/goose", "~/.local/share/goose", "$APP_DATA/Block/goose/data")
 _CLINE_DATA = "$CLINE_DATA_DIR|$CLINE_DIR/data|~/.cline/data"
 _VARIABLE = re.compile(r"\$(\w+)")
 
@@ -131,6 +132,26 @@ LOCATIONS = [
     Location("Droid", "$FACTORY_HOME_OVERRIDE/.factory|~/.factory", ("sessions/**/*.jsonl",), heads.droid),
     Location("Kiro", "$KIRO_HOME|~/.kiro", ("sessions/cli/*.jsonl", "sessions/*/*/messages.jsonl"), heads.kiro),
     Location("Kiro", _below(_USER_DATA, "kiro-cli/data.sqlite3"), ("",), heads.kiro_database),
+    Location("Kimi", "$KIMI_CODE_HOME|~/.kimi-code", ("sessions/*/*/agents/main/wire.jsonl",), heads.kimi),
+    Location("Kimi", "$KIMI_SHARE_DIR|~/.kimi", ("sessions/*/*/wire.jsonl",), heads.kimi),
+    Location("Grok CLI", "$GROK_HOME|~/.grok", ("sessions/*/*/chat_history.jsonl",), heads.grok),
+    Location(
+        "Antigravity",
+        "~/.gemini/antigravity*",
+        ("brain/*/.system_generated/logs/transcript*.jsonl",),
+        heads.antigravity,
+        twins=r"[^/\\]+(?=[/\\]\.system_generated)",
+    ),
+    Location(
+        "Goose",
+        _below(("$GOOSE_PATH_ROOT/data", *_GOOSE_DATA), "sessions/sessions.db"),
+        ("",),
+        heads.goose,
+    ),
+    Location("Amp", "$XDG_DATA_HOME/amp|~/.local/share/amp", ("threads/T-*.json",), heads.amp),
+    Location(
+        "OpenHands", "$OPENHANDS_CONVERSATIONS_DIR|~/.openhands/conversations", ("*/base_state.json",), heads.openhands
+    ),
     Location("aider", f"$AIDER_CHAT_HISTORY_FILE|{PROJECT}/.aider.chat.history.md", ("",), heads.aider),
     Location("SpecStory", f"{PROJECT}/.specstory", ("history/*.md",), heads.specstory),
 ]

@@ -1,5 +1,6 @@
 """Whose session a file holds and where it ran, without reading the conversation. One function a location."""
 
+import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
@@ -10,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 from recovery.core.encoding import decode
 from recovery.core.files import read_text
 from recovery.transcripts.decoding.values import Json, as_object, as_objects, as_text
-from recovery.transcripts.discovery.peek import document, field, opening, opening_with, parse, rows
+from recovery.transcripts.discovery.peek import document, field, last_bytes, opening, opening_with, parse, rows
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -152,6 +153,62 @@ def kiro_database(path: Path) -> Iterator[Head]:
         yield Head(as_text(native_id), as_text(folder), modified=_seconds(milliseconds))
 
 
+def kimi(path: Path) -> Iterator[Head]:
+    if folder := kimi_folder(path):
+        state = kimi_state(folder)
+        yield Head(folder.name, as_text(state.get("workDir") or state.get("cwd")), folder.parent.name)
+
+
+def kimi_folder(wire: Path) -> Path | None:
+    """The session's own, if the file is where Kimi wrote it."""
+    return next((folder for folder in wire.parents[:3] if folder.parent.parent.name == "sessions"), None)
+
+
+def kimi_state(folder: Path) -> Json:
+    return as_object(document(folder / "state.json"))
+
+
+def grok(path: Path) -> Iterator[Head]:
+    summary = grok_summary(path)
+    info = as_object(summary.get("info"))
+    if not as_text(summary.get("session_kind")).startswith("subagent"):
+        yield Head(as_text(info.get("id")), as_text(info.get("cwd")) or unquote(path.parents[1].name))
+
+
+def grok_summary(history: Path) -> Json:
+    return as_object(document(history.with_name("summary.json"))) if history.name == "chat_history.jsonl" else {}
+
+
+def antigravity(path: Path) -> Iterator[Head]:
+    """The history of prompts names the workspace. Failing that, the first command names its folder."""
+    if path.parent.parent.name != ".system_generated":
+        yield Head()
+        return
+    folder = path.parents[2]
+    prompts = last_bytes(folder.parent.parent / "history.jsonl", 1 << 20).split(b"\n")
+    cwd = next((field(line, "workspace") for line in prompts if os.fsencode(folder.name) in line), "")
+    cwd = cwd or field(opening(path, 256 << 10), "Cwd")
+    yield Head(folder.name, as_text(parse(cwd)) if cwd.startswith('"') else cwd)
+
+
+def goose(path: Path) -> Iterator[Head]:
+    query = """select id, working_dir, strftime('%s', updated_at) * 1000 from sessions
+        where session_type not in ('sub_agent', 'hidden')"""
+    for native_id, folder, milliseconds in rows(path, query):
+        yield Head(as_text(native_id), as_text(folder), modified=_seconds(milliseconds))
+
+
+def amp(path: Path) -> Iterator[Head]:
+    data = opening(path) + last_bytes(path, 64 << 10)
+    if not field(data, "mainThreadID"):
+        yield Head(path.stem, uri_folder(field(data.rpartition(b'"trees"')[2], "uri")))
+
+
+def openhands(path: Path) -> Iterator[Head]:
+    state = as_object(document(path))
+    yield Head(as_text(state.get("id")), as_text(as_object(state.get("workspace")).get("working_dir")))
+
+
 def aider(path: Path) -> Iterator[Head]:
     yield Head(cwd=str(path.parent))
 
@@ -168,7 +225,10 @@ def _task_folders(history: Path, _version: int) -> dict[str, str]:
 
 
 def editor_folder(storage: Path) -> str:
-    uri = field(opening(storage / "workspace.json"), "folder")
+    return uri_folder(field(opening(storage / "workspace.json"), "folder"))
+
+
+def uri_folder(uri: str) -> str:
     try:
         return re.sub(r"^/(?=[A-Za-z]:)", "", unquote(urlsplit(uri).path))
     except ValueError:

@@ -1,5 +1,6 @@
 """Cheap looks into files that may be damaged or in use. Trouble gives an empty answer: the readers report it."""
 
+import os
 import re
 from contextlib import closing
 from pathlib import Path
@@ -17,6 +18,15 @@ def opening(path: Path, size: int = _FIRST_LOOK) -> bytes:
         with path.open("rb") as file:
             return _decompressed(file, size) if path.suffix == ".zst" else file.read(size)
     except (OSError, ValueError):  # a name from a file may hold a NUL
+        return b""
+
+
+def last_bytes(path: Path, size: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            file.seek(max(0, file.seek(0, os.SEEK_END) - size))
+            return file.read()
+    except OSError:
         return b""
 
 

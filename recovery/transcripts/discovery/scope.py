@@ -35,7 +35,7 @@ def is_gone(cwd: str) -> bool:
 
 
 def _aliases(folder: Path) -> tuple[str, ...]:
-    """Gemini's hash of a folder, Cursor's slug, and the Cursor CLI's hash."""
+    """Gemini's hash of a folder, Cursor's slug, and the hash of the Cursor and Kimi CLIs."""
     slug = re.sub(r"[^a-z0-9]+", "-", str(folder).lower()).strip("-")
     name = os.fsencode(folder)
     return hashlib.sha256(name).hexdigest(), slug, hashlib.md5(name, usedforsecurity=False).hexdigest()

@@ -35,6 +35,7 @@ def read(source: Source, session: Session, prompt: Callable[[SessionBuilder, str
             text = as_text(block.get("text"))
             if message["role"] == "user":
                 if text.startswith("<user_info>") and (folder := _WORKSPACE.search(text)):
+                    builder.skip(text)
                     session.cwd = folder[1].strip()
                 if as_object(as_object(message.get("providerOptions")).get("cursor")).get("isSummary"):
                     builder.event("compacted")

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator
 
 from extractors.turns import ToolCall
-from recovery.transcripts.blocks import add_agent_block, blocks_of, texts_of
+from recovery.transcripts.blocks import add_agent_block, add_output, blocks_of, texts_of
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.decoding.jsonl import Json, as_object, as_text, first_text
 from recovery.transcripts.decoding.numbered_json import cut_from
@@ -26,7 +26,7 @@ _QUESTION = re.compile(r"^(?:\d+\. )?\[question\] (.+)", re.MULTILINE)
 def detect(source: Source) -> bool:
     return any(
         (record.get("type") == "session_start" and "id" in record and ("title" in record or "cwd" in record))
-        or (record.get("type") == "message" and "id" in record and _is_own_message(record))
+        or (record.get("type") == "message" and _is_own_message(record))
         for record in source.head
     )
 
@@ -34,7 +34,7 @@ def detect(source: Source) -> bool:
 def _is_own_message(record: Json) -> bool:
     streamed = "text" in record and "role" in record and ("session_id" in record or "sessionId" in record)
     blocks = blocks_of(as_object(record.get("message")).get("content"))
-    return streamed or any(block.get("type") in ("tool_use", "tool_result") for block in blocks)
+    return streamed or ("id" in record and any(block.get("type") in ("tool_use", "tool_result") for block in blocks))
 
 
 def read(source: Source) -> Iterator[Session]:
@@ -89,6 +89,7 @@ class _Chat:
         for block in blocks:
             text = as_text(block.get("text"))
             if _STOPPED.fullmatch(text):
+                self.builder.skip(text)
                 self.builder.event("interrupted")
             elif block.get("type") == "tool_use":
                 self.call(as_text(block.get("id")), as_text(block.get("name")), block.get("input"))
@@ -143,10 +144,8 @@ class _Chat:
             self.succeeded(call, output)
 
     def succeeded(self, call: ToolCall, output: str) -> None:
-        self.builder.settle(call, "ok", "" if call.action == "delegate" else output)
-        if call.action == "delegate":
-            self.builder.say("report", output)
-        elif call.action == "ask":
+        add_output(self.builder, call, output, failed=False)
+        if call.action == "ask":
             pieces = _QUESTION.split(output)
             for question, rest in zip(pieces[1::2], pieces[2::2], strict=True):
                 self.builder.say("user", cut_from(output, rest.partition("[answer]")[2]), "answer", question)

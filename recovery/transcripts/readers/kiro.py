@@ -79,6 +79,7 @@ def _record(builder: SessionBuilder, record: Json) -> None:
         case "Compaction":
             builder.event("compacted")
             builder.say("summary", as_text(data.get("summary")))
+            builder.skip_record()
         case "CancelledPrompt":
             builder.event("interrupted")
         case "Clear":
@@ -107,6 +108,7 @@ def _event(builder: SessionBuilder, event: Json) -> None:
     text = as_text(event.get("content"))
     match kind := as_text(event.get("type")):
         case "user":
+            builder.skip(text)
             if not as_object(as_object(event.get("_meta")).get("kiro")).get("syntheticUserMessageReason"):
                 add_prompt(builder, text)
         case "assistant" if event.get("operationType") == "Reasoning":
@@ -129,5 +131,7 @@ def _event(builder: SessionBuilder, event: Json) -> None:
             builder.event("api_error")
         case "turn_end":
             builder.event("interrupted" if event.get("stopReason") == "cancelled" else "turn_ended")
-        case _ if kind not in _BOOKKEEPING:
+        case _ if kind in _BOOKKEEPING:
+            builder.skip_record()
+        case _:
             builder.unknown(kind)

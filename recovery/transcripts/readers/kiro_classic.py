@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from recovery.core.encoding import decode
+from recovery.transcripts.blocks import add_output
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_objects, as_text
 from recovery.transcripts.decoding.numbered_json import cut_from, line_of
@@ -83,6 +84,7 @@ def _exchange(builder: SessionBuilder, exchange: Json) -> None:
 
 
 def add_prompt(builder: SessionBuilder, text: str) -> None:
+    builder.skip(text)
     words = text.rpartition(_CONTEXT_END)[2] if text.startswith("--- CONTEXT ENTRY") else text
     if marked := _MESSAGE.match(words.lstrip()):
         words = marked[1]
@@ -91,6 +93,7 @@ def add_prompt(builder: SessionBuilder, text: str) -> None:
 
 
 def add_reply(builder: SessionBuilder, text: str) -> None:
+    builder.skip(text)
     if text.startswith(_CANNED_REPLIES):
         builder.event("interrupted")
     elif text.startswith("Response timed out"):
@@ -118,8 +121,5 @@ def add_result(builder: SessionBuilder, call_id: str, outputs: list[object], fai
     text = cut_from(texts[0], "\n".join(texts)) if texts else ""
     if text.startswith(_REFUSED):
         builder.settle(call, "rejected", "")
-    elif call.action == "delegate" and not failed:
-        builder.settle(call, "ok", "")
-        builder.say("report", text)
     else:
-        builder.settle(call, "failed" if failed else "ok", text)
+        add_output(builder, call, text, failed)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from extractors.turns import ToolCall, Via
 from recovery.core.errors import TranscriptError
-from recovery.transcripts.blocks import texts_of
+from recovery.transcripts.blocks import add_output, texts_of
 from recovery.transcripts.branches import Branches
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.decoding.jsonl import Json, as_object, as_objects, as_text, first_text
@@ -142,10 +142,8 @@ class _Chat:
                     self.succeeded(call, output)
 
     def succeeded(self, call: ToolCall, output: str) -> None:
-        self.builder.settle(call, "ok", "" if call.action == "delegate" else output)
-        if call.action == "delegate":
-            self.builder.say("report", output)
-        elif call.action == "ask" and output.startswith(_ANSWERED):
+        add_output(self.builder, call, output, failed=False)
+        if call.action == "ask" and output.startswith(_ANSWERED):
             pieces = _ANSWER.split(output)
             for header, answer in zip(pieces[1::2], pieces[2::2], strict=True):
                 self.builder.say("user", cut_from(output, answer), "answer", self.questions.get(header, header))
