@@ -25,6 +25,8 @@ KINDS = {
     "fact": "Fact",
     "passage": "Passage",
     "doc": "Doc",
+    "error": "Error",
+    "command": "Command",
 }
 
 

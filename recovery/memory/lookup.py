@@ -7,6 +7,7 @@ from extractors.schema import Item
 from recovery.core.encoding import encodable
 from recovery.core.errors import AmbiguousIdError, NotFoundError
 from recovery.memory import database, stated_table
+from recovery.memory.runs.history import passages_of, runs_in
 from recovery.memory.sync import sync
 from recovery.store import records
 from recovery.store.passages import Passage, passages
@@ -31,6 +32,7 @@ def find_stored(id_or_prefix: str) -> tuple[Record, Item | Passage | None]:
     if entry == session:
         return record, None
     entries: list[Item | Passage] = [*record.report.points, *passages(session, record.turns)]
+    entries += passages_of(runs_in(session, record.turns))
     return record, next((each for each in entries if each.id == entry), None)
 
 

@@ -54,6 +54,11 @@ CREATE TABLE stated_stamps (project TEXT PRIMARY KEY, stamp TEXT);
 CREATE TABLE checkouts (project TEXT PRIMARY KEY, looked TEXT);
 CREATE TABLE fates (project TEXT, named TEXT, head TEXT, fate TEXT, PRIMARY KEY (project, named));
 
+-- The gists of each failed command's output, and each session's distinct commands: see runs/table.py.
+CREATE TABLE failures (id TEXT, session TEXT REFERENCES sessions ON DELETE CASCADE, outcome TEXT, gists TEXT);
+CREATE INDEX failures_of_session ON failures (session);
+CREATE TABLE commands (session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, text TEXT);
+
 -- The meaning of a point's words, by their hash.
 CREATE TABLE vectors (text TEXT PRIMARY KEY, vector BLOB);
 

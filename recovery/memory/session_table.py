@@ -11,6 +11,8 @@ from recovery.memory.corrections import corrected
 from recovery.memory.links import forbidden_terms
 from recovery.memory.places import places_of_point
 from recovery.memory.points import Point, role_of
+from recovery.memory.runs import history
+from recovery.memory.runs import table as run_table
 from recovery.memory.state.joined import with_state
 from recovery.memory.summary import summarise
 from recovery.store import records
@@ -27,6 +29,7 @@ class Rows(NamedTuple):
     items: str = ""
     passages: str = ""
     points: tuple[Point, ...] = ()
+    runs: run_table.RunRows = run_table.RunRows()
 
 
 def read(session: str) -> Rows:
@@ -57,7 +60,9 @@ def rows_of(record: Record) -> Rows:
         "last_turn": last_turn(record.turns),
         "facts": json.dumps(facts),
     }
-    return Rows(record.id, columns, items, prose, tuple(points))
+    runs = history.runs_in(record.id, record.turns)
+    prose += "".join(f" {passage.id}" for passage in history.passages_of(runs))
+    return Rows(record.id, columns, items, prose, tuple(points), run_table.rows_of(runs))
 
 
 def insert(database: sqlite3.Connection, rows: Rows, stamp: str) -> None:
@@ -65,6 +70,7 @@ def insert(database: sqlite3.Connection, rows: Rows, stamp: str) -> None:
     columns = {name: _storable(value) for name, value in rows.columns.items()} | {"id": rows.id, "stamp": stamp}
     database.execute(f"INSERT INTO sessions ({', '.join(columns)}) VALUES (:{', :'.join(columns)})", columns)
     database.execute("INSERT INTO ids VALUES (?, ?, ?)", (rows.id, rows.items, rows.passages))
+    run_table.insert(database, rows.id, rows.runs)
     project = columns.get("project")
     for point in rows.points:
         rejected = [each["option"] for each in point["rejected"]]

@@ -9,9 +9,11 @@ from recovery.memory.ledger import Task
 from recovery.memory.link_log import Link
 from recovery.memory.logbook import Entry
 from recovery.memory.lookup import find_stated
+from recovery.memory.runs.history import RunPassage
 from recovery.memory.standing import standing, successors
 from recovery.operations import review
 from recovery.operations.linking import with_sides
+from recovery.search.runs import account
 from recovery.views.markdown.handoff import BUDGET
 from recovery.views.results.show import Doc, Excerpt, FilesSince, Handoff, InRepository, Logged, Shown, WholeSession
 
@@ -37,6 +39,8 @@ def show(id_or_prefix: str, *, session_as_handoff: bool = False) -> Shown:
         return Doc(record)
     if session_as_handoff and not part:
         return Handoff(record)
+    if isinstance(part, RunPassage):
+        return Excerpt(record, part, None, run=account.of_id(record, part.id))
     links = successors(project.key) if (project := record.report.project) else {}
     items = [item for item in ([part] if part else record.report.items) if isinstance(item, Item) and item.trusted]
     since = _since(project.key if project else "", [(item.id, item.date, item.files) for item in items])

@@ -14,6 +14,7 @@ from recovery.search.index.table import Table
 from recovery.search.ranking import RELEVANT, rank, relevance
 from recovery.search.repositories import look_at_repositories, mark_files_since
 from recovery.search.results import SearchResult, SearchResults
+from recovery.search.runs.finding import RUN_KINDS, find_runs, with_runs
 from recovery.search.spelling import corrections
 from recovery.search.terms import Wanted
 from recovery.search.watch_outs import search_here
@@ -30,7 +31,16 @@ def search(query: str, filters: Filters | None = None, *, limit: int = 10, liter
     among = (filters or Filters()).among()
     if not 1 <= limit <= _MAX_LIMIT:
         raise UsageError(f"The limit is {limit}. Give one from 1 to {_MAX_LIMIT}.")
-    if is_vague(query) and not literally and "tags" not in among and among.get("kind") not in (["passage"], ["doc"]):
+    runs = find_runs(query, among, limit)
+    if query and among.get("kind", [""])[0] in RUN_KINDS:
+        return SearchResults(results=[each.result for each in runs])
+    if (
+        is_vague(query)
+        and not runs
+        and not literally
+        and "tags" not in among
+        and among.get("kind") not in (["passage"], ["doc"])
+    ):
         found = search_here(filters or Filters(), limit)
         found.notes += mark_files_since(found.results, {})
         return found
@@ -44,9 +54,10 @@ def search(query: str, filters: Filters | None = None, *, limit: int = 10, liter
     table, index_notes = open_table()
     results, notes = _answer(query, table, among, limit)
     notes += mark_files_since(results, memories)
+    results = with_runs(results, runs, limit)
     if not results and "project" in among:
         anywhere = {name: values for name, values in among.items() if name != "project"}
-        if _answer(query, table, anywhere, 1)[0]:
+        if find_runs(query, anywhere, 1) or _answer(query, table, anywhere, 1)[0]:
             notes.append("This project has nothing on that, but another does. Add --all to see it.")
     return SearchResults(results=results, notes=list(dict.fromkeys(notes + index_notes + load_embedder()[1])))
 

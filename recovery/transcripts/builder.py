@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from extractors.turns import Event, Outcome, Role, ToolCall, Turn, Via
 from recovery.transcripts import tools
 from recovery.transcripts.answers import answers_in
-from recovery.transcripts.clipping import clip_line, clip_middle, without_blobs
+from recovery.transcripts.clipping import clip_line, clip_middle, clip_output, without_blobs
 from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_text
 from recovery.transcripts.decoding.numbered_json import Node, Text, at_line, cut_from, line_holding, line_of
 from recovery.transcripts.injected import is_own_request, resumed_session, split_prompt, without_recalled
@@ -144,7 +144,9 @@ class SessionBuilder:
         if outcome == "ok" and call.action in ("read", "edit", "todo", "plan"):
             return  # file contents and receipts
         limit = FAILURE_CHARS if outcome == "failed" else SUCCESS_CHARS
-        call.output = clip_middle("\n".join(without_recalled(output)), limit)
+        text = "\n".join(without_recalled(output))
+        is_shell = call.action == "shell"
+        call.output = clip_output(text, limit, failed=outcome == "failed") if is_shell else clip_middle(text, limit)
 
     def _add(self, turn: Turn) -> Turn:
         turn.inherited = self.inherited

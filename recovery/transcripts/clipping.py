@@ -2,6 +2,8 @@
 
 import re
 
+from recovery.transcripts.error_lines import ERROR, FAILED_TEST
+
 GAP = "…"
 _BLOB = re.compile(r"(?<![!-~])[!-~]{1000,}")  # base64, minified code
 _LAST_SPACE = re.compile(r".*\s", re.DOTALL)
@@ -9,6 +11,7 @@ _SPACE = re.compile(r"\s")
 _KEY_END = re.compile(r"-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----")
 _KEY_BEGIN = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY")
 _KEY_BYTES = 16_000
+_ERROR_LINES, _ERROR_LINE_CHARS, _LINES_SEARCHED = 6, 300, 5000
 
 
 def clip_line(text: str, limit: int) -> str:
@@ -23,6 +26,19 @@ def clip_middle(text: str, limit: int) -> str:
     if len(text) > limit:
         text = f"{_head(text, limit // 2)}\n{GAP}\n{_tail(text, limit // 2)}"
     return f" {GAP} ".join(without_blobs(text.strip()))
+
+
+def clip_output(text: str, limit: int, *, failed: bool) -> str:
+    """As `clip_middle`, with a few whole lines from between: those that name a failed test, then a failure's errors."""
+    clipped = clip_middle(text, limit)
+    head, gap, tail = f"\n{clipped}\n".partition(f"\n{GAP}\n")
+    if len(text) <= limit or not gap or not (failed or "FAIL" in text or "(fail)" in text or "✕" in text):
+        return clipped
+    lines = [line for line in dict.fromkeys(text.split("\n")[:_LINES_SEARCHED]) if len(line) <= _ERROR_LINE_CHARS]
+    errors = [line for line in lines if ERROR.search(line)] if failed else []
+    wanted = dict.fromkeys(line for line in (*filter(FAILED_TEST.match, lines), *errors) if line.strip() not in clipped)
+    kept = sorted(list(wanted)[:_ERROR_LINES], key=lines.index)
+    return gap.join([head, *kept, tail]).strip()
 
 
 def without_blobs(text: str) -> list[str]:

@@ -52,7 +52,7 @@ def ending(session: SessionInfo) -> str:
 
 def is_excerpt(item: Item) -> bool:
     """Among search results, passages, docs and log entries are not, though they may be untrusted."""
-    return not item.trusted and str(item.kind) not in ("passage", "doc") and not is_logged(item)
+    return not item.trusted and str(item.kind) not in ("passage", "doc", "error", "command") and not is_logged(item)
 
 
 def is_logged(item: Item) -> bool:

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-_LAUNCHER = r"(?:\w+=\S*|time|timeout \S+|env|rtk|npx|bunx|uvx|(?:uv|poetry|pdm|pipenv) run|(?:bundle|pnpm) exec|python[\d.]* -m)"
+LAUNCHER = r"(?:\w+=\S*|time|timeout \S+|env|rtk|npx|bunx|uvx|(?:uv|poetry|pdm|pipenv) run|(?:bundle|pnpm) exec|python[\d.]* -m)"
 _RUNNER = r"(?:go|cargo|npm|pnpm|yarn|bun|deno|make|just|task|mise|mvn|gradlew?|dotnet|swift|mix|rake)(?: run)?"
 _CHECKS = {
-    purpose: re.compile(rf"[\s(]*(?:{_LAUNCHER} +)*(?:\S*/)?(?:{program})(?!\S)(?P<arguments>.*)")
+    purpose: re.compile(rf"[\s(]*(?:{LAUNCHER} +)*(?:\S*/)?(?:{program})(?!\S)(?P<arguments>.*)")
     for purpose, program in {
         "test": rf"pytest|unittest|tox|jest|vitest|mocha|rspec|phpunit|ctest|playwright test|{_RUNNER} test\S*",
         "lint": rf"ruff|flake8|pylint|eslint|golangci-lint|rubocop|{_RUNNER} (?:lint|vet|clippy)\S*",

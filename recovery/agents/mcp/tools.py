@@ -23,11 +23,11 @@ Project = Annotated[str, Field(description="Another project's folder. Leave it o
 Limit = Annotated[int, Field(ge=1, le=25, description="The most results to give.")]
 Files = Annotated[list[str], Field(max_length=50, description="Files or folders, absolute or from the project's root.")]
 LogKind = Literal["decision", "ruled_out", "constraint", "open_question", "note", "watch", "fact"]
-SearchKind = Literal["any", LogKind, "passage", "doc"]
+SearchKind = Literal["any", LogKind, "passage", "doc", "error", "command"]
 
 
 def search(
-    query: Annotated[str, Field(description="A question, some words, or an exact identifier or error message.")],
+    query: Annotated[str, Field(description="A question, some words, an identifier, or a pasted error or command.")],
     kind: SearchKind = "any",
     file: Annotated[str, Field(description="Only results that name this file or folder.")] = "",
     since: Annotated[str, Field(description="Only from this day on, as in 2026-03-04.")] = "",

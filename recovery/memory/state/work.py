@@ -21,8 +21,8 @@ _FAILING = re.compile(
     r"|^[ \t]*(?:\(fail\)|[✗✕×●]) (.{4,120})|^(\S+[(:]\d+[,:]\d+\)?:? .{4,140})",
     re.MULTILINE,
 )
-_ERRORS = re.compile(r"\berror(?: TS\d+|\[E\d+\]):|\b[1-9]\d* (?:errors?|fail|failing)\b|^make.*\*\*\*", re.MULTILINE)
-_PASSED = re.compile(r"\bpass(?:ed|ing)?\b|^ok\b|\b0 (?:issues|errors)|\bsuccess|\bbuilt in\b", re.I | re.MULTILINE)
+ERRORS = re.compile(r"\berror(?: TS\d+|\[E\d+\]):|\b[1-9]\d* (?:errors?|fail|failing)\b|^make.*\*\*\*", re.MULTILINE)
+PASSED = re.compile(r"\bpass(?:ed|ing)?\b|^ok\b|\b0 (?:issues|errors)|\bsuccess|\bbuilt in\b", re.I | re.MULTILINE)
 _CANNOT_RUN = re.compile(
     r"^.*(?:command not found|permission denied|operation not permitted|unknown (?:flag|option|command)"
     r"|unrecognized (?:option|arguments)|missing script|could not resolve host).*",
@@ -33,7 +33,7 @@ _NAMED = re.compile(r"\b(?:PR|pull request|issue) ?#(\d+)", re.IGNORECASE)
 _CREATES = re.compile(r"\b(?:gh|glab) (?:pr|mr|issue) create\b")
 _REMOVES = re.compile(r"\s*(?:git )?rm +(.+)")
 _PATH = re.compile(r"[\w./-]*\w\.[A-Za-z]{1,5}\b")
-_IN_BACKGROUND = re.compile(r"running in background with ID: (\w+)")
+IN_BACKGROUND = re.compile(r"running in background with ID: (\w+)")
 _EDITS = re.compile(
     r"^(?:#+|\d+[.)]|[-*|]) .*\b(?:add|create|update|modify|edit|change|remove|delete|rename|new)\b|^#+ |^\W*Files?\b",
     re.IGNORECASE,
@@ -80,9 +80,9 @@ def check_runs(calls: Calls) -> list[CheckRun]:
 
 def _run(line: int, call: ToolCall) -> CheckRun:
     result: Literal["passed", "failed", "unknown"] = "passed"
-    if call.outcome == "failed" or FAILED_SUMMARY.search(call.output) or _ERRORS.search(call.output):
+    if call.outcome == "failed" or FAILED_SUMMARY.search(call.output) or ERRORS.search(call.output):
         result = "failed"
-    elif _IN_BACKGROUND.search(call.output) or ("|" in call.target and not _PASSED.search(call.output)):
+    elif IN_BACKGROUND.search(call.output) or ("|" in call.target and not PASSED.search(call.output)):
         result = "unknown"  # a pipe hides the exit status
     names = ("".join(groups).strip() for groups in _FAILING.findall(call.output)) if result == "failed" else ()
     return CheckRun(call.target, call.output_line or line, result, list(dict.fromkeys(names))[:MAX_FAILING])
@@ -167,7 +167,7 @@ def unreported(turns: list[Turn]) -> list[Noted]:
         if not (call := turn.tool):
             continue
         jobs = {name: job for name, job in jobs.items() if name not in call.target + call.output}
-        if call.action == "shell" and (job := _IN_BACKGROUND.search(call.output)):
+        if call.action == "shell" and (job := IN_BACKGROUND.search(call.output)):
             jobs[job[1]] = Noted(f"background command `{clip(call.target, 200)}`", turn.line, "tool")
         elif call.action == "delegate" and call.target and call.outcome in ("ok", "unknown") and not call.output:
             agents.append(Noted(f"subagent: {clip(call.target, 200)}", turn.line, "tool"))

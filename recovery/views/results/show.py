@@ -5,6 +5,7 @@ from typing import NamedTuple
 from extractors.schema import Item
 from recovery.memory.ledger import Task
 from recovery.memory.logbook import Entry
+from recovery.search.results import SearchResult
 from recovery.store.passages import Passage
 from recovery.store.record import Record
 from recovery.views.markdown.handoff import BUDGET
@@ -60,6 +61,7 @@ class Excerpt(NamedTuple):
     part: Item | Passage
     successor: str | None
     since: FilesSince = NO_FILES
+    run: SearchResult | None = None  # if the passage is an error or a command
 
 
 Shown = ShownLink | InRepository | Logged | Doc | Handoff | WholeSession | Excerpt

@@ -8,6 +8,7 @@ from recovery.core import labels
 from recovery.views import words
 from recovery.views.terminal import excerpts
 from recovery.views.terminal.items import item_in_brief, succeeded
+from recovery.views.terminal.runs import run_lines
 
 if TYPE_CHECKING:
     from recovery.search.results import SearchResult, SearchResults
@@ -19,7 +20,7 @@ ALSO_LINES = 3
 
 def render_results(results: SearchResults, style: Style) -> str:
     found = results.results
-    blocks = [_result(result, style) for result in found]
+    blocks = [run_lines(result, style) or _result(result, style) for result in found]
     if found:
         footer = f"recover show {labels.short(found[0].id)} opens the first"
         footer += " in its conversation." if found[0].session and found[0].kind != "doc" else "."

@@ -14,6 +14,7 @@ from recovery.views.terminal.items import review_heading
 from recovery.views.terminal.links import link_json, link_lines
 from recovery.views.terminal.logged import entry_json, entry_lines, task_lines
 from recovery.views.terminal.report import render_excerpt, render_session
+from recovery.views.terminal.runs import run_lines
 from recovery.views.terminal.stated import stated_json, stated_lines
 from recovery.views.terminal.style import Style
 
@@ -51,7 +52,8 @@ def _text(shown: Shown, style: Style) -> str:
         case WholeSession(record, successors):
             return render_session(record.report, style, successors)
         case Excerpt(record, part, successor):
-            return render_excerpt(record.report, part, record.turns, style, successor)
+            story = style.section("What came of it", run_lines(shown.run, style, None) if shown.run else [])
+            return "\n".join([render_excerpt(record.report, part, record.turns, style, successor), *story])
 
 
 def _fields(shown: Shown, since: dict[str, dict[str, str]]) -> dict[str, object]:
@@ -83,4 +85,5 @@ def _fields(shown: Shown, since: dict[str, dict[str, str]]) -> dict[str, object]
             return record.report.model_dump(mode="json") | {"items": items}
         case Excerpt(record, part, successor):
             entry = {"item": linked(part, successor)} if isinstance(part, Item) else {"passage": asdict(part)}
+            entry |= {"run": shown.run.model_dump(mode="json")["run"]} if shown.run else {}
             return {"session": record.report.session.model_dump(mode="json"), **entry}
