@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from recovery.transcripts.answers import answers_in
 from recovery.transcripts.blocks import add_output, blocks_of, texts_of
 from recovery.transcripts.builder import SessionBuilder
-from recovery.transcripts.decoding.jsonl import Json, as_object, as_objects, as_text, first_text
+from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_objects, as_text, first_text
 from recovery.transcripts.decoding.numbered_json import cut_from
 from recovery.transcripts.discovery.heads import kimi_folder, kimi_state
 from recovery.transcripts.inferences import mark_cut_off
@@ -29,7 +29,7 @@ _BOOKKEEPING = {
     *("plan_mode", "swarm_mode", "usage", "goal", "llm", "mcp", "plugin", "runtime", "token_counting"),
     *("step", "tool", "StepBegin", "StepRetry", "StatusUpdate", "CompactionBegin", "Notification", "SubagentEvent"),
     *("ApprovalRequest", "ApprovalResponse", "QuestionRequest", "QuestionResponse", "HookTriggered", "HookResolved"),
-    *("turn.prompt", "turn.steer", "turn.ended", "context.clear", "context.update_token_count"),
+    *("turn.prompt", "turn.steer", "turn.ended", "clear", "update_token_count"),
     *("MCPLoadingBegin", "MCPLoadingEnd"),
 }
 
@@ -53,8 +53,15 @@ def read(source: Source) -> Iterator[Session]:
             session.native_id, session.resume_command = folder.name, shlex.join(["kimi", "--session", folder.name])
         else:
             builder.delegated, session.parent_id = True, folder.name
-    builder.feed(source.records(session.damage), wire.record)
+    builder.feed(map(_unprefixed, source.records(session.damage)), wire.record)
     yield session
+
+
+def _unprefixed(record: Record) -> Record:
+    """Kimi calls the conversation "context", a name that would exempt it from the measure of what was understood."""
+    if kind := as_text(record.data.get("type")):
+        record.data["type"] = kind.removeprefix("context.")
+    return record
 
 
 class _Wire:
@@ -73,7 +80,7 @@ class _Wire:
     def event(self, event: Json) -> None:
         builder = self.builder
         match kind := as_text(event.get("type")):
-            case "context.append_message":
+            case "append_message":
                 self.message(event["message"])
             case "content.part":
                 self.part(event["part"])
@@ -89,10 +96,11 @@ class _Wire:
                 builder.event("interrupted")
             case "turn.ended" if event.get("reason") == "failed":
                 builder.event("api_error", as_text(as_object(event.get("error")).get("message")))
-            case "context.apply_compaction":
+            case "apply_compaction":
+                builder.skip_record()
                 builder.event("compacted")
                 builder.say("summary", as_text(event.get("summary")))
-            case "context.undo":
+            case "undo":
                 self.undo(int(event["count"]))
             case _ if kind in _BOOKKEEPING or kind.partition(".")[0] in _BOOKKEEPING:
                 builder.skip_record()
