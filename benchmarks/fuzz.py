@@ -2,8 +2,8 @@
 
     python benchmarks/fuzz.py readers|redactor|import|stages FOLDER [--seconds 600] [--seed 0]
 
-Each input is a mutated sample. One in four has a fragment repeated for 100 kB, which takes linear code milliseconds
-and quadratic code many seconds. The first input to fail at each place in the code is saved in FOLDER. POSIX only.
+Each input is a mutated sample. One in four has a fragment repeated for 100 kB, which takes linear code a second at most
+and quadratic code many. The first input to fail at each place in the code is saved in FOLDER. POSIX only.
 """
 
 import argparse
@@ -25,6 +25,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from recovery import Options, pipeline
 from recovery.core.errors import ArchiveError, TranscriptError
 from recovery.core.redaction import redact
 from recovery.operations.transfer import import_archives
@@ -34,7 +35,7 @@ from recovery.transcripts.ending import judge_ending
 
 ROOT = Path(__file__).parent.parent
 RUN_BYTES = 100_000
-CPU_SECONDS = 2.0  # for one input
+CPU_SECONDS = 3.0  # for one input
 MEMORY_BYTES = 1 << 30
 
 _FRAGMENTS = [
@@ -164,7 +165,9 @@ def check_readers(path: Path) -> None:
 def check_stages(path: Path) -> None:
     with suppress(TranscriptError):
         for session in read_all(path):
-            open_session(session).record.report.model_dump_json()
+            for name in "AGENTS.md", "notes.py":
+                path.with_name(name).write_text("\n".join(turn.text for turn in session.turns), encoding="utf-8")
+            pipeline.triage(open_session(session), Options(workspace=path.parent)).model_dump_json()
 
 
 def check_redactor(path: Path) -> None:

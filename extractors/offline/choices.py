@@ -12,7 +12,7 @@ _NAME = r"(?:option|approach|alternative|plan|solution|path|fix|方案|選項|�
 _OFFERED = re.compile(rf"(?i:{_NAME})([1-9A-E])\b|\(?([1-9A-E])[.):]\s")
 _PICKED = re.compile(
     rf"(?i:{_NAME})([1-9A-Ea-e])\b|(?i:go(?:ing)? with|do|pick|prefer|like|use|take)\s+#?([1-9B-E])(?![\w.]\w)"
-    r"|^\W*(?i:yes|yeah|ok)?\W*([1-9A-Ea-e])\W*(?i:please)?\W*$"
+    r"|^\W*+(?i:yes|yeah|ok)?\W*+([1-9A-Ea-e])\W*+(?i:please)?\W*+$"
 )
 _PROPOSAL = re.compile(
     r"(?i)^(?!.*, or )(?:recommendation|.*\b(?:(?:i|i['’]d|i would|my) (?:recommend|suggest|propos)"

@@ -31,7 +31,7 @@ _ALSO_FOREIGN = {
     "re",
 }
 
-_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|\S*[/_=<>{}]\S*", re.DOTALL)
+_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`|(?<![^\s`])\S*[/_=<>{}]\S*", re.DOTALL)
 _WORD = re.compile(rf"[{CJK}]{{1,2}}|[^\W\d_{CJK}]+")
 
 

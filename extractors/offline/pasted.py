@@ -11,11 +11,11 @@ OPENING_CHARS = 300
 
 # Typesetting that people rarely type into a prompt, and that agents and tools write all the time.
 _TYPESET = re.compile(
-    r"(?m)^#{1,3} \S|\*\*\w[^*\n]+\*\*|^\s*\|.*\|\s*$|[⏺⎿●│─❯✻•▎]|^\s*</?[a-z][\w-]*>| — |^ {2,}\w.{50}"
+    r"(?m)^#{1,3} \S|\*\*\w[^*\n]+\*\*|^[^\S\n]*+\|.*\|\s*$|[⏺⎿●│─❯✻•▎]|^[^\S\n]*+</?[a-z][\w-]*>| — |^ {2,}\w.{50}"
 )
 _HANDS_OVER = re.compile(
     r"(?im)\b(?:feedback|reviews?|comments?|findings?|sa(?:id|ys)|wrote|output|response|reply|report|this|these"
-    r"|following)\b[^\n:]{0,40}:\s*(?:$|[\"“])|^\s*(?:\"\"\"|-{3,})"
+    r"|following)\b[^\n:]{0,40}:\s*(?:$|[\"“])|^[^\S\n]*+(?:\"\"\"|-{3,})"
     r"|\b(?:feedback|review(?:er)?|comments?|findings?|sa(?:id|ys)|wrote)\b[^\n:]{0,40}: "
 )
 # A reviewer's finding: a long, finished paragraph about named code, in which nobody speaks or is spoken to.

@@ -27,7 +27,7 @@ _UNFENCED_CODE = re.compile(r'^\s*(?:"\w+":|[{}\[]\s*(?:"|$)|//|\d+[→\t]|[+-]{
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _WORDY = re.compile(rf"[^\W\d_]{{2}}|[{CJK}]")
 _CODE_OR_BREAK = re.compile(
-    r"`[^`\n]{1,200}`|\b(?:e\.g|i\.e|vs|etc|cf)\.|(?P<stop>(?<!\*\d)[.!?]+[*_\"')”]*\s+(?=\S)|[。！？]+[*」]*\s*)"
+    r"`[^`\n]{1,200}`|\b(?:e\.g|i\.e|vs|etc|cf)\.|(?P<stop>(?<!\*\d)[.!?]{1,20}+[*_\"')”]*+\s++(?=\S)|[。！？]+[*」]*\s*)"
 )
 _DECORATION = re.compile(r"\*\*|(?<!\w)\*(?=\w)|(?<=\w)\*(?!\w)")
 _BECAUSE = re.compile(r"(?i)(?<!not)(?<!just),? (?:because(?! of)|parce que) ((?:`[^`]*`|[^.;!?—\n`]|\.\w){12,})")

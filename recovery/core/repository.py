@@ -29,8 +29,10 @@ class Repository(NamedTuple):
 
     def remotes(self) -> dict[str, str]:
         """The address of each remote, by name, as the repository's own settings have it."""
-        sections = re.findall(r'^\s*\[remote "(.*)"\]((?:\n(?!\s*\[).*)*)', _text(self.shared / "config"), re.MULTILINE)
-        urls = ((name, re.search(r"^\s*url\s*=\s*(.*\S)", body, re.MULTILINE)) for name, body in sections)
+        sections = re.findall(
+            r'^[ \t]*\[remote "(.*)"\]((?:\n(?![ \t]*\[).*)*)', _text(self.shared / "config"), re.MULTILINE
+        )
+        urls = ((name, re.search(r"^[ \t]*url\s*=\s*(.*\S)", body, re.MULTILINE)) for name, body in sections)
         return {name: url[1].strip('"').replace("\\\\", "\\") for name, url in urls if url}
 
     def branches(self) -> set[str]:

@@ -13,7 +13,7 @@ _HIDDEN = re.compile(
 _EMOJI = re.compile(
     "[\U0001f000-\U0001faff\u2600-\u27bf\u2b50-\u2b55\u2b1b\u2b1c\u231a\u231b\u23e9-\u23fa\ufe0f\u20e3]\u200d?"
 )
-_MARKUP = re.compile(r"^ *(?:#{1,6} |```.*|\|?[-:| ]{3,}$)|(?<![\w/*])\*\*(?=[\w`])(.+?)\*\*", re.MULTILINE)
+_MARKUP = re.compile(r"^ *+(?:#{1,6} |```.*|\|?[-:| ]{3,}$)|(?<![\w/*])\*\*(?=[\w`])(.+?)\*\*", re.MULTILINE)
 
 
 def printable(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from recovery.transcripts.decoding.jsonl import as_object, as_text
 
-_PAIR = re.compile(r'"([^"\n]+)"="(.*?)"(?=, "|\.(?:\s|\Z)|\s*\Z)', re.DOTALL)
+_PAIR = re.compile(r'"([^"\n]+)"="(.*?)(?:(")(?=, "|\.(?:\s|\Z)|\s*\Z)|\Z)', re.DOTALL)
 _HEADING = re.compile(
     r"(?:The )?user(?:'s| has)? (?:responses?|responded|answers?|answered|selected)[^:\n]{0,30}:\s*", re.IGNORECASE
 )
@@ -20,7 +20,7 @@ def answers_in(result: str, questions: list[str]) -> list[tuple[str, str]]:
     result = result.strip()
     if fields := as_object(result):
         found = _from_json(fields.get("answers", fields.get("answer")), questions)
-    elif pairs := [pair for pair in _PAIR.findall(result) if pair[0] in questions]:
+    elif pairs := [(asked, answer) for asked, answer, closed in _PAIR.findall(result) if closed and asked in questions]:
         found = pairs
     elif heading := _HEADING.match(result):
         found = _numbered(result[heading.end() :], questions)

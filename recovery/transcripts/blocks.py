@@ -10,10 +10,8 @@ from recovery.transcripts.decoding.numbered_json import cut_from
 INTERRUPTED = "[Request interrupted by user"
 _REJECTED = ("The user doesn't want to proceed", "The user doesn't want to take this action", INTERRUPTED)
 _REASON = re.compile(r"(?:the user said|reason for the rejection):(.*?)(?:\n\nNote: The user's next|\Z)", re.DOTALL)
-_REMINDER = re.compile(r"\n*<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
-_PERSISTED = re.compile(
-    r"<persisted-output>.*?^Preview[^\n]*\n(.*?)(?:\n\.\.\.)?\s*</persisted-output>", re.DOTALL | re.MULTILINE
-)
+_REMINDER = re.compile(r"(?<!\n)\n*+<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+_PERSISTED = re.compile(r"<persisted-output>(?>.*?^Preview[^\n]*\n)(.*?)</persisted-output>", re.DOTALL | re.MULTILINE)
 
 
 def blocks_of(content: object) -> list[Json]:
@@ -64,7 +62,7 @@ def add_result_block(builder: SessionBuilder, block: Json) -> ToolCall | None:
         text = _REMINDER.sub("", "\n".join(texts))
         # The whole of a large output is in a file of its own, but only the preview can be quoted from the transcript.
         preview = _PERSISTED.match(text)
-        output = cut_from(texts[0] if texts else block, preview[1] if preview else text)
+        output = cut_from(texts[0] if texts else block, preview[1].rstrip().removesuffix("\n...") if preview else text)
         builder.settle(call, "failed" if block.get("is_error") else "ok", output)
     return call
 

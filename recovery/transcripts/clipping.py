@@ -8,8 +8,8 @@ GAP = "…"
 _BLOB = re.compile(r"(?<![!-~])[!-~]{1000,}")  # base64, minified code
 _LAST_SPACE = re.compile(r".*\s", re.DOTALL)
 _SPACE = re.compile(r"\s")
-_KEY_END = re.compile(r"-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----")
-_KEY_BEGIN = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY")
+_KEY_END = re.compile(r"-----END [A-Z ]{0,40}PRIVATE KEY[A-Z ]{0,40}-----")
+_KEY_BEGIN = re.compile(r"-----BEGIN [A-Z ]{0,40}PRIVATE KEY")
 _KEY_BYTES = 16_000
 _ERROR_LINES, _ERROR_LINE_CHARS, _LINES_SEARCHED = 6, 300, 5000
 

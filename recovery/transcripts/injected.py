@@ -70,9 +70,9 @@ _BUILT_IN = re.compile(
     r"|output-style|sandbox|rewind|feedback|exit|quit)(?:</command-name>| +|\Z)"
 )
 _REQUEST_HEADING = "## My request for Codex:"
-_COMMAND_NAME = re.compile(r"<command-name>(.*?)</command-name>")
-_COMMAND_ARGS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
-_RESULT = re.compile(r"<result>(.*)</result>", re.DOTALL)
+_COMMAND_NAME = re.compile(r"<command-name>([^<\n]*+)</command-name>")
+_COMMAND_ARGS = re.compile(r"\A(?>.*?<command-args>)(.*)</command-args>", re.DOTALL)
+_RESULT = re.compile(r"\A(?>.*?<result>)(.*)</result>", re.DOTALL)
 
 
 class Piece(NamedTuple):

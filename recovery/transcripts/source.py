@@ -31,7 +31,7 @@ TEXT_HEAD_BYTES = 256 << 10
 
 _ARRAY = re.compile(r'\s*\[\s*\{\s*"')
 # The first line may be the damaged one.
-_PRETTY = re.compile(r'\s*(?:[\[{][ \t]*\n|[^\n]*\n(?:\s*[\[{][ \t]*\n)?\s*"[^"\n]*"\s*:)')
+_PRETTY = re.compile(r'\s*+(?:[\[{][ \t]*\n|(?:[^\n]*+\n(?:\s*+[\[{][ \t]*\n)?\s*+)?"[^"\n]*"\s*:)')
 _INDENTED_LINE = re.compile(r'^[ \t]*["\]}]', re.MULTILINE)
 _JSON_OPENING = re.compile(r"\s*+(?:\{|\[\s*+[{\]])")
 _FENCE_LINE = re.compile(r"^[ \t]*+(?:```|~~~)", re.MULTILINE)

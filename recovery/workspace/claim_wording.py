@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from extractors.offline.sentences import plain
 
 _VERDICT = r"(?:pass(?:es|ed|ing)?|green|clean|succeed(?:s|ed)|successful)\b(?! (?:an?|the|it|to|up|through|`|\w+=))"
-_LINK = r":?(?: (?:are|is|all|now|still|also|both|\(?\d+(?:/\d+)?\)?))* "
+_LINK = r":?(?: (?:are|is|all|now|still|also|both|\(?\d+(?:/\d+)?\)?)){0,8} "
 _CHECK = r"(?:tests?|test suite|build|lint(?:er|ing)?|type[- ]?checks?|formatting|fmt)"
-_OTHERS = rf"(?:(?:,|, and| and) {_CHECK})*"
+_OTHERS = rf"(?:(?:,|, and| and) {_CHECK}){{0,8}}"
 # The agent's own deed: "Committed…", "I've pushed…", "Changes are committed"; not "the committed checkpoints".
 _DEED = (
     r"(?:^(?:done\W+)?(?:(?:all|everything|both|(?:all |the )?(?:changes|fix|work))(?: is| are| ha(?:s|ve) been)?(?: now)? )?"
@@ -34,7 +34,7 @@ _DENIAL = re.compile(
     re.IGNORECASE,
 )
 _HINT = re.compile(r"pass|green|clean|succe|ommit|ush|reated|fail")
-_NOT_SPOKEN = re.compile(r'```.*?(?:```|\Z)|^[ \t]*(?:>|\||- \[ \]).*?$|"[^"\n]*"|“[^”\n]*”', re.DOTALL | re.MULTILINE)
+_NOT_SPOKEN = re.compile(r'```.*?(?:```|\Z)|^[ \t]*(?:>|\||- \[ \]).*?$|"[^"\n]*"|“[^“”\n]*”', re.DOTALL | re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _MARKER = re.compile(r"^(?:\d+[.)]|[^\w`])*")
 # A plan, a condition, a negation, an exception, or a report about another time or place.

@@ -53,7 +53,7 @@ _FAILED = {
     "push": re.compile(r"failed to push|\[(?:remote )?rejected\]|^fatal: ", re.MULTILINE),
 }
 _WORKED = {
-    "commit": re.compile(r"^\[[^\]\n]+ [0-9a-f]{7,40}\]|\d+ files? changed", re.MULTILINE),
+    "commit": re.compile(r"^\[[^\]\n]+ [0-9a-f]{7,40}\]|\d files? changed", re.MULTILINE),
     "push": re.compile(r"(?:\.\.[0-9a-f]{7,}|\[new \w+\]) +\S+ -> |Everything up-to-date"),
 }
 _SOURCE = re.compile(r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|swift|cs|c|cc|cpp|h|hpp|exs?|vue|svelte|dart|scala)$")

@@ -20,11 +20,11 @@ MIN_PHRASES = 3  # pairs of neighbouring terms
 RARE = 0.7  # of a term's weight
 MIN_MASS = 3.0  # a few words are found anywhere, so no text counts as shorter than this
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？]|\n\s*[-*|]\s|\n\n")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。！？]|\n\s{0,80}+[-*|]\s|\n\n")
 _CLAUSE_END = re.compile(
     rf"{_SENTENCE_END.pattern}|[;:] | [—–] |[；：，]| (?=(?:because|since|so|otherwise|to avoid|to prevent|which) )"
 )
-_LIST_ENTRY = re.compile(r"(?m)^[\s/#]*(?:[-|]|\d+\.)\s")
+_LIST_ENTRY = re.compile(r"(?m)^[\s/#]{0,80}+(?:[-|]|\d+\.)\s")
 _EXPLAINS = re.compile(
     r"(?i)\b(?:because|since|so|otherwise|avoids?|prevents?|would|why|reason|rationale|due to|caus\w+|previously"
     r"|can't|cannot|parce|car|sinon|porque|weil)\b|因为|因為|否则|否則|避免|所以|ため|ので"

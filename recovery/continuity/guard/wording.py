@@ -17,7 +17,7 @@ _END_OF_OPTION = re.compile(
 )
 _REASON = re.compile(r",? (?:because|since|so that|although|even though) |, so (?=[^,;]*\bnot (?:mean|prove|imply) )")
 _PASTED = re.compile(
-    r"\w:\d+:|\d:\d\d:\d\d|^(?:[=-]{3}|[✓✗✔⏺⎿│$>]|(?:ERROR|Error|WARN\w*|INFO|DEBUG|FAIL)\b)|\w=\S* \w+="
+    r"\w:\d+:|\d:\d\d:\d\d|^(?:[=-]{3}|[✓✗✔⏺⎿│$>]|(?:ERROR|Error|WARN\w*|INFO|DEBUG|FAIL)\b)|\w=\S{0,200}+ \w+="
 )
 _INQUIRY = re.compile(
     r"^\W*(?:(?:why|how|what|where|which|who)\b(?! (?:about|if|not|don))|(?:is|are|was|were|does|did)\b.*\?"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from recovery.core.config import load_config
-from recovery.core.redaction.by_company import accompanied_secrets
+from recovery.core.redaction.by_company import accompanied_secrets, chained_secrets
 from recovery.core.redaction.by_name import named_secrets
 from recovery.core.redaction.by_place import placed_secrets
 from recovery.core.redaction.by_shape import Span, private_keys, tokens
@@ -15,6 +15,7 @@ __all__ = ["redact", "redactor", "secrets_in"]
 _MARKER = re.compile(r"(\[REDACTED:[a-z-]+\])")
 # An id, a name or a time, as most of a transcript's strings are. It has no context, so only its shape can tell.
 _ONE_WORD = re.compile(rb"[\w.-]++(?::\d\d:[\d.]++Z?)?")
+_PATIENCE = 4  # rounds; then a chain of secrets is taken whole, since a round for each link is quadratic
 _SHORTEST = 8  # no built-in rule fits less text
 
 
@@ -36,7 +37,12 @@ def secrets_in(texts: list[str]) -> set[str]:
 
 def _redact(patterns: tuple[re.Pattern[str], ...], text: str) -> str:
     # Taking one secret out can lay bare a neighbour, so stop only when nothing more is found.
-    while (spans := _find(patterns, text)) and (redacted := _replace(text, spans)) != text:
+    rounds = 0
+    while spans := _find(patterns, text):
+        if (rounds := rounds + 1) > _PATIENCE:
+            spans += chained_secrets(text, spans)
+        if (redacted := _replace(text, spans)) == text:
+            break
         text = redacted
     return text
 

@@ -3,7 +3,7 @@
 The more a word could be something else, the more it takes. Hex is mostly a hash, and a chosen password is close to a name.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from recovery.core.redaction.by_shape import Span
 from recovery.core.redaction.values import compiled, is_chosen_password, is_jumbled, is_random, stands_in
@@ -53,12 +53,30 @@ _HUMAN = r"[A-Za-z]{3,}[!#*$%^_-]?\d{2,}[A-Za-z]?[!#*$%^]*|(?=.*[a-z])(?=.*[A-Z]
 
 def accompanied_secrets(text: str, narrow: bytes, known: tuple[Span, ...]) -> Iterator[Span]:
     """`narrow` is `text` at a byte a character. Words that surer rules found, `known`, are left to them."""
+    return filter(None, (_judged(text, start, end) for start, end in _odd_words(narrow, known)))
+
+
+def chained_secrets(text: str, found: list[Span]) -> Iterator[Span]:
+    """The odd words that are near a secret in `found`, or near such a word, as in a list of keys."""
+    words = _odd_words(text.encode("ascii", "replace"), found)
+    odd = {(start, end, "secret") for start, end in words if _look(text[start:end])}
+    chains: list[list[Span]] = []
+    reach = -1
+    for span in sorted([*odd, *found]):
+        if span[0] > reach:
+            chains.append([])
+        chains[-1].append(span)
+        reach = max(reach, span[1] + _REACH)
+    return (span for chain in chains if not odd.issuperset(chain) for span in chain if span in odd)
+
+
+def _odd_words(narrow: bytes, known: Iterable[Span]) -> Iterator[tuple[int, int]]:
     classes = narrow.translate(_CLASSES)
     ends = {match.end() for odd in _ODD for match in compiled(odd).finditer(classes)}
     for end in ends.difference(span[1] for span in known):
         start = classes.rfind(b" ", 0, end) + 1
-        if _SHORTEST <= end - start <= _LONGEST and (span := _judged(text, start, end)):
-            yield span
+        if _SHORTEST <= end - start <= _LONGEST:
+            yield start, end
 
 
 def _judged(text: str, start: int, end: int) -> Span | None:

@@ -171,7 +171,7 @@ def title(goal: str, others: list[str]) -> str:
     for text in (goal, *others):
         least = 3 if text == goal else 2
         for sentence in sentences(text)[:2]:
-            if len(terms(re.sub(r"\S*[/:]\S*", "", sentence))) >= least and not sentence.startswith("/"):
+            if len(terms(re.sub(r"(?<!\S)\S*[/:]\S*", "", sentence))) >= least and not sentence.startswith("/"):
                 return clip(prose(sentence), TITLE_CHARS)
     return ""
 

@@ -32,8 +32,8 @@ _LINK = re.compile(r"https://[\w.-]+/[\w./-]+/(?:pull|issues|merge_requests)/(\d
 _NAMED = re.compile(r"\b(?:PR|pull request|issue) ?#(\d+)", re.IGNORECASE)
 _CREATES = re.compile(r"\b(?:gh|glab) (?:pr|mr|issue) create\b")
 _REMOVES = re.compile(r"\s*(?:git )?rm +(.+)")
-_PATH = re.compile(r"[\w./-]*\w\.[A-Za-z]{1,5}\b")
 IN_BACKGROUND = re.compile(r"running in background with ID: (\w+)")
+_PATH = re.compile(r"(?<![\w./-])[\w./-]*\w\.[A-Za-z]{1,5}\b")
 _EDITS = re.compile(
     r"^(?:#+|\d+[.)]|[-*|]) .*\b(?:add|create|update|modify|edit|change|remove|delete|rename|new)\b|^#+ |^\W*Files?\b",
     re.IGNORECASE,

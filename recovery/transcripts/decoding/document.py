@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from recovery.transcripts.decoding.limits import LINE_TOO_LONG, MAX_DEPTH, MAX_LINE_BYTES, TOO_DEEP
+from recovery.transcripts.decoding.limits import LINE_TOO_LONG, MAX_DEPTH, MAX_LINE_BYTES, MAX_LISTED_DAMAGE, TOO_DEEP
 from recovery.transcripts.decoding.numbered_json import Node, at_line
 from recovery.transcripts.session import Damage
 
@@ -105,7 +105,8 @@ class _Parser:
     def report(self, position: int, problem: str) -> None:
         line = self.line_at(position)
         if line != self.damaged_line or problem in (LINE_TOO_LONG, TOO_DEEP):
-            self.damage.append(Damage(line, problem, self.offset + len(self.text[:position].encode())))
+            listed = len(self.damage) <= MAX_LISTED_DAMAGE  # finding the offset takes a pass over the chunk
+            self.damage.append(Damage(line, problem, self.offset + len(self.text[:position].encode()) if listed else 0))
         self.damaged_line = line
 
     def accept(self, token: re.Match[str]) -> bool:

@@ -214,7 +214,7 @@ def aider(path: Path) -> Iterator[Head]:
 
 
 def specstory(path: Path) -> Iterator[Head]:
-    header = re.search(r"<!-- .* Session (\S+) ", decode(opening(path)))
+    header = re.search(r"<!-- .{1,200} Session (\S+) ", decode(opening(path)))
     yield Head(header[1] if header else "", str(path.parents[2]))
 
 

@@ -55,7 +55,7 @@ def _outcome(path: str, applied: list[str], report: str) -> Outcome:
     if _MALFORMED in report:
         mismatched = [name.replace("\\", "/") for name in _MISMATCHED.findall(report)]
         return "ok" if "applied successfully" in report and path not in mismatched else "failed"
-    if re.search(r"^Skipping edits to |\?.* n$", report, re.MULTILINE):
+    if re.search(r"^Skipping edits to |^[^?\n]*+\?.* n$", report, re.MULTILINE):
         return "rejected"
     return "ok" if applied else "unknown"
 

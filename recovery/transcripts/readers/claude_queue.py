@@ -5,11 +5,13 @@ from collections import deque
 from extractors.turns import Turn
 from recovery.transcripts.builder import SessionBuilder
 
+LONGEST_QUEUE = 200  # each prompt is compared with all of it
+
 
 class PromptQueue:
     def __init__(self, builder: SessionBuilder) -> None:
         self._builder = builder
-        self._waiting: deque[tuple[str, list[Turn]]] = deque()
+        self._waiting: deque[tuple[str, list[Turn]]] = deque(maxlen=LONGEST_QUEUE)
         self._taken: list[Turn] = []  # out of the queue, and perhaps about to be written again
         self._repeated: set[int] = set()
 
@@ -31,7 +33,7 @@ class PromptQueue:
 
     def delivered(self, turn: Turn) -> None:
         """Count a prompt once, where the agent received it. Several may arrive joined by newlines."""
-        for queued in [*self._taken, *(queued for _, turns in self._waiting for queued in turns)]:
+        for queued in [*self._taken[-LONGEST_QUEUE:], *(queued for _, turns in self._waiting for queued in turns)]:
             if id(queued) not in self._repeated and f"\n{queued.text}\n" in f"\n{turn.text}\n":
                 self._repeated.add(id(queued))
                 if queued.text == turn.text:
@@ -39,7 +41,7 @@ class PromptQueue:
 
     def agent_replied(self) -> None:
         """From here on, the same words are a new prompt."""
-        self._taken = [turn for turn in self._taken if turn.via == "undelivered"]
+        self._taken = [turn for turn in self._taken[-LONGEST_QUEUE:] if turn.via == "undelivered"]
 
     def drop_repeats(self) -> None:
         session = self._builder.session

@@ -37,9 +37,11 @@ _TOOLS = {
 _TODO = re.compile(r"[\s⎿]*([☐☒◻◼✔])\s+(.+)")
 _TODO_MARKS: dict[str, TodoStatus] = {"☐": "pending", "◻": "pending", "◼": "in_progress"}
 _PENDING = re.compile(r"\A(?:(?:Waiting|Running)…\s*)+")
-_INTERRUPTED = re.compile(r"^\s*Interrupted(?: by user| ·)", re.MULTILINE)
+_INTERRUPTED = re.compile(r"^[^\S\n]*+Interrupted(?: by user| ·)", re.MULTILINE)
 _REJECTED = ("No (tell Claude", "User rejected", "Error: The user doesn't want", "Tool use rejected")
-_API_ERROR = re.compile(r"^\s*(?:API Error|Claude (?:AI )?usage limit reached|You've hit your limit).*", re.MULTILINE)
+_API_ERROR = re.compile(
+    r"^[^\S\n]*+(?:API Error|Claude (?:AI )?usage limit reached|You've hit your limit).*", re.MULTILINE
+)
 _NOT_A_PROMPT = re.compile(r"1\. Yes\b|claude(?: +-.*)?\s*$")  # a menu's cursor, and the shell's own prompt
 _COMMAND = re.compile(r"/[\w:-]+(?: is running…)?(?:\s+|$)")
 
@@ -155,7 +157,7 @@ def _add_call(builder: SessionBuilder, shown: str, arguments: str, result: list[
     name = _TOOLS.get(shown, shown)
     fields = {"command": arguments, "description": arguments}
     if name in ("Edit", "MultiEdit", "Write", "Read"):
-        path = re.sub(r"\s*\n\s*", "", arguments)  # wrapping breaks a long path anywhere
+        path = re.sub(r"(?<!\s)\s*\n\s*", "", arguments)  # wrapping breaks a long path anywhere
         fields = {"path": re.sub(r"^file_path: ([^,]+).*", r"\1", path).strip('"')}
     call = builder.call("", name, fields)
     builder.claim("")

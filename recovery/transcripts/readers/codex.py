@@ -25,10 +25,10 @@ _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)", re.
 _RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
 _FAILED = re.compile(r"[\w ]{1,40} failed\b|failed to |execution error")
 _REJECTED = re.compile(r"aborted by user|aborted$|[\w ]{1,20} rejected by user")
-_CWD = re.compile(r"<environment_context>.*?<cwd>(.*?)</cwd>", re.DOTALL)
-_NOTIFICATION = re.compile(r"<subagent_notification>\s*(.*)</subagent_notification>", re.DOTALL)
+_CWD = re.compile(r"<environment_context>(?>.*?<cwd>)(.*?)</cwd>", re.DOTALL)
+_NOTIFICATION = re.compile(r"<subagent_notification>\s*+(.*)</subagent_notification>", re.DOTALL)
 _ELEMENT = re.compile(r"<([\w -]{1,60})(?:\s[^<>]*)?>.*</\1>", re.DOTALL)
-_PLAN = re.compile(r"<proposed_plan>(.*?)</proposed_plan>", re.DOTALL)
+_PLAN = re.compile(r"<proposed_plan>((?:(?!<proposed_plan>).)*?)</proposed_plan>", re.DOTALL)
 _TIME_ORDERED_ID = re.compile(r"[0-9a-f]{8}-[0-9a-f]{4}-7")
 
 
@@ -175,7 +175,9 @@ class _Rollout:
     def drop_context(self) -> None:
         """Codex announces what the person sends with an event. A tagged block that has none is the client's."""
         if self.typed:
-            context = {id(turn) for turn in self.marked_up if not any(turn.text in text for text in self.typed)}
+            typed = "\0".join(dict.fromkeys(self.typed))
+            unannounced = {text for text in {turn.text for turn in self.marked_up} if text not in typed}
+            context = {id(turn) for turn in self.marked_up if turn.text in unannounced}
             self.session.turns = [turn for turn in self.session.turns if id(turn) not in context]
 
     def say_once(self, role: Role, text: str, stream: str) -> None:

@@ -16,7 +16,7 @@ from recovery.transcripts.tools import DROPPED, todo_status
 AGENT = cursor_database.AGENT
 
 _QUERY = re.compile(r"^<user_query>(.*?)(?:</user_query>|\Z)", re.DOTALL | re.MULTILINE)
-_CONTEXT = re.compile(r"<(\w+_\w+|rules|timestamp)>")
+_CONTEXT = re.compile(r"<((?>\w+?_)\w++|rules|timestamp)>")
 _PLAN_BUTTON = "Implement the plan as specified, it is attached for your reference."
 _WITHHELD = re.compile(r"^\[REDACTED\]$", re.MULTILINE)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")

@@ -19,7 +19,7 @@ _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 _EXIT_CODE = re.compile(r"^(?:<returncode>|exit code:? )(-?\d+)", re.IGNORECASE | re.MULTILINE)
 _ERROR = re.compile(r"error\b|Traceback \(most recent call last\)", re.IGNORECASE)
 # Agents without tool calling put a command in a fence, and get its result back as a user message.
-_FENCED_COMMAND = re.compile(r"^```\w*(?:bash|sh)\w*\n(.*?)\n```", re.DOTALL | re.MULTILINE)
+_FENCED_COMMAND = re.compile(r"^```(?=\w*?sh)\w*+\n(.*?)\n```", re.DOTALL | re.MULTILINE)
 
 
 def detect(source: Source) -> bool:

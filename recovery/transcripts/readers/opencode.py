@@ -19,7 +19,7 @@ AGENT = "OpenCode"
 
 _REJECTED = ("The user rejected permission", "The user dismissed this question")
 _FEEDBACK = "with the following feedback:"
-_TASK_RESULT = re.compile(r"<task_result>(.*)</task_result>", re.DOTALL)
+_TASK_RESULT = re.compile(r"\A(?>.*?<task_result>)(.*)</task_result>", re.DOTALL)
 
 
 def detect(source: Source) -> bool:

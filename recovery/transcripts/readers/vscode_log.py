@@ -30,11 +30,23 @@ def replay(source: Source, builder: SessionBuilder) -> Json:
             chat.update(record["v"])
         else:
             _mutate(chat, record, builder.line)
-        history.update((_key(request), request) for request in as_objects(chat.get("requests")))
+        history.update((_key(request), request) for request in as_objects(_touched(chat, record)))
 
     builder.feed(source.records(builder.session.damage), apply)
     kept = {_key(request) for request in as_objects(chat.get("requests"))}
     return chat | {"requests": [request | {REMOVED: key not in kept} for key, request in history.items()]}
+
+
+def _touched(chat: Json, record: Json) -> object:
+    """The requests that a mutation may have added. Going through all of them each time would be quadratic."""
+    match record.get("k"), chat.get("requests"):
+        case ["requests", int(index), *_], list(requests):
+            return requests[index : index + 1]
+        case ["requests"], _ if record["kind"] == _PUSH:
+            return record.get("v")
+        case ((["requests"] | None), requests):
+            return requests
+    return []
 
 
 def _key(request: Json) -> object:

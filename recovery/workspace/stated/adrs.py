@@ -29,7 +29,8 @@ _STATUS = re.compile(
     re.IGNORECASE,
 )
 _BESIDE_THE_POINT = re.compile(
-    r"\b(?:part(?:ial)?ly \w+|\w+ in part|(?:super[sc]edes|replaces|amends)\b.*)|[^\s(]+\.md\b", re.IGNORECASE
+    r"\b(?:part(?:ial)?ly \w+|\w+ in part|(?:super[sc]edes|replaces|amends)\b.*)|(?<![^\s(])[^\s(]+\.md\b",
+    re.IGNORECASE,
 )
 _DAY = re.compile(r"\d{4}-[01]\d-[0-3]\d")
 _LABELS = {"ruled_out": "Rejected: ", "open_question": "Proposed: "}
@@ -99,7 +100,7 @@ def field(name: str, markdown: str) -> str:
     for pattern, text in ((inline, front_matter(markdown)), (headed, markdown), (inline, markdown)):
         if found := re.search(pattern, text):
             # The title in a link to another record may hold any word, so only its number and target are kept.
-            return re.sub(r"\[\D{0,4}(\d*)[^\]]*\]\(", r"\1 (", found[1]).strip()
+            return re.sub(r"\[\D{0,4}(\d*+)[^\[\]]*+\]\(", r"\1 (", found[1]).strip()
     return ""
 
 

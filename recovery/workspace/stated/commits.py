@@ -25,7 +25,7 @@ _REASON = re.compile(
     re.IGNORECASE,
 )
 _ROUTINE = re.compile(r"(?i)fixup!|squash!|amend!|wip\b|merge\b|release v?\d|style[:(]|\w+\((?:deps|tests?|lint)\b")
-_TRAILER = re.compile(r"(?m)^(?:[A-Z]\w*(?:-\w+)+: .*|\W*Generated with .*)$")
+_TRAILER = re.compile(r"(?m)^(?:[A-Z]\w*(?:-\w+)+: .*|[^\w\n]*+Generated with .*)$")
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)]) ")
 _NEW_PARAGRAPH = re.compile(r"\n\s*\n|\n\s*(?=(?:[-*•]|\d+[.)]) )")
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,64})")

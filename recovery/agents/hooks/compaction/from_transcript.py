@@ -24,9 +24,9 @@ _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _SENTENCE_END = re.compile(r"(?<=[a-z%)\d][.!?])\s+(?=[A-Z])|(?<=[。！？])|\n")
 _BULLET = re.compile(r"^\s*(?:[-*>]|#+|\d+[.)])\s+")
 _FIGURE = re.compile(
-    r"[$€£¥]\d|(?<![\w.#:/-])(?![45]\d\ds)\d[\d,.]* ?"  # "401s" are HTTP errors
+    r"[$€£¥]\d|(?<![\w.#:/-])(?![45]\d\ds)\d[\d,.]{0,30} ?"  # "401s" are HTTP errors
     r"(?:%|×|(?:x|[mµn]?s|sec|seconds|min|minutes|hours|days|[KMGT]i?B|kB|bytes|px"
-    r"|rows|records|requests|tokens|users|tests|passed|failed)\b|(?:out )?of \d)|(?<![\w.])\d{1,3}(?:,\d{3})+\b"
+    r"|rows|records|requests|tokens|users|tests|passed|failed)\b|(?:out )?of \d)|(?<![\w.])\d{1,3}(?:,\d{3}){1,8}\b"
 )
 # A convention is a standing wish about the form of what the agent writes.
 _FORM = re.compile(

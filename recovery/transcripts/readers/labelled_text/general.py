@@ -37,7 +37,9 @@ _TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d
 # What exporters put under a label, and at the end of the file.
 _STAMP = re.compile(r"<time .*</time>\s*$|\d{1,4}[/.-]\d\d?[/.-]\d{1,4},? \d\d?:\d\d(?::\d\d)?(?:\s[AP]M)?\s*$")
 _CREDIT = re.compile(r"Powered by \[\w+ Exporter\]\(")
-_THOUGHT = re.compile(r"(?:> )?(?:Thought|Reasoned|Worked) for (?:\d[\dhms ]*|\d+ \w+|a (?:few|couple of) seconds)\s*$")
+_THOUGHT = re.compile(
+    r"(?:> )?(?:Thought|Reasoned|Worked) for (?:\d[\dhms ]*+|\d+ \w+|a (?:few|couple of) seconds)\s*$"
+)
 _STEP = re.compile(r"\[(Thinking|Tool call|Tool result)\] ?")
 _ARGUMENT = re.compile(r"\s+(\w+): ?(.*)")
 

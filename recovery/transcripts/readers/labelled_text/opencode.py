@@ -12,7 +12,7 @@ from recovery.transcripts.inferences import settle_unanswered
 from recovery.transcripts.readers.labelled_text.splitting import Message, above, code_blocks, split
 from recovery.transcripts.readers.text_lines import Line, add_prose, joined, trimmed
 
-_OPENING = re.compile(r"\s*+(?:# .*\s++)?\*\*Session ID:\*\* ses_")
+_OPENING = re.compile(r"\s*+(?:# .*+\s++)?\*\*Session ID:\*\* ses_")
 _LABEL = re.compile(r"## (?P<name>User|Assistant)(?: \(.*\))?\s*$")
 _TOOL = re.compile(r"\*\*Tool: ([\w.:-]+)\*\*\s*$")
 _OLD_TOOL = re.compile(r"Tool: ([\w.:-]+)\s*$")  # the whole call is in a fence

@@ -11,7 +11,7 @@ from recovery.transcripts.readers.text_lines import Line, add_prose, joined
 
 MAX_COMMAND_LINES = 500
 
-_OPENING = re.compile(r"\s*+(?:# .*\s++)?(?:Note: .*\s++)?### (?:User Input|Planner Response)\s*\n")
+_OPENING = re.compile(r"\s*+(?:# .*+\s++)?(?:Note: .*+\s++)?### (?:User Input|Planner Response)\s*\n")
 _LABEL = re.compile(r"### (?P<name>User Input|Planner Response)\s*$")
 _COMMAND = re.compile(r"([*_])User (accepted|rejected) the command `")
 _TOOLS = {
