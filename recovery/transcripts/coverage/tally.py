@@ -1,5 +1,7 @@
 """What a reader was offered, and what it knew."""
 
+from dataclasses import dataclass, field
+
 from recovery.transcripts.coverage.prose import Place, strings_in
 from recovery.transcripts.decoding.numbered_json import line_of
 from recovery.transcripts.decoding.values import Json
@@ -7,12 +9,12 @@ from recovery.transcripts.decoding.values import Json
 _END_CHARS = 80
 
 
+@dataclass(slots=True)
 class Tally:
-    def __init__(self) -> None:
-        self.has_records = False
-        self.offered: dict[str, tuple[int, Place]] = {}  # each text once, with its first line
-        self.known: list[str] = []  # whether it became a turn or not
-        self._outputs: set[int] = set()
+    has_records: bool = False
+    offered: dict[str, tuple[int, Place]] = field(default_factory=dict)  # each text once, with its first line
+    known: list[str] = field(default_factory=list)  # whether it became a turn or not
+    _outputs: set[int] = field(default_factory=set)
 
     def offer(self, record: Json, line: int) -> None:
         self.has_records = True
