@@ -61,6 +61,8 @@ class Archive:
         with self._opened() as zipped:
             if any(member.file_size > MAX_MEMBER_BYTES for member in zipped.infolist()):
                 raise ArchiveError(f"{path} holds a file of more than 1 GB. Export it again, a project at a time.")
+            if any(member.compress_size > path.stat().st_size for member in zipped.infolist()):
+                raise ValueError("a file is larger than the archive")  # reading it would ask for that much memory
             manifest = self._manifest(zipped.read(_MANIFEST))
             if sorted(zipped.namelist()) != sorted([_MANIFEST, _LOG, *map(_member, set(manifest.sessions))]):
                 raise ValueError("the files are not those that the manifest lists")

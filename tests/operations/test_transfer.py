@@ -1,5 +1,6 @@
 import json
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -137,6 +138,14 @@ def test_one_bad_archive_changes_nothing(cli, export, move_to, tmp_path, damage)
     assert ("newer version" if "newer" in damage else "is damaged") in result.err
     assert not (tmp_path / "b").exists()
     assert not (tmp_path / "x.jsonl").exists()
+
+
+def test_an_archive_that_overstates_a_size_is_damaged(cli, export):
+    archive = export("a")
+    content = bytearray(Path(archive).read_bytes())
+    content[content.rindex(b"PK\1\2") + 23] = 0x8F  # the top byte of the last file's compressed size
+    Path(archive).write_bytes(content)
+    assert "is damaged" in cli("import", archive).err
 
 
 def test_export_spares_other_files_and_names_a_damaged_record(cli, stored, chat, home, tmp_path):
