@@ -214,6 +214,21 @@ def test_only_the_points_near_the_edit_are_given(work):
     assert recovery.why("till.py:3").answers == []
 
 
+@pytest.mark.parametrize(("name", "given"), [("retry_limit", 1), ("drawer_limit", 0)])
+def test_a_point_that_spells_a_name_of_the_line_is_given_though_far_in_meaning(work, name, given):
+    stored = records.load(work.retry.id)
+    turn = [turn for turn in stored.turns if turn.role == "user"][-1]
+    statement = (
+        f"Our bank's auditors fine shops whose customers see duplicate charges on monthly statements, hence {name}."
+    )
+    evidence = [Evidence(line=turn.line, quote=turn.text)]
+    fields = {"kind": "constraint", "by": "user", "trusted": True, "files": ["till.py"], "evidence": evidence}
+    stored.report.items = [Item(id=item_id(stored.id, None, turn.line, 0), statement=statement, **fields)]
+    save(stored)
+
+    assert len(recovery.why("till.py:2").answers) == given
+
+
 def test_a_file_has_the_points_that_name_it(key, repo):
     repo.write("src/cache.py", "x = 1\n")
     named = point(key, "a", SQLITE, files=["src/cache.py"])

@@ -20,6 +20,7 @@ SAME_REQUEST, ELSEWHERE = 0.58, 0.8
 NAMES_THE_FILE, HAS_A_REASON = 0.1, 0.05
 CLOSE = 0.12  # how far a further point may fall below the first
 _SHARED_WORDS = 3
+_NAME = re.compile(r"(?<![\w-])--[a-z][\w-]+|\b[a-z]+[A-Z]\w+|\b[^\W_]+_\w+")  # a flag, or a name of several words
 _REASON = re.compile(
     r"\b(?:because|since|so that|instead|rather than|otherwise|avoids?|prevents?|the (?:issue|problem|cause)|ensures?|needs?|must)\b",
     re.I,
@@ -35,14 +36,17 @@ def points_near(made: Made, change: Change, positions: Sequence[Position]) -> li
     scores = nearness.to_text(_code(change))
     if len(terms(change.text)) > 1:
         scores = scores.clip(min=nearness.to_text(change.text))
-    found = []
+    found, naming, names = [], [], set(_NAME.findall(change.text))
     for position, score in zip(positions, scores.tolist(), strict=True):
         if position.session == made.record.id:
             score += NAMES_THE_FILE * names_file(position, change.names) + HAS_A_REASON * bool(position.why)
             beside = any(_holds(turns[number], file, line) for file, line, *_ in position.spans for number in stretch)
             if score >= (SAME_REQUEST if beside else ELSEWHERE):
                 found.append((position, round(min(score, 1), 4)))
-    found.sort(key=lambda pair: -pair[1])
+            elif beside and names_file(position, change.names) and names & set(_NAME.findall(position.statement)):
+                naming.append((position, round(max(score, 0), 4)))
+    # Code can be far in meaning from the point that spells out its very flag or name.
+    found = sorted(found or naming, key=lambda pair: -pair[1])
     return [pair for pair in found if pair[1] >= found[0][1] - CLOSE]
 
 
