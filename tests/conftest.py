@@ -151,12 +151,13 @@ def say(key):
     from tests.builders import record, save
     from tests.linking import NEW
 
-    def said(day, statement, *, by="agent", kind="decision", quote=None, files=(), edited=()):
+    def said(day, statement, *, by="agent", kind="decision", quote=None, files=(), edited=(), score=0.0):
         made = record(f"day{day}", [quote or statement], {1: statement}, project=key, extractor="model")
         made.report.session.ended = f"2026-03-{day:02}T10:00:00Z"
         item = made.report.items[0]
         item.by, item.kind, item.before = by, kind, "Supabase function for usage events" if statement == NEW else ""
         item.files, made.report.state.files_touched = list(files), list(edited)
+        item.score = score
         return save(made).report.items[0].id
 
     return said

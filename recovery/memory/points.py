@@ -27,6 +27,7 @@ class SessionFacts(TypedDict):
     done: list[str]  # finished todos and commits made
     last_request: str
     step: str  # the one in flight
+    failing: str  # the last check that failed and never passed again
     files_touched: list[str]
 
 

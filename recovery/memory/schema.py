@@ -3,7 +3,7 @@
 import zlib
 
 SCHEMA = """
--- Raise this when a rule that fills a table changes, such as where passages are cut: rules 5
+-- Raise this when a rule that fills a table changes, such as where passages are cut: rules 6
 
 -- What the tables were made from. `name` is a log file's, or stands for the folder of records.
 CREATE TABLE stamps (name TEXT PRIMARY KEY, stamp TEXT NOT NULL);

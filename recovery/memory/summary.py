@@ -40,6 +40,7 @@ def summarise(record: Record) -> tuple[SessionFacts, list[Point]]:
         done=state.done,
         last_request=state.wanted,
         step=state.step,
+        failing=state.blockers[-1] if state.blockers else "",
         files_touched=state.files_touched,
     )
     timeline = _Timeline(record)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 
 _ENDINGS = {"finished": "Finished", "interrupted": "Cut off", "awaiting_user": "Waiting for an answer"}
+_ABOUT_THE_USER = {"you ": "the user ", "your ": "the user's ", "a plan awaits your ": "a plan awaits the user's "}
 _CONNECTIVE = re.compile(r"(?:because|since)\s+", re.IGNORECASE)
 
 
@@ -37,7 +38,15 @@ def duration(session: SessionInfo) -> str:
     return f"{hours} h {minutes:02} min" if hours else f"{minutes} min"
 
 
-def ending(session: SessionInfo) -> str:
+def cause_for_agent(detail: str) -> str:
+    """Why a session ended. The stored phrase speaks to the user, and an agent would take its "you" for itself."""
+    for theirs, neutral in _ABOUT_THE_USER.items():
+        if detail.startswith(theirs):
+            return neutral + detail.removeprefix(theirs)
+    return detail
+
+
+def ending(session: SessionInfo, *, for_agent: bool = False) -> str:
     """How the session ended, after how long, and whose it was."""
     text = _ENDINGS[session.ending]
     if lasted := duration(session):
@@ -45,7 +54,8 @@ def ending(session: SessionInfo) -> str:
     if session.recoverability == "hung_before_reasoning":
         text += ", before any reasoning"
     if session.ending_detail:
-        text += f": {session.ending_detail.rstrip('.')}"
+        cause = cause_for_agent(session.ending_detail) if for_agent else session.ending_detail
+        text += f": {cause.rstrip('.')}"
     origin = [session.agent, session.branch and f"branch {session.branch}", session.ended[:10]]
     return f"{text}. {', '.join(filter(None, origin))}."
 

@@ -49,6 +49,44 @@ def test_a_question_is_listed_while_it_is_recent_and_its_files_are_untouched(key
     assert "Which printer" in cli("boot").out
 
 
+def test_a_later_days_commit_to_its_file_takes_a_question_off_the_list(key, say, cli, repo):
+    def commit(day):
+        repo.write("src/usage.py", f"day = {day}")
+        repo.git("add", "-A")
+        repo.git("commit", "-qm", "Work", f"--date=2026-03-{day:02}T12:00:00Z")
+        return section(cli("boot").out, "Still open")
+
+    say(2, QUESTION, kind="open_question", files=["src/usage.py"])
+    added, same_day, later = commit(3), commit(2), commit(4)
+    assert (QUESTION in added, QUESTION in same_day, QUESTION in later) == (True, True, False)
+
+
+def test_the_latest_handoff_names_a_check_that_still_fails_and_calls_the_agent_no_user(key, session, cli):
+    def script(chat):
+        chat.user("Make the price cache work offline.")
+        chat.run("pytest tests/cache", "1 failed, 3 passed", failed=True)
+        chat.run("ruff check .", "Found 1 error.", failed=True)
+        chat.run("ruff check .", "All checks passed!")
+        chat.user("Go on with the failing test, please.")
+
+    name = cli(str(session(2, script).path), "--no-index", "--json").json["session"]["id"]
+    brief, handoff = cli("boot").out, cli("show", name, "--handoff").out
+    assert "- Failing: `pytest tests/cache` failed" in section(brief, "Latest handoff")
+    for text in (brief, handoff):
+        assert ("the user's last message got no reply" in text, "your last message" in text) == (True, False)
+
+
+def test_an_old_minor_dead_end_is_listed_only_while_its_file_is_being_changed(key, say, cli, repo):
+    say(1, OLD, kind="ruled_out", score=0.9), say(2, OTHER, kind="ruled_out", score=0.4, files=["receipt.py"])
+    assert OTHER in section(cli("boot").out, "Ruled out")
+    for day in range(10, 20):
+        say(day, f"Use the library lib{day}.")
+    listed = section(cli("boot").out, "Ruled out")
+    assert (OLD in listed, OTHER in listed, "- 1 more" in listed) == (True, False, True)
+    repo.write("receipt.py", "")
+    assert OTHER in cli("boot").out
+
+
 def test_what_bears_on_a_changed_file_comes_before_newer_points(key, say, cli, repo):
     say(1, OTHER, files=["receipt.py"])
     for day in range(2, 10):

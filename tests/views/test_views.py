@@ -156,6 +156,24 @@ def test_a_clean_discard_offers_neither_handoff_nor_model():
     assert "--model" not in text
 
 
+@pytest.mark.parametrize("ending", ["interrupted", "awaiting_user"])
+def test_a_discard_in_mid_work_opens_with_the_way_to_go_on(ending):
+    lines = render_report(report(verdict="discard", session={"ending": ending}), STYLE).split("\n")
+    assert "Its work is unfinished. To go on with it: recover resume a41f0000" in lines[:4]
+
+
+@pytest.mark.parametrize(
+    ("stored", "said"),
+    [
+        ("you stopped the agent during `make`", "the user stopped the agent during `make`"),
+        ("a plan awaits your approval", "a plan awaits the user's approval"),
+        ("the agent asked: Do you want your key kept?", "the agent asked: Do you want your key kept?"),
+    ],
+)
+def test_a_handoff_does_not_address_the_agent_as_the_user(stored, said):
+    assert said in render_handoff(report(session={"ending_detail": stored}))
+
+
 def test_an_incomplete_run_says_so_in_every_view():
     partial = report(complete=False, problems=["rate limited"], session={"damage": [Damage(812, "torn last line")]})
     for text in (render_report(partial, STYLE), render_session(partial, STYLE), render_handoff(partial)):

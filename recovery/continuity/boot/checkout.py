@@ -12,10 +12,12 @@ from recovery.core.repository import toplevel
 
 LATEST_COMMITS = 5
 COUNTED_COMMITS = 100
+OPENED_COMMITS = 20  # whose files are listed
 
 _QUESTIONS = {
     "status": ("status", "--porcelain", "-z", "--branch", "--no-renames", "--no-ahead-behind"),
     "log": ("log", "-z", f"-{COUNTED_COMMITS}", "--format=%h %ct %s"),
+    "edits": ("log", "-z", f"-{OPENED_COMMITS}", "--no-renames", "--name-status", "--format=%x01%as"),
     "unpushed": ("rev-list", "--abbrev-commit", f"-{COUNTED_COMMITS}", "HEAD", "--not", "--remotes", "--"),
     "remotes": ("remote",),
 }
@@ -34,6 +36,7 @@ class Checkout(NamedTuple):
     uncommitted: list[str]
     has_remote: bool
     unpushed: list[str]  # hashes of the commits that no remote branch has, as of the last fetch
+    edited: dict[str, str]  # for a file that the latest commits changed or deleted, the last day on which one did
     problem: str = ""  # why git failed, and what to do
 
 
@@ -45,7 +48,7 @@ def ask_git(folder: Path) -> Callable[[], Checkout | None]:
 
     def ask(name: str) -> None:
         try:
-            answers[name] = (history if name in ("log", "unpushed") else git)(folder, *_QUESTIONS[name])
+            answers[name] = (history if name in ("log", "edits", "unpushed") else git)(folder, *_QUESTIONS[name])
         except GitError as error:
             problems[name] = str(error)
 
@@ -61,7 +64,7 @@ def ask_git(folder: Path) -> Callable[[], Checkout | None]:
     return wait
 
 
-def _checkout(status: str, log: str, unpushed: str, remotes: str) -> Checkout:
+def _checkout(status: str, log: str, edits: str, unpushed: str, remotes: str) -> Checkout:
     redact = redactor()
     heading, *changed = status.split("\0")
     entries = (entry.split(" ", 2) for entry in log.split("\0") if entry)
@@ -73,4 +76,16 @@ def _checkout(status: str, log: str, unpushed: str, remotes: str) -> Checkout:
         uncommitted=[redact(entry[3:]) for entry in changed if entry],
         has_remote=bool(remotes),
         unpushed=unpushed.split() if remotes else [],
+        edited=_edited(edits),
     )
+
+
+def _edited(log: str) -> dict[str, str]:
+    """An added file does not count: the first commit of a shallow clone adds them all."""
+    days: dict[str, str] = {}
+    for commit in log.split("\x01")[1:]:
+        day, *fields = commit.split("\0")
+        for change, file in zip(fields[::2], fields[1::2], strict=False):
+            if change.strip() != "A":
+                days[file] = max(day, days.get(file, ""))
+    return days

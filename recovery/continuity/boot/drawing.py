@@ -23,6 +23,7 @@ PER_SESSION = 3  # in each part but the rules, so that one talkative session can
 NEAR_ENOUGH = 0.25
 # Work often ends a question and leaves no point that says so. After this long, it is counted and not listed.
 OPEN_SESSIONS, OPEN_DAYS = 10, 3
+MINOR = 0.5  # a reader scores a point below this if it is cheap to lose; 0 is no score
 _SHARED_ORDER = ("constraint", "ruled_out", "decision", "open_question")
 
 
@@ -44,7 +45,7 @@ class Drawn(NamedTuple):
 def draw(memory: Standing, checkout: Checkout | None, sessions: Sequence[SessionFacts]) -> Drawn:
     """`sessions` are the latest ones, newest first."""
     candidates = {role: memory.points_in_role(role, limit) for role, limit in CANDIDATES.items()}
-    is_current, said = _currency(sessions), set[str]()
+    is_current, said = _currency(sessions, checkout), set[str]()
 
     def take(part: str, points: Iterable[Point]) -> list[Point]:
         chosen, taken = list[Point](), Counter[str]()
@@ -99,8 +100,11 @@ def _bearing_on(memory: Standing, checkout: Checkout | None, is_current: Callabl
     return [point for point, weight in found if weight >= NEAR_ENOUGH]
 
 
-def _currency(sessions: Sequence[SessionFacts]) -> Callable[[Point], bool]:
-    """A test that a question fails when it is old, or its files were edited since. A holiday makes none old."""
+def _currency(sessions: Sequence[SessionFacts], checkout: Checkout | None) -> Callable[[Point], bool]:
+    """A test that a question fails when it is old, or its files were edited since; and a minor dead end when it is old,
+    unless its files are being changed. A holiday makes none old.
+    """
+    committed, changing = (checkout.edited, set(map(_name, checkout.uncommitted))) if checkout else ({}, set())
     recent = {session["id"] for session in sessions[:OPEN_SESSIONS]}
     try:
         since = (date.fromisoformat(sessions[0]["ended"][:10]) - timedelta(days=OPEN_DAYS)).isoformat()
@@ -108,11 +112,15 @@ def _currency(sessions: Sequence[SessionFacts]) -> Callable[[Point], bool]:
         since = ""
 
     def is_current(point: Point) -> bool:
+        is_recent = point["session"] in recent or point["date"] >= since
+        if role_of(point) == DEAD_END and 0 < point["score"] < MINOR and not (point["review"] or point["repeats"]):
+            return is_recent or not changing.isdisjoint(map(_name, point["files"]))
         if role_of(point) != OPEN or point["review"]:
             return True
         later = takewhile(lambda session: session["id"] != point["session"], sessions)
         edited = {_name(file) for session in later for file in session["files_touched"]}
-        is_recent = point["session"] in recent or point["date"] >= since
+        # A commit of the question's own day is most likely the work that raised it.
+        edited |= {_name(file) for file, day in committed.items() if day > point["date"] > ""}
         return is_recent and edited.isdisjoint(map(_name, point["files"]))
 
     return is_current

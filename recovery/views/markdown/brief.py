@@ -96,7 +96,8 @@ def _since(brief: Brief) -> Iterator[RankedLine]:
             if death.stored
             else f"Not recovered: `recover {name}`"
         )
-        text = f"- [{name}] {death.agent} session died on {death.time[:10]}: {clip(death.detail, WIDTH)}. {step}"
+        cause = clip(words.cause_for_agent(death.detail), WIDTH)
+        text = f"- [{name}] {death.agent} session died on {death.time[:10]}: {cause}. {step}"
         yield RankedLine(title, Worth.DEAD_SESSIONS, text)
         for label, state in (("Asked", death.request), ("In flight", death.step)):
             if state:
@@ -170,7 +171,8 @@ def _handoff(brief: Brief) -> Iterator[RankedLine]:
         todos = [clip(todo["text"], SHORT_WIDTH) for todo in session["todos"] if not in_ledger]
         details = [
             ("Last asked", request if clip(request, 120) != subject else ""),
-            ("Stopped", session["ending_detail"] if session["ending"] != "finished" else ""),
+            ("Stopped", words.cause_for_agent(session["ending_detail"]) if session["ending"] != "finished" else ""),
+            ("Failing", session["failing"]),
             ("Still to do", listing(todos, WIDTH)),
             ("Edited", listing(session["files_touched"], WIDTH - 20)),
         ]

@@ -145,7 +145,7 @@ def _request(state: State, wanted: Wanted) -> Iterator[Offer]:
 
 def _stop(report: Report, wanted: Wanted) -> Iterator[Offer]:
     state = report.state
-    yield from _plain(FIRST + 2, STOP, 0, [words.ending(report.session)])
+    yield from _plain(FIRST + 2, STOP, 0, [words.ending(report.session, for_agent=True)])
     later = 4 if any(entry.source == "model" for entry in state.progress) else 0
     for age, entry in enumerate(reversed(state.progress)):
         aside = 12 if len(entry.text) < 120 and entry.text.endswith(":") else 0  # it only announces a call

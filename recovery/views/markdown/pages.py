@@ -9,6 +9,7 @@ from recovery.core.text import clip, one_line, plural, prose
 from recovery.memory.ledger import Task
 from recovery.memory.points import SessionFacts
 from recovery.views.markdown.templates import blocks, item_line, page, section
+from recovery.views.words import cause_for_agent
 
 SUBJECT_WIDTH = 160
 SHOWN_FILES = 15
@@ -46,7 +47,7 @@ def _last_session(memory: Memory) -> list[str]:
     more = len(memory.last_files) - len(files)
     details = [
         ("Last asked", request if request != subject else ""),
-        ("Stopped", session["ending_detail"] if session["ending"] != "finished" else ""),
+        ("Stopped", cause_for_agent(session["ending_detail"]) if session["ending"] != "finished" else ""),
         ("Still to do", "; ".join(todo for each, todos in memory.unticked if each is session for todo in todos)),
         ("Edited", ", ".join(files) + (f" and {more} more" if more else "")),
     ]

@@ -16,7 +16,7 @@ from recovery.views.terminal.style import Style, Tone
 if TYPE_CHECKING:
     from extractors.schema import Item
     from extractors.turns import Turn
-    from recovery.store.report import Report, State
+    from recovery.store.report import Report, SessionInfo, State
 
 SCREEN_LINES = 44
 MIN_ITEMS = 3  # points that are shown even when they overflow the screen; of excerpts, which are longer, one is
@@ -137,11 +137,25 @@ def _opening(report: Report, style: Style, *, full: bool) -> list[str]:
     return [
         *_headline(report, report.reason, style),
         *style.paragraph(words.ending(report.session), max_lines=None if full else 3),
+        *style.paragraph(_unfinished(report), tone="yellow"),
         # Problems and notes end in a next step, so they are never clipped.
         *_rows("Incomplete", report.problems, style, None, "yellow"),
         *_rows("Damaged", damage, style, None if full else 1, "yellow"),
         *_rows("Note", report.notes, style, None),
     ]
+
+
+def _unfinished(report: Report) -> str:
+    """`discard` speaks of judgment alone, and must not read as "nothing is left to do"."""
+    if report.verdict != "discard" or report.session.ending == "finished":
+        return ""
+    step = "" if report.forgotten else f" To go on with it: {_resume(report.session)}"
+    return f"Its work is unfinished.{step}"
+
+
+def _resume(session: SessionInfo) -> str:
+    other_agent = "" if session.agent in RESUMABLE.values() else " --with claude"
+    return f"recover resume {labels.short(session.id)}{other_agent}"
 
 
 def _state(state: State, style: Style, *, full: bool) -> list[str]:
@@ -228,9 +242,9 @@ def _next_steps(report: Report, style: Style, *, full: bool = False) -> list[str
     stored = not report.forgotten  # only then does its id name anything
     if stored and (report.verdict != "discard" or session.ending != "finished"):
         if session.agent in RESUMABLE.values():
-            steps.append((f"recover resume {name}", f"go on in a new {session.agent} session"))
+            steps.append((_resume(session), f"go on in a new {session.agent} session"))
         else:
-            steps.append((f"recover resume {name} --with claude", "go on there, or name another agent"))
+            steps.append((_resume(session), "go on there, or name another agent"))
     if session.resume_command:
         steps.append((one_line(session.resume_command), "or try the old session" if steps else "reopen the session"))
     if stored and report.items and not full:
