@@ -215,12 +215,11 @@ def test_only_the_points_near_the_edit_are_given(work):
 
 
 @pytest.mark.parametrize(("name", "given"), [("retry_limit", 1), ("drawer_limit", 0)])
-def test_a_point_that_spells_a_name_of_the_line_is_given_though_far_in_meaning(work, name, given):
+def test_a_point_that_spells_a_name_of_the_line_is_given_though_far_in_meaning(work, monkeypatch, name, given):
+    monkeypatch.setattr("recovery.continuity.why.reasoning.SAME_REQUEST", 2)  # nothing is near enough
     stored = records.load(work.retry.id)
     turn = [turn for turn in stored.turns if turn.role == "user"][-1]
-    statement = (
-        f"Our bank's auditors fine shops whose customers see duplicate charges on monthly statements, hence {name}."
-    )
+    statement = f"The bank fines duplicate charges, hence {name}."
     evidence = [Evidence(line=turn.line, quote=turn.text)]
     fields = {"kind": "constraint", "by": "user", "trusted": True, "files": ["till.py"], "evidence": evidence}
     stored.report.items = [Item(id=item_id(stored.id, None, turn.line, 0), statement=statement, **fields)]

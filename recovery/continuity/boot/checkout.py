@@ -13,6 +13,7 @@ from recovery.core.repository import toplevel
 LATEST_COMMITS = 5
 COUNTED_COMMITS = 100
 OPENED_COMMITS = 20  # whose files are listed
+SWEEP_FILES = 50  # a commit to more, such as a reformatting, says nothing about any one of them
 
 _QUESTIONS = {
     "status": ("status", "--porcelain", "-z", "--branch", "--no-renames", "--no-ahead-behind"),
@@ -36,8 +37,10 @@ class Checkout(NamedTuple):
     uncommitted: list[str]
     has_remote: bool
     unpushed: list[str]  # hashes of the commits that no remote branch has, as of the last fetch
-    edited: dict[str, str]  # for a file that the latest commits changed or deleted, the last day on which one did
     problem: str = ""  # why git failed, and what to do
+    edited: tuple[
+        tuple[str, str], ...
+    ] = ()  # each file that the latest commits changed, with the last day that one did
 
 
 def ask_git(folder: Path) -> Callable[[], Checkout | None]:
@@ -76,7 +79,7 @@ def _checkout(status: str, log: str, edits: str, unpushed: str, remotes: str) ->
         uncommitted=[redact(entry[3:]) for entry in changed if entry],
         has_remote=bool(remotes),
         unpushed=unpushed.split() if remotes else [],
-        edited=_edited(edits),
+        edited=tuple((redact(file), day) for file, day in _edited(edits).items()),
     )
 
 
@@ -85,6 +88,8 @@ def _edited(log: str) -> dict[str, str]:
     days: dict[str, str] = {}
     for commit in log.split("\x01")[1:]:
         day, *fields = commit.split("\0")
+        if len(fields) // 2 > SWEEP_FILES:
+            continue
         for change, file in zip(fields[::2], fields[1::2], strict=False):
             if change.strip() != "A":
                 days[file] = max(day, days.get(file, ""))

@@ -104,7 +104,7 @@ def _currency(sessions: Sequence[SessionFacts], checkout: Checkout | None) -> Ca
     """A test that a question fails when it is old, or its files were edited since; and a minor dead end when it is old,
     unless its files are being changed. A holiday makes none old.
     """
-    committed, changing = (checkout.edited, set(map(_name, checkout.uncommitted))) if checkout else ({}, set())
+    committed, changing = (checkout.edited, set(map(_name, checkout.uncommitted))) if checkout else ((), set())
     recent = {session["id"] for session in sessions[:OPEN_SESSIONS]}
     try:
         since = (date.fromisoformat(sessions[0]["ended"][:10]) - timedelta(days=OPEN_DAYS)).isoformat()
@@ -120,7 +120,7 @@ def _currency(sessions: Sequence[SessionFacts], checkout: Checkout | None) -> Ca
         later = takewhile(lambda session: session["id"] != point["session"], sessions)
         edited = {_name(file) for session in later for file in session["files_touched"]}
         # A commit of the question's own day is most likely the work that raised it.
-        edited |= {_name(file) for file, day in committed.items() if day > point["date"] > ""}
+        edited |= {_name(file) for file, day in committed if day > point["date"] > ""}
         return is_recent and edited.isdisjoint(map(_name, point["files"]))
 
     return is_current
