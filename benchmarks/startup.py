@@ -1,193 +1,126 @@
-"""Time the commands that run at the start of a session against a bare Python, with 1,000 sessions stored.
+"""Time the commands that people and agents wait for, in a heavy user's year and in a tenth of it. Needs Linux or macOS.
 
-Usage: python benchmarks/startup.py. It exits 1 if one is over the limit. To time another, add it to `COMMANDS`.
+Each runs in turn with its yardstick, and a figure is the median of its processor time, with that of its children.
+It exits 1 if a hook, `boot` or `log` is over its limit. To time another, add it to `COMMANDS`.
 """
 
+import argparse
 import json
-import os
-import random
+import resource
 import statistics
 import subprocess
 import sys
 import time
-from datetime import UTC, datetime, timedelta
+from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from extractors.schema import Evidence, Item
-from extractors.turns import Turn
-from recovery.core.home import records_folder
-from recovery.core.ids import item_id, session_id
-from recovery.memory import ledger, logbook
-from recovery.memory.projects.identity import project_at
-from recovery.memory.sync import sync
-from recovery.store.record import Record
-from recovery.store.record_file import encode
-from recovery.store.report import Report, SessionInfo, State
-from recovery.transcripts.discovery.agents import variables
-from recovery.transcripts.session import Todo
-from recovery.workspace.project import Project
+import made_up_store
 
-SESSIONS = 1000
-SESSIONS_A_DAY = 10
-ITEMS = 5
-ROUNDS = 21
-LIMIT = 5
-LIVE_TURNS = 1000
-NEW_SESSION = "NEW_SESSION"  # replaced for each run, since a reminder is given once a session
+SIZES = (500, 5000)  # sessions
+NEW = "NEW_NUMBER"  # replaced for each run, since a reminder is given once a session
+PYTHON, LANCEDB = "import json, pathlib, subprocess", "import lancedb"
+PLAN, QUESTION = "Let's use Redis for the price cache.", "why not Redis for the price cache"
 
 
 class Command(NamedTuple):
     arguments: list[str]
-    stdin: str = ""
     expected: str = ""  # in its output, so that a command that gives up early cannot pass
+    stdin: str = ""
+    yardstick: str = PYTHON
+    limit: float | None = None  # as a multiple of the yardstick
+    before: "Command | None" = None  # is not timed
 
 
-def _hook(event: str, expected: str = "", **fields: object) -> Command:
-    sent = {"session_id": NEW_SESSION, "transcript_path": "../live.jsonl", **fields}
-    return Command(["-m", "recovery", "hook", event], json.dumps(sent), expected)
+def _recover(*words: str, expected: str, **rest: object) -> Command:
+    return Command(["-m", "recovery", *words], expected, **rest)
 
 
-BASELINE = Command(["-c", "import json, pathlib, subprocess"])
+def _hook(event: str, expected: str = "", limit: float = 5, **fields: object) -> Command:
+    sent = {"session_id": NEW, "transcript_path": "../live.jsonl", **fields}
+    return _recover("hook", event, expected=expected, stdin=json.dumps(sent), limit=limit)
+
+
+_LOG = _recover("log", "decision", f"Print receipt {NEW} on paper instead of mailing it", expected="Logged", limit=6)
+_SEARCH = _recover("search", QUESTION, expected="Redis for the price cache", yardstick=LANCEDB)
 COMMANDS = {
-    "recover boot": Command(["-m", "recovery", "boot"], expected="session died"),
-    "hook session-start": _hook("session-start", "session died"),
-    "hook pre-compact": _hook("pre-compact"),
-    "hook session-start, compact": _hook("session-start", "Kept: figures", source="compact"),
-    "hook session-end": _hook("session-end"),
-    "hook prompt": _hook("prompt", "Ruled out", prompt="Let's use Redis for the price cache."),
-    "hook pre-edit": _hook("pre-edit", "Ruled out", tool_input={"file_path": "module_1.py"}),
+    "boot": _recover("boot", expected="session died", limit=5),
+    "session-start": _hook("session-start", "session died", 4),
+    "pre-compact": _hook("pre-compact"),
+    "compacted": _hook("session-start", "Kept: figures", source="compact")._replace(before=_hook("pre-compact")),
+    "session-end": _hook("session-end"),
+    "prompt": _hook("prompt", "Ruled out", 4, prompt=PLAN),
+    "pre-edit": _hook("pre-edit", "Ruled out", tool_input={"file_path": "module_1.py"}),
+    "log": _LOG,
+    "journal": _recover("journal", expected="session"),
+    "check": _recover("check", PLAN, expected="Redis for the price cache", yardstick=LANCEDB),
+    "why": _recover("why", QUESTION, expected="the kiosks run offline", yardstick=LANCEDB),
+    "search": _SEARCH,
+    "search-after-log": _SEARCH._replace(before=_LOG),
 }
-
-_chance = random.Random(0)
-_WORDS = ["".join(_chance.choices("abcdefghiklmnoprstu", k=_chance.randint(3, 9))) for _ in range(5000)]
 
 
 def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="COMMAND", help=f"of {', '.join(COMMANDS)} (default: all)")
+    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="build the stores here, or use those that are here")
+    given = parser.parse_args()
+    commands = {name: COMMANDS[name] for name in given.names or COMMANDS}
     with TemporaryDirectory() as scratch:
-        folder = _build(Path(scratch).resolve())
-        commands = {"python": BASELINE, **COMMANDS}
-        # In turn, so that a busy machine slows all alike. The first round fills the caches.
-        rounds = [{name: _time(command, folder) for name, command in commands.items()} for _ in range(ROUNDS + 1)][1:]
-    medians = {name: statistics.median(each[name] for each in rounds) for name in commands}
-    print(f"{SESSIONS:,} sessions in one project, median of {ROUNDS} runs, limit {LIMIT}x")
-    for name, seconds in medians.items():
-        print(f"{name:<28}{seconds * 1000:7.1f} ms{seconds / medians['python']:7.2f}x")
-    return int(max(medians.values()) > LIMIT * medians["python"])
+        homes = {size: (given.keep or Path(scratch)).resolve() / str(size) for size in SIZES}
+        for size, home in homes.items():
+            if not home.exists():
+                home.mkdir(parents=True)
+                made_up_store.build(home, size)
+        seconds = _medians(commands, homes, given.rounds)
+    small, large = SIZES
+    print(f"{'Sessions:':<18}{small:>9,}{large:>10,}   Growth  Against its yardstick, at {large:,}")
+    over = False
+    for name, command in commands.items():
+        few, many, yardstick = seconds[name, small], seconds[name, large], seconds[command.yardstick, large]
+        print(
+            f"{name:<18}{few * 1000:6.0f} ms{many * 1000:7.0f} ms{many / few:8.2f}x"
+            f"{many / yardstick:7.2f}x  {command.yardstick} ({yardstick * 1000:.0f} ms)"
+        )
+        over |= command.limit is not None and many > command.limit * yardstick
+    return int(over)
 
 
-def _time(command: Command, folder: Path) -> float:
-    start = time.perf_counter()
+def _medians(commands: dict[str, Command], homes: dict[int, Path], rounds: int) -> dict[tuple[str, int], float]:
+    """In turn, so that a busy machine slows all alike. A first round fills the caches."""
+    yardsticks = {command.yardstick: Command(["-c", command.yardstick]) for command in commands.values()}
+    taken = defaultdict(list)
+    for _ in range(rounds + 1):
+        for size, home in homes.items():
+            folder = made_up_store.enter(home)
+            for name, command in (commands | yardsticks if size == SIZES[-1] else commands).items():
+                taken[name, size].append(_time(command, folder))
+    return {key: statistics.median(each[1:]) for key, each in taken.items()}
+
+
+def _time(command: Command, folder: Path, number: str = "") -> float:
+    number = number or str(time.time_ns())
+    if command.before:
+        _time(command.before, folder, number)
+    start = _spent()
     done = subprocess.run(
-        [sys.executable, *command.arguments],
+        [sys.executable, *(word.replace(NEW, number) for word in command.arguments)],
         cwd=folder,
-        input=command.stdin.replace(NEW_SESSION, str(start)),
+        input=command.stdin.replace(NEW, number),
         capture_output=True,
         encoding="utf-8",
-        check=True,
+        check=False,
     )
-    seconds = time.perf_counter() - start
-    if command.expected not in done.stdout:
-        sys.exit(f"{command.arguments} did not print {command.expected!r}:\n{done.stdout}")
-    return seconds
+    if done.returncode not in (0, 3) or command.expected not in done.stdout:  # 3 is a conflict
+        sys.exit(f"{command.arguments} did not print {command.expected!r}:\n{done.stdout}{done.stderr}")
+    return _spent() - start
 
 
-def _build(scratch: Path) -> Path:
-    """A repository, its transcripts and the store, all under a home folder of their own."""
-    for name in (*variables(), "RECOVER_HOME", "RECOVER_CONFIG", "PYTHONDONTWRITEBYTECODE"):
-        os.environ.pop(name, None)
-    # An installed package has its bytecode. The store is where platformdirs puts it, as it is for most users.
-    os.environ.update(HOME=str(scratch), USERPROFILE=str(scratch), PYTHONPYCACHEPREFIX=str(scratch / "bytecode"))
-    if sys.platform == "win32":  # there its place does not follow the home folder
-        os.environ["RECOVER_HOME"] = str(scratch / "store")
-    folder = _repository(scratch / "project")
-    project, transcripts = project_at(folder), scratch / ".claude" / "projects" / "project"
-    transcripts.mkdir(parents=True)
-    for number in range(SESSIONS + 1):
-        native_id = f"{number:08x}-0000-4000-8000-000000000000"
-        ended = datetime.now(UTC) - timedelta(days=(number + 1) / SESSIONS_A_DAY)
-        path = transcripts / f"{native_id}.jsonl"
-        request = {"role": "user", "content": _sentence()}
-        line = {"type": "user", "uuid": "1", "sessionId": native_id, "cwd": str(folder), "message": request}
-        path.write_text(json.dumps(line) + "\n", encoding="utf-8")
-        os.utime(path, (ended.timestamp(), ended.timestamp()))
-        if number:  # the newest died, and is not stored
-            record = _record(native_id, ended, project, died=number % 10 == 0)
-            (records_folder() / f"{record.id}.jsonl").write_bytes(encode(record))
-    sync()
-    for kind in logbook.KINDS * 10:
-        logbook.add(project.key, kind, _sentence(), why=_sentence())
-    logbook.add(project.key, "ruled_out", "Redis for the price cache", files=["module_1.py"])
-    _write_live_transcript(scratch / "live.jsonl")
-    for status in ("pending", "in_progress", "completed") * 5:
-        ledger.add(project.key, _sentence(), status=status, next_action=_sentence())
-    return folder
-
-
-def _write_live_transcript(path: Path) -> None:
-    """About 4 MB, most of it the output of tools."""
-    parent = None
-    with path.open("w", encoding="utf-8") as file:
-        for number in range(LIVE_TURNS):
-            call = {"type": "tool_use", "id": str(number), "name": "Bash", "input": {"command": "make"}}
-            said = {"type": "text", "text": f"{_sentence()} in {number} ms."}
-            result = {"type": "tool_result", "tool_use_id": str(number), "content": _sentence() * 40}
-            for role, content in (("assistant", [said, call]), ("user", [result])):
-                line = {"type": role, "uuid": f"{role}{number}", "parentUuid": parent, "sessionId": "live"}
-                print(json.dumps(line | {"message": {"role": role, "content": content}}), file=file)
-                parent = line["uuid"]
-
-
-def _repository(folder: Path) -> Path:
-    folder.mkdir()
-    git = ["git", "-C", str(folder), "-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    for number in range(200):
-        (folder / f"module_{number}.py").write_text(_sentence(), encoding="utf-8")
-    for arguments in (["init", "-q"], ["add", "."], *[["commit", "-q", "--allow-empty", "-m", _sentence()]] * 20):
-        subprocess.run([*git, *arguments], check=True)
-    return folder
-
-
-def _record(native_id: str, ended: datetime, project: Project, *, died: bool) -> Record:
-    key, texts = session_id("Claude Code", native_id), [_sentence() for _ in range(ITEMS)]
-    session = SessionInfo(
-        id=key,
-        native_id=native_id,
-        transcript=f"/logs/{native_id}.jsonl",
-        format="claude-code",
-        agent="Claude Code",
-        ended=ended.isoformat(),
-        turns=ITEMS,
-        ending="interrupted" if died else "finished",
-        ending_detail="",
-        recoverability="hung_after_reasoning" if died else "clean_close",
-    )
-    items = [
-        Item(
-            id=item_id(key, None, line, 0),
-            kind="decision" if line % 2 else "constraint",
-            by="agent",
-            statement=text,
-            why=_sentence(),
-            trusted=True,
-            evidence=[Evidence(line=line, quote=text)],
-        )
-        for line, text in enumerate(texts, 1)
-    ]
-    state = State(
-        goal=_sentence(),
-        last_request=_sentence(),
-        todos=[Todo(_sentence(), "pending", 1)] if died else [],
-        done=[_sentence(), _sentence()],
-        files_touched=[f"module_{_chance.randrange(200)}.py" for _ in range(5)],
-    )
-    report = Report(session=session, project=project, verdict="recover", reason="", state=state, items=items)
-    return Record(report, [Turn(line, "agent", text) for line, text in enumerate(texts, 1)])
-
-
-def _sentence() -> str:
-    return " ".join(_chance.choices(_WORDS, k=14))
+def _spent() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 if __name__ == "__main__":
