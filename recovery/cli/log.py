@@ -61,7 +61,7 @@ def run(
     if as_json:
         print_json({"entry": entry_json(entry)})
     else:
-        replaced = [old for old in logbook.replay(project).entries if old.id in entry.replaces]
+        replaced = logbook.named(project, entry.replaces) if entry.replaces else []
         print_text(render_added(entry, replaced, style()))
     return DONE
 

@@ -1,6 +1,7 @@
 """The log's lines that the logbook and the ledger replay. Hooks import this, so it imports next to nothing."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from recovery.core.errors import AmbiguousIdError, NotFoundError
 from recovery.store import log
@@ -22,6 +23,17 @@ def text(line: log.Entry, name: str, default: str = "") -> str:
 def texts(line: log.Entry, name: str) -> tuple[str, ...]:
     values = line.fields.get(name)
     return tuple(each for each in values if isinstance(each, str)) if values and isinstance(values, list) else ()
+
+
+def sides(line: log.Entry) -> list[dict[str, Any]]:
+    """Those of a link."""
+    return [side for side in map(line.fields.get, ("later", "earlier")) if isinstance(side, dict)]
+
+
+def named_by(line: log.Entry) -> set[str]:
+    """The ids of what a line amends, replaces or links."""
+    ids = (text(line, "target"), *texts(line, "replaces"), *(side.get("id") for side in sides(line)))
+    return {key for key in ids if key and isinstance(key, str)}
 
 
 def whole_id(prefix: str, ids: Iterable[str], noun: str, listing: str) -> str:

@@ -1,41 +1,60 @@
-"""Fills the tables of a project's entries and links."""
+"""Follows up what has changed in a project: its entries, its tasks and its links. The work is for the changes alone."""
 
 import json
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
-from extractors.terms import terms
-from recovery.memory import events, log_table, stated_table
-from recovery.memory.entries import Entry, replay_entries
+from recovery.memory import entry_table, events, log_table, reversals, stated_table, task_table
 from recovery.memory.link_log import replay_links, reviews_in
 from recovery.memory.outcomes import outcomes
-from recovery.memory.points import Point
 from recovery.memory.positions import Position
 from recovery.memory.shared_links import shared_links
-from recovery.memory.supersession import Statement, pair
-from recovery.workspace.contrast import choices
+from recovery.store import log
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 def relink(rows: sqlite3.Connection, project: str) -> None:
-    """Make a project's entries and links again, from its lines of the log, its points and what its repository states."""
-    if not rows.execute("DELETE FROM unlinked WHERE project = ?", (project,)).rowcount:  # another process came first
-        return
-    lines = log_table.lines(rows, project, events.LOGGED, events.AMENDMENT, events.LINK)
-    logged = replay_entries(lines)
-    _store_entries(rows, project, list(logged.values()))
-    entries = [entry for entry in logged.values() if entry.review != "dismissed"]
-    shared = stated_table.shared_of(rows, project, held=True)
-    bodies = rows.execute("SELECT body FROM points WHERE project = ? AND trusted = 1", (project,))
-    points: list[Point] = [json.loads(body) for (body,) in bodies] if lines or shared else []
+    """Do what is due for a project, if another process has not come first."""
+    due = defaultdict(set)
+    for what, key in rows.execute("SELECT what, key FROM due WHERE project = ?", (project,)):
+        due[what].add(key)
+    replayed = entry_table.replay(rows, project, due["line"])
+    rules = [entry.id for entry in replayed.changed if entry.is_users_rule]
+    reverses = reversals.compare_rules(rows, project, rules, min(due["point"], default=None))
+    if due["tasks"]:
+        task_table.replay(rows, project)
+    rows.execute("DELETE FROM due WHERE project = ?", (project,))
+    unlinked = rows.execute("DELETE FROM unlinked WHERE project = ?", (project,)).rowcount
+    shared = stated_table.shared_of(rows, project, held=True) if replayed.changed else []
+    is_shared = not due["line"].isdisjoint(key for each in shared for key in (each.id, each.shared, each.superseded_by))
+    if unlinked or due["point"] or reverses or replayed.bears_on_links or is_shared:
+        _link(rows, project)
 
-    in_force = [entry for entry in entries if not entry.pending]
-    positions = {each.id: each for each in (*map(Position.of_point, points), *map(Position.of_entry, in_force))}
-    stated = stated_table.stated_of(rows, project)
-    positions |= {each.id: Position.of_stated(each) for each in stated}
+
+def positions_of(rows: sqlite3.Connection, project: str, ids: Iterable[str]) -> dict[str, Position]:
+    """Those of the points, and of the entries that are not pending, that have these ids."""
+    chosen = json.dumps(list(ids))
+    numbers = f"FROM statements WHERE project = ? AND id {_AMONG} AND NOT pending"
+    points = rows.execute(f"SELECT body FROM points WHERE number IN (SELECT point {numbers})", (project, chosen))
+    entries = entry_table.read(rows, project, f"id IN (SELECT id {numbers})", project, chosen)
+    found = (*(Position.of_point(json.loads(body)) for (body,) in points), *map(Position.of_entry, entries))
+    return {each.id: each for each in found}
+
+
+def _link(rows: sqlite3.Connection, project: str) -> None:
+    lines = log_table.lines(rows, project, events.AMENDMENT, events.LINK)
+    shared, stated = stated_table.shared_of(rows, project, held=True), stated_table.stated_of(rows, project)
+    named = {key for line in lines if line.type == events.LINK for key in events.named_by(line)}
+    named |= {key for each in shared for key in (each.id, each.shared, each.superseded_by)}
+    positions = positions_of(rows, project, named) | {each.id: Position.of_stated(each) for each in stated}
+    positions = _read_again(rows, project, lines, positions.keys()) | positions
     links = replay_links(lines, positions.values())
     judged = {(link.earlier, link.later) for link in links}
-    retired = {old: new for old, new in _reversed_in_words(in_force, positions).items() if (old, new) not in judged}
-    retired |= {entry.id: entry.superseded_by for entry in entries if entry.superseded_by}
+    retired = {old: new for old, new in reversals.reversed_points(rows, project).items() if (old, new) not in judged}
+    query = "SELECT id, replaced_by FROM entries WHERE project = ? AND replaced_by IS NOT NULL AND shelf IS NOT NULL"
+    retired |= dict(rows.execute(query, (project,)))
     retired |= {each.id: each.superseded_by for each in stated if each.superseded_by}
     theirs = shared_links(shared, positions, reviews_in(lines))
     links += [link for link in theirs if (link.earlier, link.later) not in judged and link.earlier not in retired]
@@ -50,30 +69,14 @@ def relink(rows: sqlite3.Connection, project: str) -> None:
     rows.executemany("INSERT INTO disputes VALUES (?, ?, ?)", ((project, *pair) for pair in disputes.items()))
 
 
-def forbidden_terms(kind: str, text: str, rejected: Sequence[str] = ()) -> str:
-    """The terms of a point that rules something out, as a decision does with the options that it rejected."""
-    forbids = kind in ("ruled_out", "constraint") or (kind == "decision" and (rejected or any(choices(text))))
-    return " ".join(terms(" ".join((text, *rejected)))) if forbids else ""
-
-
-def _reversed_in_words(entries: list[Entry], positions: Mapping[str, Position]) -> dict[str, str]:
-    """The sessions' points that a later entry of the user's reverses in so many words, as "Use B instead of A" does."""
-    rules = [positions[entry.id] for entry in entries if not entry.superseded_by and positions[entry.id].is_users_rule]
-    points = [each for each in positions.values() if each.session and not each.is_open] if rules else []
-    said = (
-        Statement(each.id, each.kind, each.statement, each.time, "sessions" if each.session else "log", each.rejected)
-        for each in (*rules, *points)
-    )
-    return {old: new for old, new in pair(said).items() if positions[old].session} if points else {}
-
-
-def _store_entries(rows: sqlite3.Connection, project: str, entries: list[Entry]) -> None:
-    held = rows.execute("SELECT id, position, body FROM entries WHERE project = ?", (project,))
-    before = {key: (position, body) for key, position, body in held}
-    for position, entry in enumerate(entries):
-        body = json.dumps([*entry[:-1], entry.log_file.name])
-        if before.pop(entry.id, None) != (position, body):
-            in_force = not entry.pending and entry.review != "dismissed"
-            forbids = forbidden_terms(entry.kind, entry.text) if in_force else ""
-            rows.execute("REPLACE INTO entries VALUES (?, ?, ?, ?, ?)", (project, entry.id, position, forbids, body))
-    rows.executemany("DELETE FROM entries WHERE project = ? AND id = ?", ((project, key) for key in before))
+def _read_again(
+    rows: sqlite3.Connection, project: str, lines: Sequence[log.Entry], known: Iterable[str]
+) -> dict[str, Position]:
+    """The points of each session in which a link names one that is not `known`: a new extraction gave it another id."""
+    known = set(known)
+    sessions = [
+        side.get("session") for line in lines for side in events.sides(line) if str(side.get("id")) not in known
+    ]
+    query = f"SELECT body FROM points WHERE +project = ? AND trusted = 1 AND session {_AMONG} ORDER BY number"
+    bodies = rows.execute(query, (project, json.dumps([each for each in sessions if isinstance(each, str)])))
+    return {each.id: each for each in (Position.of_point(json.loads(body)) for (body,) in bodies)}

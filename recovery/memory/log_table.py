@@ -3,15 +3,15 @@
 import json
 import sqlite3
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from recovery.core.encoding import encodable
-from recovery.core.files import stamp
 from recovery.core.home import home_path
 from recovery.memory import events
 from recovery.store import log
 
-_COLUMNS = "id, time, machine, type, project, fields, file"
+_COLUMNS = "id, time, machine, type, project, fields, file, turn, line"
 # A session can be placed in another project after it was linked. Its links, their reviews and its "no"s go with it.
 _FOLLOWING = f"""WITH own AS (SELECT id FROM sessions WHERE project = :project),
     followed AS (SELECT rowid AS number, id FROM log
@@ -25,7 +25,7 @@ _FOLLOWING = f"""WITH own AS (SELECT id FROM sessions WHERE project = :project),
 def changed_files(rows: sqlite3.Connection) -> dict[str, str]:
     """The stamp of each file that is not as the table has it. That of a file that is gone is empty."""
     known = dict(rows.execute("SELECT name, stamp FROM stamps WHERE name GLOB '*.jsonl'"))
-    now = dict.fromkeys(known, "") | {path.name: stamp(path) for path in log.files()}
+    now = dict.fromkeys(known, "") | log.stamps()
     return {name: value for name, value in now.items() if known.get(name) != value}
 
 
@@ -51,13 +51,22 @@ def lines(rows: sqlite3.Connection, project: str | None, *types: str) -> list[lo
         scope = f"rowid IN ({_FOLLOWING}) AND"
     query = f"""SELECT {_COLUMNS} FROM log WHERE {scope} type IN (SELECT value FROM json_each(:types))
                 ORDER BY turn, file, line"""
-    folder, found = home_path() / "log", dict[str, log.Entry]()
-    paths = {name: folder / name for (name,) in rows.execute("SELECT name FROM stamps")}
-    for key, time, machine, kind, owner, fields, file in rows.execute(
-        query, {"project": project, "types": json.dumps(types)}
-    ):
-        # File sync leaves "conflicted copies".
-        found.setdefault(key, log.Entry(key, time, machine, kind, owner, json.loads(fields), paths[file]))
+    return [line for _, line in _read(rows.execute(query, {"project": project, "types": json.dumps(types)}))]
+
+
+def placed_lines(rows: sqlite3.Connection, project: str, ids: Iterable[str]) -> list[tuple[str, log.Entry]]:
+    """A project's lines with these ids, in order, each after a text that sorts as they do."""
+    query = f"""SELECT {_COLUMNS} FROM log WHERE id IN (SELECT value FROM json_each(?)) AND +project = ?
+                ORDER BY turn, file, line"""
+    return _read(rows.execute(query, (json.dumps(list(ids)), project)))
+
+
+def _read(selected: sqlite3.Cursor) -> list[tuple[str, log.Entry]]:
+    in_log, found = cache((home_path() / "log").joinpath), dict[str, tuple[str, log.Entry]]()
+    for key, time, machine, kind, owner, fields, file, turn, number in selected:
+        if key not in found:  # file sync leaves "conflicted copies"
+            line = log.Entry(key, time, machine, kind, owner, json.loads(fields), in_log(file))
+            found[key] = f"{turn} {file} {number:09}", line
     return list(found.values())
 
 
@@ -71,6 +80,5 @@ def _replace(rows: sqlite3.Connection, name: str, entries: Iterable[log.Entry]) 
     old = set(rows.execute("SELECT * FROM log WHERE file = ?", (name,)))
     rows.executemany("DELETE FROM log WHERE file = ? AND line = ?", (row[:2] for row in old - new))
     rows.executemany("INSERT INTO log VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", new - old)
-    rows.executemany("INSERT OR IGNORE INTO unlinked VALUES (?)", {(row[-2],) for row in old ^ new})
     named = {json.dumps(json.loads(row[-1]).get("session")) for row in old ^ new}
     rows.executemany("UPDATE sessions SET stamp = '' WHERE id = json_extract(?, '$')", ((each,) for each in named))

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import NamedTuple
 
 from recovery.core.errors import UsageError
-from recovery.memory import events, write
+from recovery.memory import database, events, write
 from recovery.memory.entries import AUTHORS as AUTHORS
 from recovery.memory.entries import KINDS as KINDS
 from recovery.memory.entries import RULES as RULES
@@ -33,6 +33,11 @@ def every_entry(project: str | PathLike[str]) -> dict[str, Entry]:
     return {entry.id: entry for entry in standing(key_of(project)).every_entry(dismissed=True)}
 
 
+def named(project: str, ids: Iterable[str]) -> list[Entry]:
+    """Of the entries that `replay` gives for the project with this key, those with these ids."""
+    return standing(project, thorough=False).entries_named(ids)
+
+
 def add(
     project: str | PathLike[str],
     kind: str,
@@ -52,13 +57,13 @@ def add(
         raise UsageError(f"An entry cannot be by {by!r}. Use user or agent.")
     fields: dict[str, object] = {**wording(text, why, kind), "by": by, "files": list(dict.fromkeys(files))}
     project = key_of(project)
-    earlier = replay(project).entries
+    memory = standing(project, thorough=False)
     if replaces:
-        fields["replaces"] = [events.whole_id(replaces, (each.id for each in earlier), "log entry", "recover log")]
+        fields["replaces"] = [events.whole_id(replaces, memory.entry_ids(replaces.strip()), "log entry", "recover log")]
     elif kind in RULES:
-        fields["replaces"] = _reversed_by(kind, text, earlier)
+        fields["replaces"] = _reversed_by(kind, text, project)
     line = write.append(events.LOGGED, project, fields)
-    return every_entry(line.project)[line.id]
+    return named(line.project, [line.id])[0]
 
 
 def wording(text: str, why: str | None, kind: str | None) -> dict[str, object]:
@@ -81,12 +86,11 @@ def prepared(text: str) -> str:
     return pin(text.strip(), date.today())
 
 
-def _reversed_by(kind: str, text: str, entries: list[Entry]) -> list[str]:
-    from recovery.memory.supersession import Statement, pair
+def _reversed_by(kind: str, text: str, project: str) -> list[str]:
+    from recovery.memory.reversals import entries_reversed
+    from recovery.memory.supersession import Statement
 
     # Dead ends add up: that one approach failed says nothing of another, however alike their words.
     kinds = {*RULES, "open_question"} - ({kind} & {"ruled_out"})
-    open_to_it = (each for each in entries if each.kind in kinds and not each.superseded_by)
-    # One source, so that the earlier entries are not paired with each other.
-    earlier = [Statement(each.id, each.kind, each.text, each.time, "earlier") for each in open_to_it]
-    return list(pair([*earlier, Statement("new", kind, text, date.max.isoformat(), "new")]))
+    with database.reading() as rows:
+        return entries_reversed(rows, project, Statement("new", kind, text, date.max.isoformat()), kinds)

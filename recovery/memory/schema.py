@@ -13,6 +13,10 @@ CREATE TABLE log (file TEXT, line INTEGER, turn TEXT, id TEXT, time TEXT, machin
                   fields TEXT, PRIMARY KEY (file, line));
 CREATE INDEX log_of_project ON log (project, type);
 CREATE INDEX log_of_type ON log (type);
+CREATE INDEX log_by_id ON log (id);
+-- The ids that a line names: what it amends, replaces or links.
+CREATE TABLE mentions (project TEXT, id TEXT, named TEXT, PRIMARY KEY (project, id, named)) WITHOUT ROWID;
+CREATE INDEX mentions_of ON mentions (project, named);
 
 -- One row a record. An imported doc has no `facts`, and a damaged record has only a `problem`.
 CREATE TABLE sessions (id TEXT PRIMARY KEY, stamp TEXT, problem TEXT, native_id TEXT, project TEXT, root TEXT, head TEXT,
@@ -25,18 +29,43 @@ CREATE INDEX sessions_by_stamp ON sessions (stamp, id);
 CREATE TABLE ids (session TEXT PRIMARY KEY REFERENCES sessions ON DELETE CASCADE, items TEXT, passages TEXT);
 
 -- The sessions' items with reviews applied, and the logged entries with amendments applied.
--- `forbids` holds the terms of one that rules something out.
 CREATE TABLE points (number INTEGER PRIMARY KEY, id TEXT, session TEXT REFERENCES sessions ON DELETE CASCADE,
                      project TEXT, ended TEXT, trusted INTEGER, settled INTEGER, role TEXT, reviewed INTEGER,
-                     forbids TEXT, body TEXT);
+                     body TEXT);
 CREATE INDEX points_by_role ON points (project, role, reviewed, ended, session, id) WHERE role != '';
 CREATE INDEX points_of_session ON points (session);
 CREATE INDEX points_of_project ON points (project, trusted, ended DESC, session DESC);
-CREATE INDEX points_that_forbid ON points (project, id, forbids) WHERE forbids != '';
+CREATE INDEX points_argued ON points (project) WHERE trusted = 1 AND NOT settled;
 CREATE TABLE places (point INTEGER REFERENCES points ON DELETE CASCADE, project TEXT, place TEXT, weight REAL,
                      PRIMARY KEY (point, place)) WITHOUT ROWID;
 CREATE INDEX places_of_project ON places (project, place, weight);
-CREATE TABLE entries (project TEXT, id TEXT, position INTEGER, forbids TEXT, body TEXT, PRIMARY KEY (project, id));
+-- `place` orders the entries as the log does. A dismissed one is on no `shelf`.
+CREATE TABLE entries (number INTEGER PRIMARY KEY, project TEXT, id TEXT, place TEXT, time TEXT, file TEXT,
+                      checksum INTEGER, shelf TEXT, users_rule INTEGER, replaced_by TEXT, files TEXT, body TEXT,
+                      UNIQUE (project, id));
+CREATE INDEX entries_on_shelf ON entries (project, shelf, place);
+CREATE INDEX entries_by_time ON entries (project, time);
+CREATE INDEX entries_of_file ON entries (project, file, checksum);
+CREATE INDEX entries_replaced ON entries (project) WHERE replaced_by IS NOT NULL;
+CREATE INDEX entries_with_files ON entries (project, files) WHERE files IS NOT NULL;
+
+-- Each trusted point, and each entry that is not dismissed, with its terms. If it rules something out, `forbids` is
+-- how many terms its wording has. `reversals` holds the ids of the points that a rule of the user's reverses in words.
+CREATE TABLE statements (number INTEGER PRIMARY KEY, point INTEGER UNIQUE REFERENCES points ON DELETE CASCADE,
+                         entry INTEGER UNIQUE REFERENCES entries ON DELETE CASCADE, project TEXT, id TEXT, kind TEXT,
+                         time TEXT, pending INTEGER, open INTEGER, forbids INTEGER);
+CREATE INDEX statements_by_id ON statements (project, id);
+CREATE INDEX statements_of_sessions ON statements (project, time) WHERE point IS NOT NULL AND NOT open;
+CREATE INDEX statements_logged ON statements (project, kind) WHERE entry IS NOT NULL;
+CREATE TABLE terms (statement INTEGER REFERENCES statements ON DELETE CASCADE, term TEXT, parts INTEGER,
+                    PRIMARY KEY (statement, term)) WITHOUT ROWID;
+CREATE INDEX terms_by_name ON terms (term, statement, parts);
+CREATE TABLE reversals (rule INTEGER REFERENCES entries ON DELETE CASCADE, point TEXT, PRIMARY KEY (rule, point));
+
+-- The ledger in order, where `lapses` is when a dead session's todo was last touched; and what the user has dismissed.
+CREATE TABLE tasks (project TEXT, lapses TEXT, body TEXT);
+CREATE INDEX tasks_of_project ON tasks (project, lapses);
+CREATE TABLE dismissed (project TEXT, id TEXT, PRIMARY KEY (project, id)) WITHOUT ROWID;
 
 -- The log's links, attached to today's points, and what follows from them: `old` gives way to `new`, or is disputed.
 -- A project is unlinked from a write until these are made again.
@@ -46,6 +75,9 @@ CREATE TABLE links (project TEXT, old TEXT, new TEXT, relation TEXT, PRIMARY KEY
 CREATE INDEX links_by_new ON links (project, new, relation);
 CREATE TABLE disputes (project TEXT, rule TEXT, against TEXT, PRIMARY KEY (project, rule));
 CREATE TABLE unlinked (project TEXT PRIMARY KEY);
+-- What else links.py has to follow up: a 'line' of the log by its id, a 'point' by its time, or the 'tasks'.
+CREATE TABLE due (project TEXT, what TEXT, key TEXT);
+CREATE INDEX due_of_project ON due (project);
 
 -- What a project's repository states, as of the last look at its checkout; and which files were since deleted or
 -- rewritten, where `named` is a file and a day.
@@ -67,5 +99,15 @@ CREATE TABLE transcripts (path TEXT PRIMARY KEY, seen TEXT);
 
 -- Short-lived notes of boot and the hooks: see scratch.py.
 CREATE TABLE scratch (name TEXT PRIMARY KEY, value TEXT, expires REAL);
-"""
+""" + "".join(
+    f"""CREATE TRIGGER {what}_after_{table}_{change} AFTER {change} ON {table} WHEN {when.replace("row.", row)}
+        BEGIN INSERT INTO due VALUES ({row}project, '{what}', {key.replace("row.", row)}); END;\n"""
+    for change, row in (("insert", "new."), ("delete", "old."))
+    for table, when, what, key in (
+        ("log", "row.type IN ('logged', 'amendment', 'link')", "line", "row.id"),
+        ("log", "row.type IN ('task', 'amendment', 'moved')", "tasks", "''"),
+        ("sessions", "row.has_todos", "tasks", "''"),
+        ("statements", "row.point IS NOT NULL", "point", "row.time"),
+    )
+)
 VERSION = zlib.crc32(SCHEMA.encode()) >> 1

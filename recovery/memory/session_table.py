@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from recovery.core.encoding import encodable
 from recovery.core.errors import StoreError
+from recovery.memory import term_table
 from recovery.memory.backlog import unread_part
 from recovery.memory.corrections import corrected
-from recovery.memory.links import forbidden_terms
 from recovery.memory.places import places_of_point
 from recovery.memory.points import Point, role_of
+from recovery.memory.positions import Position
 from recovery.memory.runs import history
 from recovery.memory.runs import table as run_table
 from recovery.memory.state.joined import with_state
@@ -73,12 +74,6 @@ def insert(database: sqlite3.Connection, rows: Rows, stamp: str) -> None:
     run_table.insert(database, rows.id, rows.runs)
     project = columns.get("project")
     for point in rows.points:
-        rejected = [each["option"] for each in point["rejected"]]
-        forbids = (
-            forbidden_terms(point["kind"], point["statement"], rejected)
-            if point["trusted"] and not point["settled"]
-            else ""
-        )
         row = (
             point["id"],
             rows.id,
@@ -88,14 +83,13 @@ def insert(database: sqlite3.Connection, rows: Rows, stamp: str) -> None:
             point["settled"],
             role_of(point),
             bool(point["review"]),
-            forbids,
             json.dumps(point),
         )
-        number = database.execute("INSERT INTO points VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        number = database.execute("INSERT INTO points VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
         places = ((number, project, _storable(place), weight) for place, weight in places_of_point(point).items())
         database.executemany("INSERT OR IGNORE INTO places VALUES (?, ?, ?, ?)", places)
-    if rows.points:
-        database.execute("INSERT OR IGNORE INTO unlinked VALUES (?)", (project,))
+        if point["trusted"]:
+            term_table.insert(database, str(project), Position.of_point(point), number)
 
 
 def _storable(value: object) -> object:

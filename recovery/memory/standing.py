@@ -5,38 +5,38 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
-from functools import cache
 from heapq import nlargest
 from typing import Any, cast
 
+from recovery.core.encoding import encodable
 from recovery.core.errors import GitError
-from recovery.core.home import home_path
 from recovery.core.sandbox import is_store_read_only
-from recovery.memory import database, events, log_table, stated_table
+from recovery.memory import database, entry_table, log_table, stated_table, task_table
 from recovery.memory.entries import Entry
 from recovery.memory.link_log import Link
 from recovery.memory.places import weigh
 from recovery.memory.points import Point, SessionFacts, Unread
 from recovery.memory.positions import Position
 from recovery.memory.sync import sync, take_in_writes
+from recovery.memory.task_table import Task
 from recovery.store import log
 from recovery.workspace.stated.statement import Stated
 
 BEHIND = "recover has not caught up with its store, so this may be incomplete or out of date. `recover index` does it."
 
 _POINTS = "points LEFT JOIN links ON links.project = points.project AND old = id"
-_ENTRIES = "entries LEFT JOIN links ON links.project = entries.project AND old = id"
+_AMONG = "IN (SELECT value FROM json_each(?))"
 _NEWEST_FIRST = "ended DESC, session DESC, number"
 
 
-def standing(project: str, *, fresh: bool = True) -> "Standing":
+def standing(project: str, *, fresh: bool = True, thorough: bool = True) -> "Standing":
     """What stands for the project with this key, as of now.
 
     With `fresh=False`, as in a hook, it waits for no other process and no rebuild: `behind` says if that left anything out.
-    A store that cannot be written to is read in the same way.
+    A store that cannot be written to is read in the same way. For `thorough`, see `sync`.
     """
     fresh = fresh and not is_store_read_only()
-    level = sync(project, hurried=not fresh)
+    level = sync(project, hurried=not fresh, thorough=thorough)
     memory = Standing(project, "" if level else BEHIND, hurried=not fresh)
     if fresh:
         from recovery.memory import repository
@@ -95,12 +95,53 @@ class Standing:
 
     def entries(self) -> list[Entry]:
         """The logged entries, newest first. Those that are `pending` are not yet in force."""
-        return [entry for entry in reversed(self.every_entry()) if not entry.superseded_by]
+        return self._entries("shelf IS NOT NULL AND new IS NULL", latest=-1)
+
+    def latest_entries(self, most: int) -> tuple[list[Entry], dict[str, int]]:
+        """Of the `entries`, the `most` latest of each shelf; and for the last of a shelf, by id, how many are older."""
+        query = """SELECT shelf, sum(count) FROM
+                   (SELECT shelf, count(*) AS count FROM entries WHERE project = ?1 AND shelf IS NOT NULL GROUP BY 1 UNION ALL
+                    SELECT shelf, -1 FROM links CROSS JOIN entries ON entries.project = ?1 AND id = old WHERE links.project = ?1)
+                   WHERE shelf IS NOT NULL GROUP BY 1"""
+        latest, older = list[Entry](), {}
+        for shelf, count in self._ask(query):
+            latest += (own := self._entries("shelf = ? AND new IS NULL", shelf, latest=most))
+            if own and count > len(own):
+                older[own[-1].id] = count - len(own)
+        return latest, older
+
+    def count_logged_after(self, time: str) -> int:
+        """Of the `entries`."""
+        query = """SELECT count(*) FROM entries LEFT JOIN links ON links.project = entries.project AND old = id
+                   WHERE entries.project = ? AND time > ? AND +shelf IS NOT NULL AND new IS NULL"""
+        return int(self._ask(query, time)[0][0])
+
+    def entries_at(self, places: Iterable[str]) -> list[Entry]:
+        """Of the `entries`, those that name one of these files or folders."""
+        naming = f"""number IN (SELECT number FROM entries, json_each(files) AS named
+                     WHERE project = ?1 AND files IS NOT NULL AND rtrim(named.value, '/') {_AMONG})"""
+        return self._entries(f"{naming} AND +shelf IS NOT NULL AND new IS NULL", json.dumps(list(places)), latest=-1)
+
+    def entries_named(self, ids: Iterable[str]) -> list[Entry]:
+        """Of `every_entry`, those with these ids."""
+        return self._entries(f"id {_AMONG} AND +shelf IS NOT NULL", json.dumps(list(ids)))
+
+    def entry_ids(self, prefix: str) -> list[str]:
+        """Of `every_entry`, the ids that start so."""
+        query = "SELECT id FROM entries WHERE project = ? AND instr(id, ?) = 1 AND +shelf IS NOT NULL"
+        return [key for (key,) in self._ask(query, encodable(prefix))]
+
+    def every_entry_in(self, file: str) -> list[Entry]:
+        """Of `every_entry`, those in the log's file of this name."""
+        return self._entries("file = ? AND +shelf IS NOT NULL", file)
+
+    def every_task(self, *, lapsed: bool = True) -> list[Task]:
+        """The ledger, oldest first, with what was dismissed, and if asked what has `lapsed`."""
+        return self._read(lambda rows: task_table.read(rows, self.project, lapsed=lapsed))
 
     def every_entry(self, *, dismissed: bool = False) -> list[Entry]:
         """The logged entries, oldest first, with those that were replaced, and if asked those that were `dismissed`."""
-        entries = self._entries("1")
-        return entries if dismissed else [entry for entry in entries if entry.review != "dismissed"]
+        return self._entries("1" if dismissed else "shelf IS NOT NULL")
 
     def points(self, *, limit: int = -1, settled: bool = False) -> list[Point]:
         """The sessions' points, the latest session's first; and if asked, the choices `settled` without debate.
@@ -114,10 +155,17 @@ class Standing:
         return self._points("role != '' AND role = ? AND new IS NULL", role, limit=limit, first="reviewed DESC,")
 
     def count_by_role(self) -> dict[str, int]:
-        query = (
-            f"SELECT role, count(*) FROM {_POINTS} WHERE points.project = ? AND role != '' AND new IS NULL GROUP BY 1"
-        )
+        query = """SELECT role, sum(count) FROM
+                   (SELECT role, count(*) AS count FROM points WHERE project = ?1 AND role != '' GROUP BY 1 UNION ALL
+                    SELECT role, -1 FROM links CROSS JOIN statements ON statements.project = ?1 AND statements.id = old
+                    CROSS JOIN points ON points.number = point WHERE links.project = ?1 AND role != '')
+                   GROUP BY 1 HAVING sum(count)"""
         return dict(self._ask(query))
+
+    def points_named(self, ids: Iterable[str]) -> list[Point]:
+        """Of `every_point`, settled choices too, those with these ids."""
+        named = f"number IN (SELECT point FROM statements WHERE project = ?1 AND id {_AMONG})"
+        return self._points(named, json.dumps(list(ids)), by_number=True)
 
     def every_point(self, *, settled: bool = False) -> list[Point]:
         """The sessions' points, with those that were replaced, and each of those that repeat each other."""
@@ -138,6 +186,14 @@ class Standing:
         stated = map(Position.of_stated, self.every_stated(look=look) if repository else ())
         entries = (Position.of_entry(entry) for entry in self.every_entry() if not entry.pending)
         return [*entries, *map(Position.of_point, self.every_point(settled=True)), *stated]
+
+    def positions_named(self, ids: Set[str]) -> dict[str, Position]:
+        """Of `every_position`, those with these ids. The repository is as last seen."""
+        from recovery.memory.links import positions_of
+
+        own = self._read(lambda rows: list(positions_of(rows, self.project, ids).values()))
+        stated = (Position.of_stated(each) for each in self.every_stated(look=False) if each.id in ids)
+        return {each.id: each for each in (*own, *stated)}
 
     def every_stated(self, *, look: bool = True) -> list[Stated]:
         """What the repository states, with what was replaced. Without a `look`, it is as it was last seen."""
@@ -190,7 +246,10 @@ class Standing:
         open_ones = set(self._ask("SELECT rule, against FROM disputes WHERE project = ?"))
         if not open_ones:
             return []
-        links = [link for link in self.every_link() if link.relation == "replaces" and link.review != "dismissed"]
+        query = """SELECT body FROM every_link WHERE project = ?1
+                   AND json_extract(body, '$[2]') IN (SELECT against FROM disputes WHERE project = ?1) ORDER BY rowid"""
+        theirs = (Link(*json.loads(body)) for (body,) in self._ask(query))
+        links = [link for link in theirs if link.relation == "replaces" and link.review != "dismissed"]
         # A link to a repeat of the rule disputes the rule too.
         by_later, by_pair = {link.later: link for link in links}, {(link.earlier, link.later): link for link in links}
         found = ((rule, by_pair.get((rule, against)) or by_later[against]) for rule, against in sorted(open_ones))
@@ -237,25 +296,21 @@ class Standing:
 
     def forbidding(self, asked: Set[str], limit: int) -> tuple[list[Entry], list[Point]]:
         """Of what rules something out, the entries and the points that share most with these terms."""
-        query = f"""SELECT id, forbids FROM {_ENTRIES} WHERE entries.project = ?1 AND forbids != '' AND new IS NULL UNION ALL
-                    SELECT id, forbids FROM {_POINTS} WHERE points.project = ?1 AND forbids != '' AND new IS NULL"""
-        shares = (
-            (shared / len(own) ** 0.5, key)
-            for key, terms in self._ask(query)
-            if (shared := len(asked & (own := set(terms.split()))))
-        )
-        ranks = {key: rank for rank, (_, key) in enumerate(nlargest(limit, shares))}
+        from recovery.memory import term_table
+
+        best = self._read(lambda rows: nlargest(limit, term_table.forbidding(rows, self.project, asked)))
+        ranks = {key: rank for rank, (_, key) in enumerate(best)}
         if not ranks:
             return [], []
-        among, chosen = "id IN (SELECT value FROM json_each(?))", json.dumps(list(ranks))
-        entries, points = self._entries(among, chosen), self._points(f"forbids != '' AND {among}", chosen)
+        entries, points = self.entries_named(ranks), self.points_named(ranks)
         return sorted(entries, key=lambda entry: ranks[entry.id]), sorted(points, key=lambda point: ranks[point["id"]])
 
-    def sessions(self, *, limit: int = -1, with_todos: bool = False) -> list[SessionFacts]:
+    def sessions(self, *, limit: int = -1) -> list[SessionFacts]:
         """The stored sessions, newest first. Dismissing one clears its notice from the brief, and no more."""
-        query = """SELECT facts FROM sessions WHERE project = ? AND facts IS NOT NULL AND has_todos >= ?
-                   ORDER BY ended DESC, id DESC LIMIT ?"""
-        return [json.loads(facts) for (facts,) in self._ask(query, with_todos, limit)]
+        query = (
+            "SELECT facts FROM sessions WHERE project = ? AND facts IS NOT NULL ORDER BY ended DESC, id DESC LIMIT ?"
+        )
+        return [json.loads(facts) for (facts,) in self._ask(query, limit)]
 
     def unread(self) -> list[Unread]:
         """The sessions that no model has read to their end, and that are not `discard`, most at risk first."""
@@ -265,8 +320,8 @@ class Standing:
 
     def unread_count(self, besides: Set[str] = frozenset()) -> int:
         """How many are `unread`, apart from those with these ids of their agents'."""
-        query = "SELECT native_id FROM sessions WHERE project = ? AND unread_tokens > 0"
-        return sum(native_id not in besides for (native_id,) in self._ask(query))
+        query = f"SELECT count(*) FROM sessions WHERE project = ? AND unread_tokens > 0 AND native_id NOT {_AMONG}"
+        return int(self._ask(query, json.dumps(list(besides)))[0][0])
 
     def session_count(self) -> int:
         return int(self._ask("SELECT count(*) FROM sessions WHERE project = ? AND ended IS NOT NULL")[0][0])
@@ -280,33 +335,28 @@ class Standing:
 
     def dismissed(self) -> set[str]:
         """The ids of the entries, tasks, sessions and handoffs whose last amendment is a dismissal."""
-        last = {events.text(line, "target"): events.text(line, "review") for line in self.lines(events.AMENDMENT)}
-        return {target for target, review in last.items() if review == "dismissed"}
+        return {key for (key,) in self._ask("SELECT id FROM dismissed WHERE project = ?")}
 
     def lines(self, *types: str) -> list[log.Entry]:
         """The project's lines of the log that are of these types, oldest first."""
         return self._read(lambda rows: log_table.lines(rows, self.project, *types))
 
-    def _points(self, condition: str, *values: object, limit: int = -1, first: str = "") -> list[Point]:
+    def _points(
+        self, condition: str, *values: object, limit: int = -1, first: str = "", by_number: bool = False
+    ) -> list[Point]:
         query = f"""SELECT body, iif(relation = 'repeats', NULL, new),
                     (SELECT against FROM disputes WHERE disputes.project = points.project AND rule = points.id),
                     (SELECT count(*) FROM links AS same
                      WHERE same.project = points.project AND same.new = points.id AND same.relation = 'repeats')
-                    FROM {_POINTS} WHERE points.project = ? AND {condition} ORDER BY {first} {_NEWEST_FIRST} LIMIT ?"""
+                    FROM {_POINTS} WHERE {"+" * by_number}points.project = ?1 AND {condition}
+                    ORDER BY {first} {_NEWEST_FIRST} LIMIT ?"""
         return [
             json.loads(body) | {"superseded_by": new, "disputed_by": against, "repeats": repeats}
             for body, new, against, repeats in self._ask(query, *values, limit)
         ]
 
-    def _entries(self, condition: str, *values: object) -> list[Entry]:
-        query = f"SELECT body, new FROM {_ENTRIES} WHERE entries.project = ? AND {condition} ORDER BY position"
-        in_log = cache((home_path() / "log").joinpath)
-        entries = []
-        for body, new in self._ask(query, *values):
-            *fields, file = (tuple(each) if type(each) is list else each for each in json.loads(body))
-            entry = Entry._make([*fields, in_log(file)])
-            entries.append(entry._replace(superseded_by=new) if new else entry)
-        return entries
+    def _entries(self, condition: str, *values: object, latest: int | None = None) -> list[Entry]:
+        return self._read(lambda rows: entry_table.read(rows, self.project, condition, *values, latest=latest))
 
     def _ask(self, query: str, *values: object) -> list[Any]:
         """The query's first parameter is the project."""

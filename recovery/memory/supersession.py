@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -33,45 +33,45 @@ _UNSETTLED = re.compile(
 
 
 class Statement(NamedTuple):
-    """An extracted item or a log entry. Two from one `source`, such as a session, are never linked."""
+    """An extracted item or a log entry."""
 
     id: str
     kind: str
     text: str
     time: str  # ISO 8601
-    source: str
     rejected: tuple[str, ...] = ()
-    trusted: bool = True  # an excerpt replaces and answers nothing
 
 
-def pair(statements: Iterable[Statement]) -> dict[str, str]:
-    """For each statement of one project that no longer stands, the id of the first that replaced or answered it."""
-    readings = [_Reading(each) for each in sorted(statements, key=lambda each: (each.time, each.id)) if each.time]
-    users: dict[str, list[int]] = defaultdict(list)
-    for number, reading in enumerate(readings):
-        for term in reading.terms:
-            users[term].append(number)
-    weights = _Weights({term: math.log(1 + len(readings) / len(each)) for term, each in users.items()})
+class Earlier(NamedTuple):
+    """The statements that a new one is held against, by number."""
 
-    successors: dict[str, str] = {}
-    earlier: dict[str, list[int]] = defaultdict(list)
-    for number, new in enumerate(readings):
-        rarest = sorted((term for term in new.terms if earlier[term]), key=lambda term: (len(users[term]), term))
-        lists = (earlier[term][-_CANDIDATES_A_TERM:] for term in rarest[:_RAREST_TERMS] if new.settles)
-        for old in (readings[other] for other, count in Counter(chain.from_iterable(lists)).items() if count > 1):
-            if old.said.id not in successors and _follows(old, new, weights):
-                successors[old.said.id] = new.said.id
-        for term in new.terms:
-            earlier[term].append(number)
-    return successors
+    size: int
+    holding: Callable[[str], Sequence[int]]  # those whose claim has a term, oldest first
+    reading: Callable[[int], "Reading"]
 
 
-class _Reading:
+def reversed_by(said: Statement, earlier: Earlier) -> list[str]:
+    """The ids of the earlier statements that this one replaces or answers."""
+    if not (new := Reading(said)).settles:
+        return []
+    weights = _Weights(earlier, new.terms)
+    rarest = sorted(filter(earlier.holding, new.terms), key=lambda term: (len(earlier.holding(term)), term))
+    lists = (earlier.holding(term)[-_CANDIDATES_A_TERM:] for term in rarest[:_RAREST_TERMS])
+    olds = (earlier.reading(number) for number, count in Counter(chain.from_iterable(lists)).items() if count > 1)
+    return [old.said.id for old in olds if _follows(old, new, weights)]
+
+
+def claim_of(text: str) -> str:
+    """The text less its reason."""
+    return _REASON.split(text, 1)[0]
+
+
+class Reading:
     def __init__(self, said: Statement) -> None:
         self.said = said
-        self.claim = _REASON.split(said.text)[0]
+        self.claim = claim_of(said.text)
         self.terms = terms(self.claim)
-        self.settles = said.trusted and said.kind != "open_question" and not _UNSETTLED.search(self.claim)
+        self.settles = said.kind != "open_question" and not _UNSETTLED.search(self.claim)
         self.words = {term for term in self.terms if not term[0].isdigit()} - {"never", "always", "must"}
         self.numbers = set(_NUMBER.findall(self.claim))
         self.forbids = said.kind == "ruled_out" or bool(_FORBIDS.search(self.claim))
@@ -94,18 +94,21 @@ class _Reading:
 class _Weights:
     """Rare terms weigh more."""
 
-    def __init__(self, by_term: dict[str, float]) -> None:
-        self._by_term = by_term
-        self._unseen = max(by_term.values(), default=1.0)
+    def __init__(self, earlier: Earlier, new: set[str]) -> None:
+        self._earlier, self._new = earlier, new
+
+    def _weight(self, term: str) -> float:
+        holders = len(self._earlier.holding(term)) + (term in self._new)
+        return math.log(1 + (self._earlier.size + 1) / max(holders, 1))
 
     def share(self, part: set[str], whole: set[str]) -> float:
-        weights = {term: self._by_term.get(term, self._unseen) for term in whole}
-        return math.fsum(weights[term] for term in part & whole) / math.fsum(weights.values()) if whole else 0.0
+        if part.isdisjoint(whole):
+            return 0.0
+        weights = {term: self._weight(term) for term in whole}
+        return math.fsum(weights[term] for term in part & whole) / math.fsum(weights.values())
 
 
-def _follows(old: _Reading, new: _Reading, weights: _Weights) -> bool:
-    if old.said.source == new.said.source or old.said.time == new.said.time:
-        return False
+def _follows(old: Reading, new: Reading, weights: _Weights) -> bool:
     if old.said.kind == new.said.kind == "ruled_out":
         return False  # a second dead end does not reopen the first
     if old.said.kind == "open_question":
@@ -113,14 +116,14 @@ def _follows(old: _Reading, new: _Reading, weights: _Weights) -> bool:
     return _swaps_option(old, new, weights) or _restates_otherwise(old, new, weights)
 
 
-def _answers(question: _Reading, new: _Reading, weights: _Weights) -> bool:
+def _answers(question: Reading, new: Reading, weights: _Weights) -> bool:
     if new.said.kind != "decision" or len(question.terms & new.terms) < MIN_SHARED:
         return False
     # With no word of its own, it only raises the question again.
     return weights.share(new.terms, question.terms) >= ANSWERED and bool(new.terms - question.terms)
 
 
-def _swaps_option(old: _Reading, new: _Reading, weights: _Weights) -> bool:
+def _swaps_option(old: Reading, new: Reading, weights: _Weights) -> bool:
     """On the same subject, the new one turns down what the old one chose."""
     if not new.dropped:
         return False
@@ -139,7 +142,7 @@ def _swaps_option(old: _Reading, new: _Reading, weights: _Weights) -> bool:
     return brings_news and len(subject) > 1 and weights.share(subject, shorter) >= SAME_SUBJECT
 
 
-def _restates_otherwise(old: _Reading, new: _Reading, weights: _Weights) -> bool:
+def _restates_otherwise(old: Reading, new: Reading, weights: _Weights) -> bool:
     """The same words, with another figure, or with the ban added or lifted."""
     if len(old.words & new.words) < MIN_SHARED:
         return False

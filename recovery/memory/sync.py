@@ -28,15 +28,16 @@ _CLOCK_STEP = 2  # a folder's time can be this coarse, in seconds: a second writ
 _FOLDER = "records folder"
 
 
-def sync(project: str | None = None, *, hurried: bool = False) -> bool:
+def sync(project: str | None = None, *, hurried: bool = False, thorough: bool = True) -> bool:
     """Take in every change, and make the links of one project, or of all. Returns whether all of it was done.
 
     A `hurried` caller waits for no other process, and reads records for a moment only. Each call gets further.
+    Such a caller, or one that is not `thorough`, misses a record that was edited in place.
     """
     try:
         with suppress(database.DamagedError):
-            return _sync(project, hurried)
-        return _sync(project, hurried)
+            return _sync(project, hurried, thorough and not hurried)
+        return _sync(project, hurried, thorough and not hurried)
     except StoreError:
         if hurried:
             return False
@@ -78,17 +79,17 @@ def take_in_writes(project: str) -> None:
     _relink(project, hurried=False)
 
 
-def _sync(project: str | None, hurried: bool) -> bool:
+def _sync(project: str | None, hurried: bool, thorough: bool) -> bool:
     _take_in_log(hurried=hurried)
     folder = records_folder()
     looked, settled = stamp(folder), time.time() - folder.stat().st_mtime > _CLOCK_STEP
     with database.reading(hurried=hurried) as rows:
         unmoved = rows.execute("SELECT 1 FROM stamps WHERE name = ? AND stamp = ?", (_FOLDER, looked)).fetchone()
         # A record is replaced by a rename, which changes its folder's stamp. Only an edit in place does not.
-        scan = not (hurried and unmoved)
+        scan = thorough or not unmoved
         known = dict(rows.execute("SELECT id, stamp FROM sessions" + ("" if scan else " WHERE stamp = ''")))
     now = _record_stamps() if scan else {}
-    due = [session for session in now.keys() | known.keys() if now.get(session) != known.get(session)]
+    due = {session for session, _ in now.items() ^ known.items()}
     done = _take_in_records(sorted(due, key=lambda session: _age(now.get(session))), hurried=hurried)
     if done and settled and not unmoved:
         with suppress(StoreError), database.writing(hurried=True) as rows:  # it only saves a hook the scan
@@ -131,7 +132,6 @@ def _put(connection: sqlite3.Connection, rows: "Rows", written: str, logged: obj
     session = rows.id
     if written != _record_stamp(session):  # whoever changed it since has the last word
         return
-    connection.execute("INSERT OR IGNORE INTO unlinked SELECT project FROM points WHERE session = ?", (session,))
     connection.execute("DELETE FROM sessions WHERE id = ?", (session,))
     if written:
         insert(connection, rows, written if logged == log.version() else "")
@@ -139,9 +139,8 @@ def _put(connection: sqlite3.Connection, rows: "Rows", written: str, logged: obj
 
 def _relink(project: str | None, *, hurried: bool) -> None:
     with database.reading(hurried=hurried) as rows:
-        due = rows.execute(
-            "SELECT DISTINCT project FROM unlinked WHERE ?1 IS NULL OR project = ?1", (project,)
-        ).fetchall()
+        query = "SELECT project FROM (SELECT project FROM unlinked UNION SELECT project FROM due) WHERE ?1 IS NULL OR project = ?1"
+        due = rows.execute(query, (project,)).fetchall()
     for (key,) in due:
         from recovery.memory.links import relink
 

@@ -155,17 +155,28 @@ def _after(moves: list[Entry], entry: Entry) -> Entry:
 def files() -> list[Path]:
     """The log's files. Looking creates nothing."""
     folder = home_path() / "log"
-    try:
-        return sorted(path for path in folder.iterdir() if path.suffix == ".jsonl")
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        raise _unreadable(folder, error) from error
+    return [folder / name for name in sorted(each.name for each in _listed())]
+
+
+def stamps() -> dict[str, str]:
+    """For the name of each file, a value that changes when it does."""
+    return {each.name: stamp(each) for each in _listed()}
 
 
 def version() -> object:
     """Changes when the log does, at the cost of a stat for each file."""
-    return tuple((str(path), stamp(path)) for path in files())
+    return home_path(), frozenset(stamps().items())
+
+
+def _listed() -> list[os.DirEntry[str]]:
+    folder = home_path() / "log"
+    try:
+        with os.scandir(folder) as found:
+            return [each for each in found if each.name.endswith(".jsonl")]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise _unreadable(folder, error) from error
 
 
 def _machine() -> str:

@@ -17,6 +17,11 @@ _FORMS = [
         rf"\breplac\w+ (?P<dropped>{_CLAUSE}?) with (?P<kept>{_CLAUSE})",
     )
 ]
+# Every form has one of these, and a text without any is spared the forms, which are slow to fail.
+_SIGN = re.compile(
+    r"instead of|rather than|in place of|au lieu de|plutôt que|(?:,| and| —)\snot\s| over |replac|switch|mov|migrat|chang",
+    re.IGNORECASE,
+)
 _END_OF_OPTION = re.compile(r"\s(?:because|since|as|so|for|when|to)\s")
 
 
@@ -30,6 +35,6 @@ def opposed(one: str, other: str) -> bool:
 
 
 def choices(text: str) -> Iterator[tuple[set[str], set[str]]]:
-    for form in _FORMS:
+    for form in _FORMS if _SIGN.search(text) else ():
         for match in form.finditer(text):
             yield terms(match["kept"]), terms(_END_OF_OPTION.split(match["dropped"])[0])

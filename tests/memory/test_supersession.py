@@ -1,16 +1,15 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from recovery.memory.supersession import Statement, pair
+from recovery.memory import logbook
 
 SQLITE = "Keep the price cache in SQLite instead of Redis, because the kiosks run offline."
 POSTGRES = "Move the price cache from SQLite to Postgres, because two tills now write at once."
 QUESTION = "Should refunds be rounded per line or per receipt?"
 
 
-def said(number, text, kind="decision", source=None):
-    return Statement(str(number), kind, text, f"2026-03-{number:02}", source or str(number))
+def replaces(kind, old, new):
+    earlier = logbook.add("shop", kind, old)
+    return logbook.add("shop", "decision", new).replaces == (earlier.id,)
 
 
 @pytest.mark.parametrize(
@@ -26,8 +25,7 @@ def said(number, text, kind="decision", source=None):
     ],
 )
 def test_replaced(kind, old, new):
-    assert pair([said(2, new), said(1, old, kind)]) == {"1": "2"}
-    assert pair([said(1, old, kind, "same"), said(2, new, source="same")]) == {}
+    assert replaces(kind, old, new)
 
 
 @pytest.mark.parametrize(
@@ -46,12 +44,4 @@ def test_replaced(kind, old, new):
     ],
 )
 def test_still_stands(kind, old, new):
-    assert pair([said(1, old, kind), said(2, new)]) == {}
-
-
-@given(st.lists(st.sampled_from([SQLITE, POSTGRES, "Keep the price cache in Redis, not SQLite.", ""]), max_size=9))
-def test_links_point_forward_whatever_the_order(texts):
-    statements = [said(number, text) for number, text in enumerate(texts, 1)]
-    links = pair(statements)
-    assert links == pair(reversed(statements))
-    assert all(old < new and texts[int(old) - 1] != texts[int(new) - 1] for old, new in links.items())
+    assert not replaces(kind, old, new)

@@ -18,20 +18,27 @@ class Hook(NamedTuple):
 
 
 def _session_start(call: Call, agent: Agent) -> str:
-    from recovery.continuity.boot.brief import boot
+    from recovery.continuity.boot.brief import briefs
+    from recovery.views.markdown.brief import is_full
     from recovery.views.markdown.hook_context import render_start
 
     if _is_forgetting():
         return ""
-    brief = boot(call.folder, fresh=False, calling=[call.session] if call.session else [])
+    said = None
+    for brief, older in briefs(call.folder, fresh=False, calling=[call.session] if call.session else []):
+        kept = []
+        if call.compacted:
+            from recovery.agents.hooks.compaction import put_aside
+            from recovery.agents.hooks.compaction.keep_list import keep_list
+
+            said = put_aside.take(call) if said is None else said
+            kept = keep_list(brief, said)
+        if is_full(text := render_start(brief, kept, agent.max_bytes, older), older):
+            break
     for death in brief.died:
         if not death.stored:
             queue.add(death.transcript)
-    if not call.compacted:
-        return render_start(brief, [], agent.max_bytes)
-    from recovery.agents.hooks.compaction.keep_list import keep_list
-
-    return render_start(brief, keep_list(brief, call), agent.max_bytes)
+    return text
 
 
 def _queue_session(call: Call, _: Agent) -> str:

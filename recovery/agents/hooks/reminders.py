@@ -36,8 +36,8 @@ def for_files(memory: Standing, folder: Path, names: Sequence[str]) -> list[Rule
     root, paths = Scope(folder).root, [(folder / name).resolve() for name in names]
     if not (files := [path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)]):
         return []
-    entries = [entry for entry in memory.entries() if not entry.pending]
-    tied = [entry for entry in entries if any(_holds(place, file) for place in entry.files for file in files)]
+    places = {file.rsplit("/", up)[0] for file in files for up in range(file.count("/") + 1)}
+    tied = [entry for entry in memory.entries_at(places) if not entry.pending]
     found = touching(memory, Here(files), partial(_is_wanted, files), MAX_SAID, loosely=False)
     rules = [*filter(_forbids, map(rule_of_entry, tied)), *(rule_of_item(item) for item, _ in found)]
     return rules[:MAX_SAID]
@@ -72,10 +72,6 @@ def _is_wanted(files: list[str], item: Point) -> bool:
     """That a file was edited around the same time is too weak a tie to interrupt for."""
     named = " ".join([*item["files"], item["statement"], item["why"]])
     return any(Path(file).name in named for file in files) and _forbids(rule_of_item(item))
-
-
-def _holds(place: str, file: str) -> bool:
-    return f"{file}/".startswith(place.rstrip("/") + "/")
 
 
 def _is_first(session: str, said: str) -> bool:

@@ -1,6 +1,6 @@
 """What a new session needs to know of a project. Hooks import this, so it imports next to nothing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from os import PathLike
 from pathlib import Path
@@ -24,6 +24,10 @@ HOT_SESSIONS = 50  # the latest, which the brief chooses from
 MAX_THREADS = 5
 MAX_DEATHS = 3
 MAX_QUOTED = 3
+ALL = -1
+SIZES = (24, 200, ALL)
+
+Older = Mapping[str, int]  # by the id of the last entry of its kind that a brief holds, how many more there are
 
 _UNKNOWN = "git failed, so this folder's project is not known, and its memory is not shown."
 _URGENCY = {"in_progress": 0, "blocked": 1, "pending": 2}
@@ -79,6 +83,13 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
     With `fresh=False` it never waits for a cache to be rebuilt. `calling` holds the agent's own id for the session
     that asks, if the environment does not tell it.
     """
+    return next(briefs(folder, [ALL], fresh=fresh, calling=calling))[0]
+
+
+def briefs(
+    folder: str | PathLike[str], sizes: Iterable[int] = SIZES, *, fresh: bool = True, calling: Collection[str] = ()
+) -> Iterator[tuple[Brief, Older]]:
+    """As `boot`, with ever more of the log: so many of the latest entries of each kind. Take them until one fills the room."""
     folder = Path(folder).resolve()
     if not folder.is_dir():
         raise UsageError(f"{folder} is not a folder. Name the folder of a project.")
@@ -86,8 +97,8 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
     now, key, callers = datetime.now(UTC), _key(folder), {*calling, *calling_sessions()}
     memory = standing(key, fresh=fresh)
     shared = teams_points(memory, toplevel(folder) or folder)  # first: a change there may retire a point
-    entries, cleared = memory.entries(), memory.dismissed()
-    tasks = [task for task in ledger.tasks_of(memory) if not task.lapsed]
+    cleared = memory.dismissed()
+    tasks = ledger.tasks_of(memory, lapsed=False)
     earlier = [session for session in memory.sessions(limit=HOT_SESSIONS) if session["native_id"] not in callers]
     last = next((session for session in earlier if session["goal"] or session["files_touched"]), None)
     saved = handoffs.recent(key)
@@ -100,25 +111,22 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
     checkout, excerpt_count = git_answer(), memory.excerpt_count()
     drawn = draw(memory, checkout, earlier)
 
-    def logged(*kinds: str) -> list[logbook.Entry]:
-        return [entry for kind in kinds for entry in entries if entry.kind == kind and not entry.pending]
-
-    return Brief(
+    brief = Brief(
         project=(toplevel(folder) or folder).name,
         key=key,
         time=now.isoformat(timespec="seconds"),
-        changes=_changes(earlier[0]["ended"], checkout, entries, tasks) if earlier else None,
+        changes=_changes(earlier[0]["ended"], checkout, memory, tasks) if earlier else None,
         died=deaths[::-1][:MAX_DEATHS],
         checkout=checkout,
         threads=_threads(tasks),
         tasks=tasks,
-        watches=logged("watch"),
-        pending=[entry for entry in entries if entry.pending],
-        ruled_out=logged("ruled_out"),
+        watches=[],
+        pending=[],
+        ruled_out=[],
         last_session=last,
         handoff_file=str(handoff or ""),
-        facts=logged("fact"),
-        standing=logged("constraint", "decision", "open_question", "note"),
+        facts=[],
+        standing=[],
         recalled=[point for points in drawn.parts.values() for point in points],
         parts=tuple(
             Part(name, [it["id"] for it in points], drawn.more.get(name, 0)) for name, points in drawn.parts.items()
@@ -132,6 +140,22 @@ def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Coll
         ratified=drawn.ratified,
         behind=memory.behind if key != _unknown_key(folder) else _UNKNOWN,
         unread=memory.unread_count(callers),
+    )
+    for size in sizes:
+        entries, older = (memory.entries(), {}) if size == ALL else memory.latest_entries(size)
+        yield _with_entries(brief, entries), older
+
+
+def _with_entries(brief: Brief, entries: list[logbook.Entry]) -> Brief:
+    def logged(*kinds: str) -> list[logbook.Entry]:
+        return [entry for kind in kinds for entry in entries if entry.kind == kind and not entry.pending]
+
+    return brief._replace(
+        watches=logged("watch"),
+        pending=[entry for entry in entries if entry.pending],
+        ruled_out=logged("ruled_out"),
+        facts=logged("fact"),
+        standing=logged("constraint", "decision", "open_question", "note"),
     )
 
 
@@ -176,15 +200,13 @@ def _closed(death: Death, saved: dict[str, Path]) -> bool:
     return death.id in saved and saved[death.id].stat().st_mtime >= _seconds(death.time)
 
 
-def _changes(
-    since: str, checkout: Checkout | None, entries: list[logbook.Entry], tasks: list[ledger.Task]
-) -> Changes | None:
+def _changes(since: str, checkout: Checkout | None, memory: Standing, tasks: list[ledger.Task]) -> Changes | None:
     if not (start := _seconds(since)):
         return None
     changes = Changes(
         since,
         commits=sum(made > start for made in checkout.commit_times) if checkout else 0,
-        logged=sum(_seconds(entry.time) > start for entry in entries),
+        logged=memory.count_logged_after(datetime.fromtimestamp(start, UTC).isoformat(timespec="microseconds")),
         completed=sum(task.status == "completed" and _seconds(task.touched) > start for task in tasks),
     )
     return changes if changes.commits or changes.logged or changes.completed else None

@@ -82,7 +82,7 @@ def teams_points(memory: Standing, root: Path) -> list[Stated]:
 
 def disputes(memory: Standing) -> list[Dispute]:
     links = memory.disputes()
-    positions = {each.id: each for each in memory.every_position(look=False)} if links else {}
+    positions = memory.positions_named({key for link in links for key in (link.earlier, link.later)}) if links else {}
     pairs = ((link.id, positions.get(link.earlier), positions.get(link.later)) for link in links)
     found = [
         Dispute(key, rule.id, rule.statement, against.statement, against.where or against.by, against.time[:10])

@@ -1,8 +1,8 @@
 """The boot brief as Markdown: first its lines, each with a worth, and then as many as the budget holds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from recovery.continuity.boot.brief import Brief
+from recovery.continuity.boot.brief import Brief, Older
 from recovery.continuity.boot.checkout import COUNTED_COMMITS, Checkout
 from recovery.core.labels import short, tally
 from recovery.core.text import clip, listing, plural, prose, without_emoji
@@ -21,6 +21,27 @@ SHORT_WIDTH = 80
 
 def render_brief(brief: Brief, budget: int = DEFAULT_BUDGET) -> Fitted:
     return fit(opening_line(brief), brief_lines(brief), budget, unlisted(brief))
+
+
+def render_enough(briefs: Iterable[tuple[Brief, Older]], budget: int = DEFAULT_BUDGET) -> Fitted:
+    """The first of these that has all the entries which there is room for."""
+    for brief, older in briefs:
+        lines = brief_lines(brief)
+        fitted = fit(opening_line(brief), lines, budget, unlisted(brief), unmade(lines, older))
+        if is_full(fitted.text, older):
+            break
+    return fitted
+
+
+def unmade(lines: list[RankedLine], older: Older) -> list[tuple[RankedLine, int]]:
+    """The lines of the entries that `older` ones follow, each with their count."""
+    counts = {short(key): count for key, count in older.items()}
+    return [(line, counts[line.name]) for line in lines if line.name in counts]
+
+
+def is_full(text: str, older: Older) -> bool:
+    """A kind loses its last line first. So if the last that was made is left out, the `older` ones would be too."""
+    return not any(f"[{short(key)}]" in text for key in older)
 
 
 def opening_line(brief: Brief) -> str:

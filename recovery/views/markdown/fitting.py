@@ -1,7 +1,7 @@
 """Fit lines to a token budget, so that no kind of line crowds out the others."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum, auto
 from heapq import merge
 from typing import NamedTuple
@@ -55,6 +55,11 @@ class RankedLine(NamedTuple):
     text: str
     short: str = ""  # what it shrinks to before it is dropped
 
+    @property
+    def name(self) -> str:
+        """The id that it starts with, if any."""
+        return self.text[3:].partition("]")[0] if self.text.startswith("- [") else ""
+
 
 class More(NamedTuple):
     """What a section has besides its lines."""
@@ -78,10 +83,27 @@ class _Step(NamedTuple):
     shrinks: bool
 
 
-def fit(opening: str, lines: list[RankedLine], budget: int, more: Mapping[str, More] | None = None) -> Fitted:
-    """Dead ends shrink first. Then the kind that is most over its share shrinks, or loses its last line."""
+def fit(
+    opening: str,
+    lines: list[RankedLine],
+    budget: int,
+    more: Mapping[str, More] | None = None,
+    unmade: Sequence[tuple[RankedLine, int]] = (),
+) -> Fitted:
+    """Dead ends shrink first. Then the kind that is most over its share shrinks, or loses its last line.
+
+    `unmade` counts further lines like these, which are left out from the start.
+    """
     shown, left_out, shortened = dict(enumerate(lines)), Counter[str](), set[int]()
     more = dict(more or {})
+
+    def leave_out(line: RankedLine, count: int) -> None:
+        left_out[line.worth.name.lower().replace("_", " ")] += count
+        if rest := more.get(line.section):
+            more[line.section] = rest._replace(unlisted=rest.unlisted + count)
+
+    for line, count in sorted(unmade, key=lambda pair: -pair[1] / _SHARES[pair[0].worth]):
+        leave_out(line, count)
     room, size = budget * CHARS_PER_TOKEN, sum(len(line.text) + 1 for line in lines)
     for _, number, shrinks in _steps(lines):
         # The size is a floor that costs nothing, so a long log is not put together once a line.
@@ -96,9 +118,7 @@ def fit(opening: str, lines: list[RankedLine], budget: int, more: Mapping[str, M
         size -= len(line.text) + 1
         del shown[number]
         shortened.discard(number)
-        left_out[line.worth.name.lower().replace("_", " ")] += 1
-        if rest := more.get(line.section):
-            more[line.section] = rest._replace(unlisted=rest.unlisted + 1)
+        leave_out(line, 1)
     text = _assembled(opening, shown, more, _note(left_out, len(shortened)))
     if len(text) >= room:  # the printed newline counts too
         text = _assembled(opening, shown, more, f"Left out: {left_out.total()} lines." if left_out else "")

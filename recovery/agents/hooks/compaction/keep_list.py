@@ -1,10 +1,8 @@
 """What a compaction must not blur, word for word: from the log, from git, and from the live transcript's end."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
-from recovery.agents.hooks.compaction import put_aside
-from recovery.agents.hooks.protocol import Call
 from recovery.continuity.boot.brief import Brief
 from recovery.core.labels import short
 from recovery.core.text import listing, one_line
@@ -14,9 +12,9 @@ from recovery.views.markdown.fitting import RankedLine, Worth
 _FILES_WIDTH = 1500
 
 
-def keep_list(brief: Brief, call: Call) -> list[RankedLine]:
+def keep_list(brief: Brief, put_aside: Mapping[str, list[str]]) -> list[RankedLine]:
     """Ratified decisions come last, since only they can be had again from `recover log` if they do not all fit."""
-    said = defaultdict(list, put_aside.take(call))
+    said = defaultdict(list, put_aside)
     sections: dict[str, Iterable[str | tuple[str, str]]] = {
         "the user's last request": said["request"],
         "active threads and next actions": [*_threads(brief), *said["todos"]],
