@@ -57,6 +57,7 @@ def test_the_session_that_solved_an_error_comes_before_a_later_one_that_met_it(s
         ("npm test", "1 passed", "not_shown_fixed"),
         ("pytest | tail -1", "1 failed, 3 passed", "not_shown_fixed"),
         ("pytest", "Command running in background with ID: b1", "not_shown_fixed"),
+        ("pytest | grep -v locked", "", "not_shown_fixed"),
         ("pytest", None, "not_shown_fixed"),
     ],
 )
@@ -68,6 +69,11 @@ def test_only_a_run_that_covers_the_failed_one_shows_a_fix(store, command, print
 def test_a_second_try_with_no_change_is_no_fix(store):
     store(1, lambda chat: fails(chat).run("pytest tests/test_prices.py", "1 passed"))
     assert search(NOW).results[0].run.outcome == "passed_unchanged"
+
+
+def test_a_chain_is_not_fixed_by_its_first_check_alone(store):
+    store(1, lambda chat: fails(chat, "go build ./... && ./load.sh").edit("a.go").run("go build ./..."))
+    assert search(NOW).results[0].run.outcome == "not_shown_fixed"
 
 
 def test_a_later_commit_of_other_work_is_no_fix(store):

@@ -20,6 +20,8 @@ _SOME_TESTS = re.compile(r" (?:-run|-k|-t|--grep|--filter|--testNamePattern)[ =]
 _RUNNERS = re.compile(
     r"(\S+)(?: run)?( (?:test|lint|vet|clippy|type|build|compile|check|commit|push)[\w:-]*(?<!tests)(?!\S))?"
 )
+_PIPE = re.compile(r"\| *(?:head|tail|grep|rg|tee|cat|sed|awk|wc|sort)\b")
+_GAVE_UP = re.compile(r"task failed|exited with code [1-9]|ELIFECYCLE|\b[1-9]\d* issues?:")
 _ALL_WELL = re.compile(r"\b0 (?:fail|issues|errors)|\b\d+ passed\b|^PASS$", re.MULTILINE)
 
 
@@ -60,7 +62,7 @@ class Run:
         text = self.call.output
         if len(self.parts) < 2 or not shell.doing(self.parts):
             return False
-        if checks_in(self.call.target) and (FAILED_SUMMARY.search(text) or ERRORS.search(text)):
+        if checks_in(self.call.target) and any(sign.search(text) for sign in (FAILED_SUMMARY, ERRORS, _GAVE_UP)):
             return True
         # In what grep or a diff prints, an error's words are only quoted.
         if _ALL_WELL.search(text) or any(part.startswith(("grep", "rg", "git diff")) for part in self.parts):
@@ -72,8 +74,14 @@ class Run:
         text = self.call.output
         if self.call.outcome != "ok" or self.failed or IN_BACKGROUND.search(text):
             return False
-        hidden = "|" in self.call.target and bool(checks_in(" && ".join(self.essence[-1:])))
-        return not hidden or bool(PASSED.search(text)) or not output.telling(self.lines)
+        if not _PIPE.search(self.call.target) or not any(
+            check.purpose not in ("commit", "push") for check in checks_in(self.call.target)
+        ):
+            return True
+        # The pipe hides the check's exit status, and a filter may hide its errors too.
+        if any(part.startswith(("grep", "rg")) for part in self.parts):
+            return bool(_ALL_WELL.search(text))
+        return bool(PASSED.search(text)) or not output.telling(self.lines)
 
     def repeats(self, command: str, failure: "Run") -> bool:
         """Whether this runs one of a failure's simple commands again, or a check that takes it in."""
@@ -104,8 +112,9 @@ def failures(runs: list[Run]) -> list[Run]:
 
 
 def passing(failure: Run, runs: list[Run]) -> Run | None:
-    """The run by which the failed command had passed. Of a chain, that is every check in it, or else all of it."""
-    waiting = [part for part in failure.essence if checks_in(part)] or failure.essence
+    """The run by which the failed command had passed. Of a chain with checks, that is those and its last command."""
+    checks = [part for part in failure.essence if checks_in(part)]
+    waiting = checks + failure.essence[-1:] if checks else failure.essence
     errors = output.telling(failure.lines).keys()
     for run in runs:
         if run.place > failure.place and (again := [part for part in waiting if run.repeats(part, failure)]):

@@ -4,8 +4,8 @@ import re
 
 from recovery.workspace.commands import LAUNCHER
 
-_PIECE = re.compile(r"""(?:"[^"]*"|'[^']*'|[^;|&]|(?<=>)&|&(?=>))+""")
-_AROUND = re.compile(rf"^[\s($]*(?:{LAUNCHER} +)*|\s*(?:\d?>&\d|[\d&]?>>? ?\S+)")
+_PIECE = re.compile(r"""(?:"[^"]*"?|'[^']*'|[^;|&]|(?<=>)&|&(?=>))+""")
+_AROUND = re.compile(rf"^[\s($\\]*(?:{LAUNCHER} +)*|\s*(?:\d?>&\d|[\d&]?>>? ?\S+)")
 _FOLDERS = re.compile(r"(?<![^\s='\"])(?:~|[A-Za-z]:)?[/\\]\S*[/\\](?=\S)|(?<=^git) -C \S+")
 _LOOKS = re.compile(
     r"(?:cd|echo|printf|true|sleep|pwd|export|cat|ls|nl|head|tail|tee|wc|sort|uniq|cut|tr|awk|grep|rg|find|which|sed(?! -i)"

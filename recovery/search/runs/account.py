@@ -9,6 +9,7 @@ from recovery.memory.runs.history import Run
 from recovery.search.results import Ran, SearchResult, Step
 from recovery.store.passages import sentence_spans
 from recovery.store.record import Record
+from recovery.transcripts.error_lines import FAILED_TEST
 from recovery.transcripts.paths import relative
 
 MAX_ERROR_LINES, MAX_STEPS, WORDS_CHARS = 4, 8, 300
@@ -18,13 +19,8 @@ _NEXT_TURNS = 12  # that are searched for the agent's remark on a run
 def of_failure(
     record: Record, runs: list[Run], run: Run, fitting: set[str], steps: int | None = MAX_STEPS
 ) -> SearchResult:
-    """The lines with `fitting` gists come first among those that are shown."""
-    telling = output.telling(run.lines) or dict(list(run.lines.items())[-2:])
-    wanted = sorted(
-        run.lines.keys() & (fitting | telling.keys()),
-        key=lambda key: (key not in fitting, key not in telling, list(run.lines).index(key)),
-    )
-    errors = [run.lines[key] for key in wanted[:MAX_ERROR_LINES]]
+    """`fitting` are the gists of its lines that the query matched."""
+    errors = _error_lines(run, fitting)
     passed = history.passing(run, runs)
     ran = Ran(command=run.call.target, output=errors, outcome=history.outcome_of(run, passed))
     if passed:
@@ -76,6 +72,15 @@ def _result(
         transcript=session.transcript,
         run=ran,
     )
+
+
+def _error_lines(run: Run, fitting: set[str]) -> list[str]:
+    """In their own order: one that fits the query, a failed test's name, and then the most telling."""
+    telling = list(output.telling(run.lines) or list(run.lines)[-2:])
+    fit = [key for key in (*telling, *run.lines) if key in fitting]
+    tests = [key for key in telling if FAILED_TEST.match(run.lines[key])]
+    chosen = list(dict.fromkeys([*fit[:1], *tests[:1], *fit, *telling]))[:MAX_ERROR_LINES]
+    return [line for key, line in run.lines.items() if key in chosen]
 
 
 def _steps(turns: list[Turn], cwd: str) -> list[Step]:
