@@ -21,6 +21,10 @@ LATER_IS_BETTER = 2.0  # what was said last is the likeliest to hold
 _ALTERNATIVE = re.compile(
     r"(?i)\b(?:instead of|rather than) ((?:`[^`]*`|[^,;:.()—`*\n]|\.\w){3,120}?)(?= (?:because|since|so|which) |[,;—]|\.(?!\w)|$)"
 )
+_SAYS_HOW = re.compile(
+    r"(?i)\b(?:us(?:e|ing)|with(?:out)?|via|in(?:to)?|on|as|by|from|instead|rather|prefer|switch|replace|move|keep|drop|remove"
+    r"|only|always|never|no|not|must|should|because|since|so)\b|n['’]t\b"
+)
 _DEFERRED = re.compile(r"(?i)\b(?:later|defer\w*|follow-?up|for now|out of scope|separate PR|future)\b")
 
 
@@ -81,9 +85,10 @@ class Writer:
         if members and members[0] not in standing:
             standing = [one for one in standing if one.sentence.number > members[0].sentence.number]
         first = min(standing[:3], key=lambda one: one.sentence.number, default=None)
-        if first and _instructs(passage(self.conversation, first.sentence)):
-            return first  # the agent's later words only repeat the user's
         declared = [one for one in standing[:3] if one.sentence in self.conversation.declared]
+        if first and _instructs(asked := passage(self.conversation, first.sentence)):
+            own = [one for one in declared if one.sentence.turn.role == "agent"] if _only_sets_a_task(asked) else []
+            return max(own, key=appeal, default=first)  # or else the agent's later words only repeat the user's
         return max(declared or standing or members, key=appeal, default=None)
 
     def _can_quote(self, sentence: Sentence) -> bool:
@@ -116,6 +121,11 @@ def _instructs(quoted: Passage) -> bool:
     if turn.role != "user":
         return False
     return bool(turn.asked or REQUESTS.search(text) or ("?" not in text and DIRECTS.search(text)))
+
+
+def _only_sets_a_task(quoted: Passage) -> bool:
+    """The user says what they want and not how, so the way that the agent picks is its own choice."""
+    return not (quoted.first.turn.asked or _SAYS_HOW.search(quoted.text))
 
 
 def _passed_over(sentence: Sentence) -> list[Rejected]:

@@ -143,3 +143,7 @@ def test_the_sample(samples):
     assert len(state.blockers) == 1
     assert "test_replay_matches_original" in state.blockers[0]
     assert state.files_touched[0] == "advisory/model.py"
+
+
+def test_a_plan_copied_from_the_screen_gives_its_title():
+    assert state_of(Turn(0, "plan", "Plan: Cache the tables\n\nKeep them on disk.")).goal == "Cache the tables"

@@ -77,3 +77,8 @@ def test_a_commands_words_are_a_request_if_the_agent_takes_them_up(tmp_path):
     session = read_text(tmp_path / "a.txt", f"Claude Code v2.1.9\n\n{text}")
     assert [turn.text for turn in session.turns if turn.role == "user" and turn.via == "typed"] == ["the cache"]
     assert calls(session) == [("edit", "a.py", "ok")]
+
+
+def test_colour_codes_are_left_out(load):
+    session = load("\x1b[2m❯\x1b[0m Cache it.\n\n\x1b[38;5;2m●\x1b[m It is \x1b[1mcached\x1b[0m.\n".encode())
+    assert [turn.text for turn in session.turns] == ["Cache it.", "It is cached."]

@@ -9,6 +9,8 @@ def export(tmp_path):
     def export(*parts, between="\n\n---\n\n"):
         session = read_text(tmp_path / "chat.md", between.join(parts) + "\n")
         assert not session.missing
+        padded = read_text(tmp_path / "padded.md", (between.join(parts) + "\n").replace("\n", "  \n"))
+        assert [(turn.line, turn.role) for turn in padded.turns] == [(turn.line, turn.role) for turn in session.turns]
         return session
 
     return export

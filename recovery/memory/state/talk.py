@@ -34,6 +34,7 @@ _CHANGES_COURSE = re.compile(
     re.IGNORECASE,
 )
 _BARE_COMMAND = re.compile(r"/[\w:-]+")
+_SHOWN_HEADING = re.compile(r"(?:Plan: )?(.{1,200}[^.:\s])[ \t]*\n[ \t]*\n")  # a terminal shows it without its "#"
 _HEADING = re.compile(r"^#+ +(?:Plan: *)?(.+)", re.MULTILINE)
 _CANCELS = re.compile(
     r"(?<!n't )(?<!not )(?<!never )(?<!dont )\b(?:skip|cancel|forget|no need|don't bother|never ?mind)\b([^,;:]*)",
@@ -75,7 +76,7 @@ def is_request(turn: Turn) -> bool:
 
 
 def plan_title(plan: str) -> str:
-    heading = _HEADING.search(plan)
+    heading = _HEADING.search(plan) or _SHOWN_HEADING.match(plan)
     return clip(heading[1] if heading else plan, 200)
 
 

@@ -7,6 +7,7 @@ import json
 import re
 import zlib
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -25,7 +26,7 @@ class _BrokenArchiveError(Exception):
 
 
 def open_plain(path: Path) -> BinaryIO:
-    return io.BufferedReader(_ChunkStream(_as_utf8(_intact_chunks(path))), _CHUNK_BYTES)
+    return io.BufferedReader(_ChunkStream(_with_line_feeds(_as_utf8(_intact_chunks(path)))), _CHUNK_BYTES)
 
 
 def unpacks_whole(path: Path, name: Path) -> bool:
@@ -115,6 +116,15 @@ def _as_utf8(chunks: Iterator[bytes]) -> Generator[bytes, None, None]:
     else:
         decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
         yield from (decoder.decode(chunk).encode() for chunk in chain([first], chunks))
+
+
+def _with_line_feeds(chunks: Generator[bytes, None, None]) -> Generator[bytes, None, None]:
+    """For a file whose lines end in a carriage return alone."""
+    with closing(chunks):
+        first = next(chunks, b"")
+        bare = b"\n" not in first and first.count(b"\r") > 1
+        for chunk in chain([first], chunks):
+            yield chunk.replace(b"\r", b"\n") if bare else chunk
 
 
 class _ChunkStream(io.RawIOBase):

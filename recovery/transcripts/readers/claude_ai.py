@@ -56,6 +56,7 @@ def _add_prompt(builder: SessionBuilder, typed: list[str], attachments: list[Jso
     for attachment in attachments:
         name, text = as_text(attachment.get("file_name")), as_text(attachment.get("extracted_content"))
         if not _PASTE.fullmatch(name):
+            builder.skip(text)
             builder.settle(builder.call("upload", "read", {"path": name}), "ok", "")
             builder.claim("upload")
         elif any(map(str.strip, typed)):

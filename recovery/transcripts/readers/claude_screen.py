@@ -7,6 +7,7 @@ from recovery.transcripts.readers.text_lines import Line
 from recovery.transcripts.session import Session
 
 RESULT = "⎿"
+COLOUR = re.compile(r"\x1b\[[\d;:]*+[mK]")  # kept by `tmux capture-pane -e` and the like
 MARKER = re.compile(
     r"(?:(?P<user>[>❯])|(?P<agent>[⏺●])\ufe0f?)\s|(?P<thinking>[✻∴] Thinking…\s*$)"
     r"|(?P<compacted>(?:✻|[═=]++) Conversation compacted)"
@@ -36,7 +37,8 @@ def blocks(lines: Iterable[Line], session: Session) -> Iterator[Block]:
     kind, previous = "", ""
     block: list[Line] = []
     prompt_mark = asked_with = ""  # once a prompt after "❯" is answered, a line after ">" is a quotation
-    for number, text in lines:
+    for number, shown in lines:
+        text = COLOUR.sub("", shown)
         marker = None if prompt_mark == "❯" and text[:1] == ">" else MARKER.match(text)
         after_gap = not previous.strip()
         opened: Block | None = None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from extractors.turns import Outcome, Turn
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.injected import is_built_in_command
-from recovery.transcripts.readers.claude_screen import FOLDED, MARKER, RESULT, blocks
+from recovery.transcripts.readers.claude_screen import COLOUR, FOLDED, MARKER, RESULT, blocks
 from recovery.transcripts.readers.text_lines import SUMMARY_PROMPT, Line, add_prose, joined
 from recovery.transcripts.session import Session, Todo, TodoStatus
 from recovery.transcripts.source import Source
@@ -47,7 +47,7 @@ _COMMAND = re.compile(r"/[\w:-]+(?: is running…)?(?:\s+|$)")
 
 
 def detect(source: Source) -> bool:
-    head = source.text_head
+    head = COLOUR.sub("", source.text_head)
     starts = {text[:1] for text in head.split("\n") if MARKER.match(text)}
     results = re.search(rf"^ *+{RESULT}", head, re.MULTILINE)
     # Other programs print round bullets too, so one marker alone is not enough.
@@ -71,6 +71,7 @@ def read(source: Source) -> Iterator[Session]:
             cut = len(lines)
         said, result = lines[:cut], lines[cut:]
         builder.line = lines[0][0]
+        builder.skip(joined(lines))  # what is not said is a call, a result or a notice
         if kind == "user":
             _add_prompt(builder, said, result)
             if not is_built_in_command(lines[0][1].strip()):

@@ -93,7 +93,7 @@ class _Chat:
                 for text in value if isinstance(value := item.get("value"), list) else [value]:
                     if as_text(text).strip():  # an empty one only marks the end of the thinking
                         self.begin(item)
-                        self.builder.say("thinking", text)
+                        self.builder.say("thinking", as_text(text))
             case "toolInvocationSerialized":
                 self.begin(item)
                 self.call(item, may_be_running)

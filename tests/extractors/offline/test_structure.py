@@ -139,3 +139,12 @@ def test_background_agents_that_never_reported_are_left_open():
     (item,) = offline.extract(turns).items
     assert (item.kind, item.statement) == ("open_question", "The review is running.")
     assert offline.extract([*turns, Turn(5, "report", "No findings."), Turn(6, "agent", "All clear.")]).items == []
+
+
+@pytest.mark.parametrize(
+    ("request_", "by"),
+    [("Add a CSV export to the report.", "agent"), ("Add a CSV export to the report, using the csv module.", "user")],
+)
+def test_the_way_that_the_agent_picks_for_a_task_is_its_own_choice(request_, by):
+    reply = "I'll write the export with the csv module instead of pandas, because the laptops cannot install it."
+    assert [item.by for item in extract(("user", request_), ("agent", reply)).items] == [by]

@@ -41,7 +41,8 @@ def read(source: Source) -> Iterator[Session]:
     if layout in (opencode, general):  # the others' heading is the same in every file
         session.title = next((text[2:].strip() for _, text in preamble.lines if text.startswith("# ")), "")
     builder = SessionBuilder(session)
-    builder.skip(*(text for _, text in preamble.lines if _ABOUT_THE_FILE.match(text)))
+    builder.skip(*(text for _, text in preamble.lines if layout is not general or _ABOUT_THE_FILE.match(text)))
+    builder.skip(*(message.label + message.lines[0][1] for message in messages))
     layout.add(builder, messages)
     if layout is not general and not all(turn.text for turn in session.turns[:2]):
         session.native_id = id_without_times(session)

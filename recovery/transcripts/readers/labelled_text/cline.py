@@ -14,14 +14,14 @@ from recovery.transcripts.readers.text_lines import Line, add_prose, joined, tri
 from recovery.transcripts.session import Session
 
 _OPENING = re.compile(r"\s*+\*\*User:\*\*\s*\n")
-_OWN_TAG = re.compile(r"^<(?:task|user_message|environment_details)>$", re.MULTILINE)
+_OWN_TAG = re.compile(r"^<(?:task|user_message|environment_details)>[ \t]*$", re.MULTILINE)
 _LABEL = re.compile(r"\*\*(?P<name>User|Assistant|Tool|Reasoning):\*\*\s*$")
 _USER_BLOCK = re.compile(
-    r"\[\w+(?: for .*)?\] Result:|\[\w+ for '|\[Tool(?: \(Error\))?\]$|\[(?:TASK RESUMPTION|ERROR|NOTE|Image)\]"
+    r"\[\w+(?: for .*)?\] Result:|\[\w+ for '|\[Tool(?: \(Error\))?\]\s*$|\[(?:TASK RESUMPTION|ERROR|NOTE|Image)\]"
     r"|<(?:environment_details|task|user_message|explicit_instructions)\b|# (?:TODO LIST|task_progress)"
     r"|The user (?:provided|has provided|denied)"
 )
-_AGENT_BLOCK = re.compile(r"\[(?:Tool Use: (?P<tool>[\w.:-]+)|Reasoning|Unexpected content type.*)\]$")
+_AGENT_BLOCK = re.compile(r"\[(?:Tool Use: (?P<tool>[\w.:-]+)|Reasoning|Unexpected content type.*)\]\s*$")
 _ARGUMENT = re.compile(
     r"^(Command|Cwd|Requires_approval|Path|AbsolutePath|File_path|Content|Diff|Patch|Input|Old_string|New_string|Regex"
     r"|Query|Url|Question|Options|Follow_up|Result|Response|Needs_more_exploration|Task_progress|Todos|Message): ",
@@ -51,9 +51,11 @@ def add(builder: SessionBuilder, messages: Sequence[Message]) -> None:
             for part in _parts(lines, _AGENT_BLOCK):
                 placing.enter(part)
                 task.agent_block(_agent_block(part))
+                builder.skip(joined(part))  # what is not said is a call's arguments
         elif name == "reasoning":
             add_prose(builder, "thinking", lines)
         elif lines:
+            builder.skip(joined(lines))  # all but the user's words is the client's: results, notices, mentioned files
             placing.enter(lines)
             task.user_blocks(list(_user_blocks(lines)))
 
@@ -68,7 +70,7 @@ def _agent_block(lines: Sequence[Line]) -> Json:
     if not heading:
         return {"type": "text", "text": joined(lines)}
     if not heading["tool"]:
-        return {"type": "reasoning" if heading[0] == "[Reasoning]" else "text", "text": body}
+        return {"type": "reasoning" if "[Reasoning]" in heading[0] else "text", "text": body}
     _, *pieces = _ARGUMENT.split(body)
     fields: Json = {}
     key = ""
@@ -85,7 +87,7 @@ def _agent_block(lines: Sequence[Line]) -> Json:
 def _user_blocks(lines: Sequence[Line]) -> Iterator[Json]:
     result: list[Json] | None = None  # the content of a `[Tool]` block
     for part in _parts(lines, _USER_BLOCK):
-        number, opening = part[0]
+        number, opening = part[0][0], part[0][1].rstrip()
         if opening in ("[Tool]", "[Tool (Error)]"):
             result = [{"text": at_line(joined(part[1:]), number + 1)}]
             yield {"type": "tool_result", "content": result, "is_error": "Error" in opening}

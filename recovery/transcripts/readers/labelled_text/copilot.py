@@ -14,7 +14,7 @@ _OPENING = re.compile(r"\s*+# (?:\S{1,3} )?Copilot CLI Session\s")
 _HEADING = re.compile(r"### (?P<icon>[^\x00-\x7f]{1,3} )?(?P<name>`[^`]+`|[^`]+$)(?P<state> — .*)?\s*$")
 _UNMISTAKABLE = re.compile(r"### (?:👤 User|💬 Copilot|[✅❌🚫⏳] `[\w.-]+`)\s*$")
 _CAPTION = re.compile(r"<sub>.*</sub>\s*$")  # the time above each entry, and the credit under the last
-_NOTICES = ("info", "warning", "notification")
+_NOTICES = ("info", "warning", "notification", "session handoff")
 
 
 def claims(head: str) -> bool:
@@ -45,6 +45,7 @@ def add(builder: SessionBuilder, messages: Sequence[Message]) -> None:
         builder.line, body = lines[0][0], trimmed(lines)
         timed_next = bool(body and _CAPTION.match(body[-1][1]))
         while body and _CAPTION.match(body[-1][1]):
+            builder.skip(body[-1][1])
             body = trimmed(body[:-1])
         match name.strip():
             case "user":
@@ -59,8 +60,10 @@ def add(builder: SessionBuilder, messages: Sequence[Message]) -> None:
             case "error":
                 builder.event("api_error", joined(body))
             case tool if tool.startswith("`"):
+                builder.skip(joined(body))
                 _add_call(builder, tool.strip("`"), label, body)
             case notice if notice in _NOTICES:
+                builder.skip(joined(body))
                 if joined(body).startswith("Operation cancelled by user"):
                     builder.event("interrupted")
             case subagent if subagent.endswith(")"):

@@ -58,6 +58,7 @@ def add(builder: SessionBuilder, messages: Sequence[Message]) -> None:
         if lines and _STAMP.match(lines[0][1]):
             label, lines = lines[0][1], trimmed(lines[1:])
         if lines and _CREDIT.match(lines[-1][1]):
+            builder.skip(lines[-1][1])
             lines = trimmed(lines[:-1])
         if time := _TIME.search(label):
             builder.time = f"{time[1]}T{time[2]}"
@@ -94,7 +95,7 @@ def _is_chat(messages: Sequence[Message]) -> bool:
 
 
 def _below_front_matter(lines: Sequence[Line]) -> list[str]:
-    texts = [text for _, text in lines]
+    texts = [text.rstrip() for _, text in lines]
     return texts[texts.index("---", 1) + 1 :] if texts[:1] == ["---"] and "---" in texts[1:] else texts
 
 
@@ -135,6 +136,7 @@ def _after_thoughts(builder: SessionBuilder, lines: Sequence[Line]) -> Sequence[
     end = max(quoted, 1)
     if not (lines and _THOUGHT.match(lines[end - 1][1])):
         return lines
+    builder.skip(lines[end - 1][1])
     add_prose(builder, "thinking", [(number, text[1:].lstrip()) for number, text in lines[: end - 1]])
     return lines[end:]
 

@@ -49,7 +49,7 @@ def _add_reply(builder: SessionBuilder, lines: Sequence[Line]) -> None:
 
 def _tool_at(lines: Sequence[Line], at: int) -> str:
     text, following = lines[at][1], joined(lines[at + 1 : at + 2])
-    tool = _OLD_TOOL.match(following) if text == "```" else _TOOL.match(text)
+    tool = _OLD_TOOL.match(following) if text.rstrip() == "```" else _TOOL.match(text)
     return tool[1] if tool else ""
 
 
@@ -66,13 +66,14 @@ def _add_thinking(builder: SessionBuilder, lines: Sequence[Line]) -> Sequence[Li
 
 def _add_call(builder: SessionBuilder, name: str, lines: Sequence[Line]) -> Sequence[Line]:
     """Gives the lines after the call."""
-    builder.line, wrapped = lines[0][0], lines[0][1] == "```"
+    builder.line, wrapped = lines[0][0], lines[0][1].startswith("```")
     rest = trimmed(lines[1 + wrapped :])
     fields: dict[str, Sequence[Line]] = {}
     while rest and (field := rest[0][1].strip()) in _FIELDS and field not in fields:
         _, end = next(code_blocks(rest), (0, len(rest)))
         fields[field], rest = rest[2:end], trimmed(rest[end + 1 :])
     arguments, output, error = (fields.get(field, []) for field in _FIELDS)
+    builder.skip(joined([*arguments, *output, *error]))
     call = builder.call("", name, joined(arguments))
     builder.claim("")
     if result := error or output:
@@ -85,4 +86,4 @@ def _add_call(builder: SessionBuilder, name: str, lines: Sequence[Line]) -> Sequ
         if output and call.action == "ask":
             for question, answer in answers_in(text, list(tools.questions(as_object(joined(arguments))).values())):
                 builder.say("user", answer, "answer", question)
-    return rest[1:] if wrapped and joined(rest[:1]) == "```" else rest
+    return rest[1:] if wrapped and joined(rest[:1]).rstrip() == "```" else rest

@@ -18,7 +18,7 @@ class Message(NamedTuple):
 
 
 class Marker(NamedTuple):
-    index: int  # in the lines that it was found in
+    at: int  # in the lines that it was found in
     marks: str
     opens: bool  # it cannot be the end of a block
 
@@ -44,9 +44,9 @@ def code_blocks(lines: Sequence[Line]) -> Iterator[tuple[int, int]]:
     stack: list[str] = []
     start = 0
     for marker in _markers(lines):
-        start = start if stack else marker.index
+        start = start if stack else marker.at
         if not _follow(stack, [marker]):
-            yield start, marker.index
+            yield start, marker.at
     if stack:
         yield start, len(lines)
 

@@ -65,6 +65,7 @@ def _add_step(builder: SessionBuilder, lines: Sequence[Line]) -> int:
         assert step  # the caller found one or the other
         link = _LINK.search(step[3][:2000])
         call = builder.call("", _TOOLS[step[2]], {"path": unquote(link[1])} if link else {"query": step[3]})
+    builder.skip(joined(lines[:length]))
     builder.claim("")
     builder.settle(call, "rejected" if rejected else "ok", "")
     return length
