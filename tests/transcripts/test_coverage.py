@@ -157,3 +157,9 @@ def test_doctor_counts_unknown_types_by_agent(cli, session):
     assert (finding()["status"], finding()["facts"]["unknown_types"]) == ("note", {"heartbeat": 2})
     changed = session(1, with_a_new_type)
     assert (finding()["status"], finding()["facts"]["partly_understood"]) == ("problem", [str(changed.path)])
+
+
+def test_a_number_as_a_key_is_passed_over(load):
+    start = {"kind": 0, "v": {"requests": [{"requestId": "r", "message": {"text": "go"}}]}}
+    session = load(start, {"kind": 1, "k": ["requests", 0, 7], "v": {"a": True}})
+    assert [turn.text for turn in session.turns] == ["go"]

@@ -51,12 +51,14 @@ def strings_in(value: Any, place: Place = ()) -> Iterator[tuple[str, Place]]:
                 if _is_machinery(kind[:_LONGEST_NAME]):
                     return
                 place += (f"{key}={kind}",)
-        if any(_LEFT_OUT.fullmatch(key) for key, flag in value.items() if flag is True):
+        if any(_LEFT_OUT.fullmatch(str(key)) for key, flag in value.items() if flag is True):
             return
         members = value.items()
     else:
         members = (("", child) for child in value)
     for key, child in members:
+        if not isinstance(key, str):  # a reader may build its own records
+            continue
         if isinstance(child, str):
             if len(child) >= SHORTEST and (" " in child or not child.isascii()) and not _is_machinery(key):
                 inner = as_object(child)
