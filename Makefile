@@ -3,9 +3,12 @@ PYTHON ?= python3
 UV := $(shell command -v uv || echo .tools/bin/uv)
 RUN := $(UV) run --locked
 DEMO := RECOVER_HOME=.demo/store $(RUN) recover
+# The newest Python for which onnxruntime has wheels, and the oldest that pyproject.toml allows.
+NEWEST ?= 3.14
+OLDEST ?= 3.11
 HUNG := samples/advisory/hung.jsonl --workspace .demo/advisory
 
-.PHONY: demo test lint docs
+.PHONY: demo test test-newest test-lowest lint docs
 
 demo: | $(UV)
 	rm -rf .demo && mkdir .demo && cp -R samples/advisory/workspace .demo/advisory
@@ -17,6 +20,15 @@ demo: | $(UV)
 
 test: | $(UV)
 	$(RUN) pytest -q -n auto
+
+test-newest: | $(UV)
+	UV_PROJECT_ENVIRONMENT=.tools/newest $(RUN) --python $(NEWEST) pytest -q -n auto
+
+# Not `uv run`, which would write these versions to uv.lock.
+test-lowest: | $(UV)
+	$(UV) venv --clear --python $(OLDEST) .tools/lowest
+	$(UV) pip install --python .tools/lowest --resolution lowest-direct -r pyproject.toml --group dev -e .
+	.tools/lowest/bin/pytest -q -n auto
 
 lint: | $(UV)
 	$(RUN) ruff check .

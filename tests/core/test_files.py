@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from recovery.core.errors import StoreError
@@ -26,3 +28,18 @@ def test_a_home_that_is_a_file_is_explained(home):
 def test_imports_stay_light(module, heavy):
     loaded = output_of(start_python(f"import sys, recovery.{module}; print(*sys.modules)")).split()
     assert not heavy & set(loaded)
+
+
+def test_a_file_that_windows_holds_for_a_moment_is_still_replaced(tmp_path, monkeypatch):
+    replace, refusals = Path.replace, [PermissionError(13, "Access is denied")] * 2
+
+    def held(draft, path):
+        if refusals:
+            raise refusals.pop()
+        return replace(draft, path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", "win32")
+        patch.setattr(Path, "replace", held)
+        write_atomically(tmp_path / "record", b"new")
+    assert (tmp_path / "record").read_bytes() == b"new"
