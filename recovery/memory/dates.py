@@ -23,14 +23,51 @@ _PHRASE = re.compile(
     re.IGNORECASE | re.VERBOSE | re.ASCII,
 )
 _CODE = re.compile(r"(`[^`]*`)")
+_CLAUSE_END = re.compile(r"[.!?;:]\s|\n")
+# What tells a rule that holds on any day ("Tokens expire in 30 days") from one event ("We ship in 30 days").
+_HABIT = re.compile(
+    r"\b(?:always|never|every|each|whenever|usually|typically|normally|by default|(?:dai|week|month|year)ly)\b", re.I
+)
+_OF_A_CLASS = re.compile(
+    r"\s*(?:an?\s|(?:(?!(?:the|our|my|these|those|we|i|they)\s)[\w-]+\s){0,2}?"
+    r"(?!(?:this|its|has|was|is|days|weeks|months|years)\s)[\w-]*[a-rt-z]s\s(?!(?:were|the|an?)\b|\w*(?:ed|[a-rt-z]s)\b)\w)",
+    re.I,
+)
+_LIFETIME = re.compile(r"\b(?:expir|laps|rotat|renew|reset|purg|delet|retr[iy]|tim\w+ out|once|times)\w*\b", re.I)
+_TOOK = re.compile(r"\b(?:(?<!be )(?<!is )\w{3,}ed|built|wrote|done|made|did|ran|can|could)\b", re.I)
+_OF_A_VALUE = re.compile(r"""(?:\b(?:than|defaults? (?:to|is))\s|["“'‘])$""", re.I)
+_RELATIVE_TO = re.compile(r"\s(?:after|before|from (?!now|today)|or (?:less|more|fewer))", re.I)
+_ONCE = re.compile(r"\b(?:will|going to|deadline)\b|['’]ll\b", re.I)
 _ISO = re.compile(r"(?<![\w-])\d{4}-\d\d-\d\d(?![\w-])", re.ASCII)
 
 
-def pin(text: str, today: date) -> str:
-    """The text with a date after each such phrase, as in "next Friday (2026-03-06)". Code is left alone."""
+def pin(text: str, today: date, kind: str | None = None) -> str:
+    """The text with a date after each phrase that names one day, as in "next Friday (2026-03-06)".
+
+    Code is left alone, as is a length of time. `kind` is that of the entry.
+    """
+
+    def dated(found: re.Match[str]) -> str:
+        return f"{found[0]} ({_resolve(found, today)})" if _names_one_day(found, kind) else found[0]
+
     parts = _CODE.split(text)
-    parts[::2] = [_PHRASE.sub(lambda found: f"{found[0]} ({_resolve(found, today)})", part) for part in parts[::2]]
+    parts[::2] = [_PHRASE.sub(dated, part) for part in parts[::2]]
     return "".join(parts)
+
+
+def _names_one_day(found: re.Match[str], kind: str | None) -> bool:
+    """A wrong date changes what was said, and a missing one can be had from the entry's own. So a doubt means no."""
+    before = _CLAUSE_END.split(found.string[: found.start()])[-1]
+    after = _CLAUSE_END.split(found.string[found.end() :], 1)[0]
+    if _OF_A_VALUE.search(before) or (not found["near"] and _RELATIVE_TO.match(after)):
+        return False
+    if found["ahead"] and _TOOK.search(before):
+        return False
+    if _ONCE.search(before) or (found["which"] or "").lower() in ("next", "this", "last", "until"):
+        return True
+    if found["ahead"] and (kind in ("constraint", "ruled_out") or (kind != "watch" and _LIFETIME.search(before))):
+        return False
+    return not (_HABIT.search(before) or _HABIT.search(after) or (not found["near"] and _OF_A_CLASS.match(before)))
 
 
 def mentioned(text: str) -> list[str]:

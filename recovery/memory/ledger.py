@@ -78,7 +78,7 @@ def _checked(details: dict[str, str]) -> dict[str, str]:
 
     if unknown := details.keys() - DETAILS:
         raise UsageError(f"A task has no {min(unknown)!r}. Use one of {', '.join(DETAILS)}.")
-    fields = {name: logbook.prepared(value) for name, value in details.items()}
+    fields = {name: logbook.prepared(value, "task") for name, value in details.items()}
     if fields.get("text") == "":
         raise UsageError("The task is empty. Say what is to be done.")
     if fields.get("blocked_on"):

@@ -72,18 +72,18 @@ def wording(text: str, why: str | None, kind: str | None) -> dict[str, object]:
 
     if kind is not None and kind not in KINDS:
         raise UsageError(f"There is no kind {kind!r}. Use one of {', '.join(KINDS)}.")
-    if not (text := prepared(text)):
+    if not (text := prepared(text, kind)):
         raise UsageError("The text is empty. Give the point in a sentence.")
-    fields = {"kind": kind, "text": text, "why": why and prepared(why), "dates": mentioned(text)}
+    fields = {"kind": kind, "text": text, "why": why and prepared(why, kind), "dates": mentioned(text)}
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def prepared(text: str) -> str:
+def prepared(text: str, kind: str | None) -> str:
     from recovery.memory.dates import pin
 
     if len(text) > MAX_CHARS:
         raise UsageError(f"The text has more than {MAX_CHARS:,} characters. Put it in a file, and log the point.")
-    return pin(text.strip(), date.today())
+    return pin(text.strip(), date.today(), kind)
 
 
 def _reversed_by(kind: str, text: str, project: str) -> list[str]:

@@ -50,3 +50,38 @@ def test_a_pinned_date_never_moves(words, later):
     pinned = dates.pin(", ".join(words), WEDNESDAY)
     assert dates.pin(pinned, later) == pinned
     assert set(dates.mentioned(pinned)) == {PHRASES[word] for word in words if word in PHRASES}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Tokens expire in 30 days",
+        "The session cookie expires in 7 days",
+        "Refresh tokens are revoked in two weeks",
+        "A refund arrives in 5 days",
+        "Invoices go out by Friday",
+        "Billing always runs at the end of the month",
+        "Reports cover last month",
+        "Prune what is older than 30 days ago",
+        "The start date defaults to today",
+        "We migrated it in two days",
+        "Archive it in 30 days after the last login",
+        'The label says "tomorrow"',
+    ],
+)
+def test_a_length_of_time_or_a_habit_gets_no_date(text):
+    assert dates.pin(text, WEDNESDAY, "fact") == text
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        ("fact", "The freeze ends in two weeks"),
+        ("fact", "We launch in two weeks"),
+        ("fact", "Tokens will expire in two weeks"),
+        ("watch", "The certificate expires in two weeks"),
+        ("task", "Tokens never expire. Fix that in two weeks"),
+    ],
+)
+def test_one_event_gets_its_date(kind, text):
+    assert dates.pin(text, WEDNESDAY, kind) == f"{text} (2026-03-18)"
