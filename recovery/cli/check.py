@@ -71,4 +71,4 @@ def _show(checked: Checked, spending: dict[str, object], *, as_json: bool) -> in
         print_json(check_as_json(checked) | spending)
     else:
         print_text(render_check(checked, style()))
-    return CONFLICT if checked.conflicts else FAILED if checked.problems else DONE
+    return CONFLICT if checked.conflicts else DONE if checked.complete else FAILED

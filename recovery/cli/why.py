@@ -10,7 +10,7 @@ import click
 
 from recovery.cli import flags
 from recovery.cli.command import command
-from recovery.cli.output import DONE, print_json, print_text, style, warn
+from recovery.cli.output import DONE, FAILED, print_json, print_text, style, warn
 from recovery.continuity.why.asking import LIMIT, why
 from recovery.operations.index import queue
 from recovery.views.terminal.why import render_why
@@ -31,4 +31,4 @@ def run(words: tuple[str, ...], project: Path | None, limit: int, as_json: bool)
             warn(note)
     else:
         print_text(render_why(found, style()))
-    return DONE
+    return DONE if found.complete else FAILED

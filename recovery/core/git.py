@@ -14,6 +14,7 @@ from recovery.core.repository import toplevel
 TIMEOUT_SECONDS = 20
 # Reading must not take the index lock from a running agent, fetch from a remote, or start a repository's programs.
 _SETTINGS = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false"]
+_SETTINGS += ["-c", "i18n.logOutputEncoding=UTF-8", "-c", "color.ui=false"]  # the output is parsed
 _MAX_CAUSE = 300  # characters
 _deadlines = [math.inf]
 

@@ -54,6 +54,11 @@ def unfinished_forget() -> Path:
     return home_path() / "forgetting"
 
 
+def purge_due() -> Path:
+    """This file exists once something forgotten has been seen on the disk. Without the cache, it is seen again."""
+    return home_path() / "cache" / "purge-due"
+
+
 def lock_path(name: str) -> Path:
     # Outside cache/, so that deleting the cache cannot give one lock to two processes.
     return _private(home() / "locks") / f"{name}.lock"

@@ -42,7 +42,7 @@ def replay_entries(lines: list[log.Entry]) -> dict[str, Entry]:
             if entry.review == "confirmed":
                 vouched[entry.id] = line.time
     for new in [entry for entry in entries.values() if entry.replaces and entry.review != "dismissed"]:
-        olds = [entries[key] for key in new.replaces if key in entries and entries[key].time < new.time]
+        olds = [entries[key] for key in new.replaces if key in entries and not _leads_to(entries, new, key)]
         if new.by == "agent" and not new.review and (new.pending or any(old.is_users_rule for old in olds)):
             entries[new.id] = entries[new.id]._replace(pending=True)
             continue
@@ -50,6 +50,19 @@ def replay_entries(lines: list[log.Entry]) -> dict[str, Entry]:
             if not old.superseded_by and vouched.get(old.id, "") < new.time:  # confirming it since undoes the link
                 entries[old.id] = old._replace(superseded_by=new.id, pending=False)
     return entries
+
+
+def is_whole(line: log.Entry) -> bool:
+    """False for a logged entry that damage to a field has made useless."""
+    return line.type != events.LOGGED or _entry(line) is not None
+
+
+def _leads_to(entries: dict[str, Entry], start: Entry, key: str) -> bool:
+    """Edited lines can form a ring, in which nothing would stand."""
+    entry = entries[start.id]
+    while entry.id != key and entry.superseded_by:
+        entry = entries[entry.superseded_by]
+    return entry.id == key
 
 
 def _entry(line: log.Entry) -> Entry | None:

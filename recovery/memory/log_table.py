@@ -8,7 +8,7 @@ from typing import Any
 
 from recovery.core.encoding import encodable
 from recovery.core.home import home_path
-from recovery.memory import events
+from recovery.memory import damage, events, forgetting
 from recovery.store import log
 
 _COLUMNS = "id, time, machine, type, project, fields, file, turn, line"
@@ -32,7 +32,8 @@ def changed_files(rows: sqlite3.Connection) -> dict[str, str]:
 def take_in(rows: sqlite3.Connection) -> None:
     """Read the files that changed, and mark the projects and sessions that their new or lost lines concern."""
     changed, folder = changed_files(rows), home_path() / "log"
-    moves = lines(rows, None, log.MOVED)
+    moves, stones = lines(rows, None, log.MOVED), {line.id for line in lines(rows, None, log.FORGET)}
+    had_files = rows.execute("SELECT 1 FROM stamps WHERE name GLOB '*.jsonl'").fetchone()
     read = {name: log.read(folder / name) if value else [] for name, value in changed.items()}
     moves_now = [move for move in moves if move.file.name not in read]
     moves_now += [entry for entries in read.values() for entry in entries if entry.type == log.MOVED]
@@ -40,8 +41,11 @@ def take_in(rows: sqlite3.Connection) -> None:
         read |= {path.name: log.read(path) for path in log.files() if path.name not in read}
     for name, entries in read.items():
         _replace(rows, name, log.under_current_keys(entries, moves_now))
+        damage.take_in(rows, folder / name, entries, is_there=changed.get(name) != "")
+    damage.take_in_losses(rows, [folder / name for name in changed] if had_files else None)
     rows.executemany("REPLACE INTO stamps VALUES (?, ?)", changed.items())
     rows.execute("DELETE FROM stamps WHERE stamp = ''")
+    forgetting.withhold(rows, lines(rows, None, log.FORGET, log.ALLOW), stones)
 
 
 def lines(rows: sqlite3.Connection, project: str | None, *types: str) -> list[log.Entry]:

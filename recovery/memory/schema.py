@@ -17,11 +17,17 @@ CREATE INDEX log_by_id ON log (id);
 -- The ids that a line names: what it amends, replaces or links.
 CREATE TABLE mentions (project TEXT, id TEXT, named TEXT, PRIMARY KEY (project, id, named)) WITHOUT ROWID;
 CREATE INDEX mentions_of ON mentions (project, named);
+CREATE INDEX log_by_turn ON log (project, turn);
+-- The lines that cannot be used, with '' for a project that is not known; and the files that were seen to have lost some.
+CREATE TABLE damaged_lines (file TEXT, project TEXT);
+CREATE TABLE shortened (file TEXT PRIMARY KEY);
 
--- One row a record. An imported doc has no `facts`, and a damaged record has only a `problem`.
+-- One row a record. An imported doc has no `facts`, and a damaged record has only a `problem`, and in
+-- `damaged_in` its project, or '' if that cannot be read either.
 CREATE TABLE sessions (id TEXT PRIMARY KEY, stamp TEXT, problem TEXT, native_id TEXT, project TEXT, root TEXT, head TEXT,
                        cwd TEXT, ended TEXT, at_risk INTEGER, has_todos INTEGER, last_turn TEXT, facts TEXT,
-                       unread_tokens INTEGER, unread_risk REAL);
+                       unread_tokens INTEGER, unread_risk REAL, damaged_in TEXT);
+CREATE INDEX sessions_damaged ON sessions (damaged_in) WHERE damaged_in IS NOT NULL;
 CREATE INDEX sessions_of_project ON sessions (project, ended, id);
 CREATE INDEX sessions_unread ON sessions (project, native_id) WHERE unread_tokens > 0;
 CREATE INDEX sessions_by_stamp ON sessions (stamp, id);

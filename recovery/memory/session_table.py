@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from contextlib import suppress
 from typing import NamedTuple
 
 from recovery.core.encoding import encodable
@@ -9,6 +10,7 @@ from recovery.core.errors import StoreError
 from recovery.memory import term_table
 from recovery.memory.backlog import unread_part
 from recovery.memory.corrections import corrected
+from recovery.memory.forgetting import ask_for_purge
 from recovery.memory.places import places_of_point
 from recovery.memory.points import Point, role_of
 from recovery.memory.positions import Position
@@ -16,7 +18,7 @@ from recovery.memory.runs import history
 from recovery.memory.runs import table as run_table
 from recovery.memory.state.joined import with_state
 from recovery.memory.summary import summarise
-from recovery.store import records
+from recovery.store import records, tombstones
 from recovery.store.passages import passages
 from recovery.store.record import Record
 from recovery.transcripts.fingerprint import last_turn
@@ -38,8 +40,19 @@ def read(session: str) -> Rows:
     try:
         record = records.load(session)
     except StoreError as error:
-        return Rows(session, {"problem": str(error)})
-    return rows_of(record)._replace(id=session) if record else Rows(session, {})
+        return Rows(session, {"problem": str(error), "damaged_in": _project_of(session)})
+    forgotten = tombstones.in_force()
+    kept = forgotten.erased(record) if record and not forgotten.covers(record.report) else None
+    if kept != record:
+        ask_for_purge()
+    return rows_of(kept)._replace(id=session) if kept else Rows(session, {})
+
+
+def _project_of(session: str) -> str:
+    with suppress(StoreError):
+        if (report := records.load_report(session)) and report.project:
+            return report.project.key
+    return ""
 
 
 def rows_of(record: Record) -> Rows:

@@ -11,7 +11,7 @@ from typing import Any, cast
 from recovery.core.encoding import encodable
 from recovery.core.errors import GitError
 from recovery.core.sandbox import is_store_read_only
-from recovery.memory import database, entry_table, log_table, stated_table, task_table
+from recovery.memory import damage, database, entry_table, log_table, stated_table, task_table
 from recovery.memory.entries import Entry
 from recovery.memory.link_log import Link
 from recovery.memory.places import weigh
@@ -92,6 +92,14 @@ class Standing:
         self.repository_problem = repository.refresh(self.project, commits=commits)
         self.behind = self.repository_problem or self.behind
         take_in_writes(self.project)
+
+    def damage(self) -> list[str]:
+        """A warning, if a record or a line of the log that may be this project's cannot be read."""
+        return self._read(lambda rows: damage.warnings(rows, self.project))
+
+    def caveat(self) -> str:
+        """Why the answers may be incomplete: `damage`, and being `behind`."""
+        return " ".join([*self.damage(), self.behind]).strip()
 
     def entries(self) -> list[Entry]:
         """The logged entries, newest first. Those that are `pending` are not yet in force."""

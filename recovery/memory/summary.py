@@ -10,6 +10,7 @@ from recovery.core.labels import with_jumps
 from recovery.memory.points import Point, SessionFacts
 from recovery.store.record import Record
 from recovery.transcripts.paths import relative
+from recovery.transcripts.times import believable
 
 NEAR_FILES = 6
 _EDITS_EACH_WAY = 40
@@ -29,8 +30,8 @@ def summarise(record: Record) -> tuple[SessionFacts, list[Point]]:
         title=session.title,
         goal=state.goal,
         branch=session.branch,
-        started=session.started,
-        ended=session.ended,
+        started=believable(session.started),
+        ended=believable(session.ended),
         ending=session.ending,
         ending_detail=session.ending_detail,
         verdict=report.verdict,
@@ -56,11 +57,11 @@ def _point(item: Item, record: Record, timeline: "_Timeline") -> Point:
         "said": [] if item.trusted else [said.model_dump() | {"later": at} for said, at in with_jumps(item)],
         "files": [relative(file, session.cwd) for file in item.files],
         "review": item.review,
-        "date": item.date or session.ended[:10],
+        "date": believable(item.date or session.ended[:10]),
         "session": session.id,
         "transcript": session.transcript,
         "branch": session.branch,
-        "time": said or session.ended,
+        "time": believable(said or session.ended),
         "near": timeline.edited_around(turn),
         "before": item.before,
         "questions": item.questions,

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 
 from recovery.core.errors import StoreError
 from recovery.core.files import stamp
-from recovery.core.home import records_folder
+from recovery.core.home import purge_due, records_folder, unfinished_forget
 from recovery.core.ids import digest, is_id
 from recovery.memory import database, log_table, stated_table
-from recovery.store import log
+from recovery.store import log, record_marks
 
 if TYPE_CHECKING:
     from recovery.memory.session_table import Rows
@@ -44,6 +44,14 @@ def sync(project: str | None = None, *, hurried: bool = False, thorough: bool = 
         raise
 
 
+def forgetting_is_due() -> bool:
+    """Whether the disk holds something that a tombstone names: a forget was interrupted, or file sync brought either."""
+    with suppress(StoreError):  # the command that follows meets the same trouble, and reports it
+        if not os.path.lexists(unfinished_forget()) and next(log.entries(log.FORGET), None):
+            sync()
+    return os.path.lexists(unfinished_forget()) or os.path.lexists(purge_due())
+
+
 def version() -> str:
     """Bring the database level, and give a value that changes whenever a record, the log or a repository's statement does."""
     sync()
@@ -54,7 +62,7 @@ def version() -> str:
 
 def log_lines(*types: str) -> list[log.Entry]:
     """Every project's lines of these types as of now, without parsing the others or looking at the records."""
-    _take_in_log(hurried=False)
+    take_in_log()
     with database.reading() as rows:
         return log_table.lines(rows, None, *types)
 
@@ -63,7 +71,7 @@ def take_in_record(record: "Record", written: str) -> None:
     """Put in the rows of a record that was just saved, and whose file then had the stamp `written`."""
     from recovery.memory.session_table import rows_of
 
-    _take_in_log(hurried=False)
+    take_in_log()
     logged = log.version()
     rows = rows_of(record)
     with database.writing() as connection:
@@ -72,7 +80,7 @@ def take_in_record(record: "Record", written: str) -> None:
 
 def take_in_writes(project: str) -> None:
     """Follow up what this process wrote for a project, without looking for changes from outside."""
-    _take_in_log(hurried=False)
+    take_in_log()
     with database.reading() as rows:
         reviewed = [session for (session,) in rows.execute("SELECT id FROM sessions WHERE stamp = ''")]
     _take_in_records(reviewed, hurried=False)
@@ -80,7 +88,7 @@ def take_in_writes(project: str) -> None:
 
 
 def _sync(project: str | None, hurried: bool, thorough: bool) -> bool:
-    _take_in_log(hurried=hurried)
+    take_in_log(hurried=hurried)
     folder = records_folder()
     looked, settled = stamp(folder), time.time() - folder.stat().st_mtime > _CLOCK_STEP
     with database.reading(hurried=hurried) as rows:
@@ -98,7 +106,8 @@ def _sync(project: str | None, hurried: bool, thorough: bool) -> bool:
     return done
 
 
-def _take_in_log(*, hurried: bool) -> None:
+def take_in_log(*, hurried: bool = False) -> None:
+    """Take in the log's files that changed, without looking at the records."""
     with database.reading(hurried=hurried) as rows:
         changed = log_table.changed_files(rows)
     if changed:
@@ -134,6 +143,7 @@ def _put(connection: sqlite3.Connection, rows: "Rows", written: str, logged: obj
         return
     connection.execute("DELETE FROM sessions WHERE id = ?", (session,))
     if written:
+        record_marks.mark(session)
         insert(connection, rows, written if logged == log.version() else "")
 
 

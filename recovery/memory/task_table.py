@@ -65,7 +65,12 @@ def read(rows: sqlite3.Connection, project: str, *, lapsed: bool) -> list[Task]:
 
 def _replayed(project: str, known: list[log.Entry], sessions: Iterable[SessionFacts]) -> Iterable[Task]:
     ledger, lines = _Ledger(project, known), [line for line in known if line.type == events.TASK]
-    steps: list[tuple[str, log.Entry | SessionFacts]] = [(line.time, line) for line in lines]
+    # A change comes after its task, though a slow clock may have dated it earlier.
+    added = {line.id: line.time for line in lines}
+    steps: list[tuple[str, log.Entry | SessionFacts]] = [
+        (max(line.time, added.get(events.text(line, "target"), "")), line)
+        for line in sorted(lines, key=lambda line: "target" in line.fields)
+    ]
     steps += [(_moment(each["ended"]), each) for each in sessions]
     for time, step in sorted(steps, key=lambda pair: pair[0]):
         if isinstance(step, log.Entry):

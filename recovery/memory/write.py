@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from recovery.core.errors import StoreError
 from recovery.memory import database, sync
+from recovery.memory.causes import latest_cause
 from recovery.memory.projects import registration
 from recovery.store import log
 
@@ -39,9 +40,14 @@ def save(record: "Record") -> "Saved":
 
 
 def append(entry_type: str, project: str, fields: Mapping[str, object]) -> log.Entry:
-    """Add an entry to the log, redacted."""
+    """Add an entry to the log, redacted, and after all that it follows from."""
     project = registration.registered_key(project)
-    entry = log.append(entry_type, project, fields)
+    after = ""
+    with suppress(StoreError):
+        if not _in_batch.get():
+            sync.take_in_log()
+        after = latest_cause([project], fields)
+    entry = log.append(entry_type, project, fields, after)
     with suppress(StoreError):
         if not _in_batch.get():
             sync.take_in_writes(project)

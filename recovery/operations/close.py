@@ -12,6 +12,7 @@ from recovery.continuity.boot.checkout import ask_git
 from recovery.continuity.pages import contents
 from recovery.continuity.pages.files import write_pages
 from recovery.core.errors import RecoverError, TranscriptError
+from recovery.core.files import resolved
 from recovery.core.options import Options
 from recovery.core.sandbox import is_store_read_only
 from recovery.memory.projects.sessions import project_sessions
@@ -42,7 +43,7 @@ def close(folder: str | PathLike[str] = ".", *, out: str | PathLike[str] | None 
 
     With `out`, it also writes NOW.md, inbox.md and index.md into that folder.
     """
-    folder, closed = Path(folder).resolve(), Closed()
+    folder, closed = resolved(Path(folder)), Closed()
     queue.drain()
     if current := _current_session(folder, closed.problems):
         found, session, is_caller = current

@@ -4,17 +4,19 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Literal
 
 from recovery.continuity.boot.checkout import ask_git
 from recovery.core.errors import RecoverError, StoreError
 from recovery.core.home import home, records_folder
-from recovery.core.text import plural
+from recovery.core.text import listing, plural
+from recovery.memory.damage import damaged_lines
 from recovery.operations.format_changes import format_changes
 from recovery.search import embedding
 from recovery.search.index import log_rows, repository_rows
 from recovery.search.index.location import INDEX_NAME
-from recovery.search.index.table import Table
-from recovery.store import hook_failures, log, log_marks, queue, records
+from recovery.search.index.updating import Index
+from recovery.store import hook_failures, log, log_marks, queue, record_marks, records
 from recovery.transcripts.discovery import heads
 from recovery.transcripts.discovery.agents import LOCATIONS, Location
 from recovery.transcripts.discovery.listing import files_in, sessions_in
@@ -113,6 +115,10 @@ def _records() -> Iterator[Finding]:
             readable += bool(records.load(session))
         except StoreError as error:
             yield Finding("Records", "problem", str(error))
+    if gone := records.vanished():
+        detail = f"{plural(len(gone), 'record')} vanished from {records_folder()}: {listing(gone, 200)}."
+        step = "Restore each, or recover its transcript again. To accept the loss, delete its mark, such as "
+        yield Finding("Records", "problem", detail, f"{step}{record_marks.path(gone[0])}.", {"vanished": gone})
     yield Finding("Records", "ok", f"{plural(readable, 'session')} stored and readable.", facts={"readable": readable})
 
 
@@ -125,20 +131,29 @@ def _log() -> Iterator[Finding]:
     readable = 0
     for file in log.files():
         lines = {number: log.decode(line, file) for number, line in enumerate(log.lines(file), 1) if line.strip()}
-        damaged = [number for number, entry in lines.items() if not entry]
-        readable += len(lines) - len(damaged)
+        damaged = list(damaged_lines(file))
+        torn = [number for number, entry in lines.items() if not entry and number not in damaged]
+        readable += len(lines) - len(damaged) - len(torn)
         if damaged:
-            detail = f"{file} has {plural(len(damaged), 'line')} that cannot be read, the first at line {damaged[0]}."
-            step = "A crash while writing leaves one, as may a later version of recover. The other lines still count."
-            yield Finding("Log", "note", detail, step, {"path": str(file), "damaged_lines": damaged})
+            step = (
+                "If a later version of recover wrote it, upgrade. Otherwise restore it, or delete it and log it again."
+            )
+            yield _unreadable(file, damaged, "problem", step)
+        if torn:
+            yield _unreadable(file, torn, "note", "A crash while writing leaves one. The other lines still count.")
     if not losses:
         yield Finding("Log", "ok", f"{plural(readable, 'line')}, and no file got shorter.", facts={"lines": readable})
+
+
+def _unreadable(file: Path, lines: list[int], status: Literal["note", "problem"], step: str) -> Finding:
+    detail = f"{file} has {plural(len(lines), 'line')} that cannot be read, the first at line {lines[0]}."
+    return Finding("Log", status, detail, step, {"path": str(file), "damaged_lines": lines})
 
 
 def _index() -> Iterator[Finding]:
     folder = home() / "cache" / INDEX_NAME
     try:
-        indexed = Table(folder).sessions() if any(folder.glob("*.lance")) else set()
+        indexed = Index().verify() if any(folder.glob("*.lance")) else set()
     except StoreError as error:
         yield Finding("Index", "problem", str(error))
         return

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from recovery.core.errors import StoreError
-from recovery.core.files import delete, write_atomically
+from recovery.core.files import delete, require_file, write_atomically
 from recovery.core.home import home_path
 from recovery.core.locks import locked
 from recovery.core.redaction import redactor
@@ -35,7 +35,7 @@ def redact_store() -> None:
 
 def _is_current(path: Path) -> bool:
     try:
-        with path.open("rb") as file:
+        with require_file(path).open("rb") as file:
             return covers_rules(json.loads(file.readline()).get("redacted_by"))
     except (OSError, ValueError, AttributeError):
         return path.suffix == ".jsonl"  # a damaged record is for `doctor` to name

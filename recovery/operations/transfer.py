@@ -129,8 +129,8 @@ def _take_record(record: Record, result: Imported) -> None:
     counts = result.sessions
     counts.found += 1
     try:
-        record = tombstones.in_force().admitted(record)
         stored = records.load(record.id)
+        record = tombstones.in_force().admitted(record, stored)
         if stored and stored.report.project:  # where the project is on this machine
             record = replace(record, report=record.report.model_copy(update={"project": stored.report.project}))
         # Ours goes second, to win a tie: it was checked against the workspace here.

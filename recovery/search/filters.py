@@ -39,6 +39,8 @@ class Filters:
         for wanted, types in ((self.article_type, ARTICLE_TYPES), (self.context_type, CONTEXT_TYPES)):
             if wanted is not None and wanted not in types:
                 raise UsageError(f"There is no type {wanted!r}. Use one of {', '.join(types)}.")
+        if self.agent and not agent_key(self.agent):
+            raise UsageError(f"There is no agent {self.agent!r}. Give a name, as in claude-code or codex.")
         given = {
             "project": None if self.project is None else project_key(Path(self.project)),
             "kind": self.kind,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from recovery.core.files import resolved
 from recovery.core.repository import toplevel
 from recovery.memory.places import MAIN_BRANCHES, places_of
 from recovery.memory.points import Point
@@ -54,8 +55,8 @@ def locate(folder: Path, named: Sequence[str] = ()) -> Here:
     """The named paths; else the changed files, the folder and the branch; else the files of the latest commits."""
     from recovery.core import git
 
-    folder = folder.resolve()
-    root = (toplevel(folder) or folder).resolve()
+    folder = resolved(folder)
+    root = resolved(toplevel(folder) or folder)
     if named:
         paths = [_within(root, folder, name) for name in named]
         folders = [path for path in paths if (root / path).is_dir()]
@@ -90,5 +91,5 @@ def touching(
 def _within(root: Path, folder: Path, name: str) -> str:
     """A path as given from `folder`, or from the root if only that exists."""
     path = folder / name if (folder / name).exists() or not (root / name).exists() else root / name
-    path = path.resolve()
+    path = resolved(path)
     return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()

@@ -29,4 +29,4 @@ def mark_files_since(results: list[SearchResult], memories: dict[str, Standing])
     for project, own in by_project.items():
         for key, files in memories[project].files_since((each.id, each.date, each.files) for each in own).items():
             naming[key].files_since = files  # type: ignore[assignment]
-    return [memory.behind for memory in memories.values() if memory.behind]
+    return list(dict.fromkeys(filter(None, (memory.caveat() for memory in memories.values()))))

@@ -10,12 +10,15 @@ from recovery.store.report import Report, SessionInfo
 from recovery.transcripts.ending import judge_ending
 from recovery.transcripts.redaction import redact_session
 from recovery.transcripts.session import Ending, Recoverability, Session
+from recovery.transcripts.times import believable
 
 
 def inspect(session: Session) -> Record:
     """The session's ending, state and offline items. The verdict is still to come."""
     redact_session(session)
     ending, detail = judge_ending(session)
+    for turn in session.turns:
+        turn.time = believable(turn.time)
     times = [turn.time for turn in session.turns if turn.time]
     info = SessionInfo(
         id=session.id,

@@ -1,5 +1,6 @@
 """Join a freshly read session with what the store holds of it."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from recovery.core.errors import StoreError
@@ -10,11 +11,13 @@ from recovery.store import records, tombstones
 def recall(opened: Opened) -> Opened:
     """The session without what was forgotten, and with any earlier reading by a model. It writes nothing."""
     record = opened.record
-    try:
-        record = tombstones.in_force().erased(record)  # before a model can be sent it
+    stored = None
+    with suppress(StoreError):  # recording meets the same trouble, and reports it
         stored = records.load(record.id)
+    try:
+        record = tombstones.in_force().erased(record, stored)  # before a model can be sent it
     except StoreError:
-        return replace(opened, record=record)  # recording meets the same trouble, and reports it
+        return opened
     if stored:
         record = replace(record, report=record.report.model_copy(update={"project": stored.report.project}))
     return replace(opened, record=records.merge(stored, record))

@@ -12,7 +12,7 @@ from typing import cast
 from pydantic import BaseModel
 
 from recovery.core.errors import ArchiveError, StoreError
-from recovery.core.files import replacing
+from recovery.core.files import replacing, require_file
 from recovery.core.ids import ID_LENGTH
 from recovery.store import log, record_file
 from recovery.store.record import Record
@@ -103,7 +103,7 @@ class Archive:
     @contextmanager
     def _opened(self) -> Iterator[zipfile.ZipFile]:
         try:
-            file = self.path.open("rb")
+            file = require_file(self.path).open("rb")
         except OSError as error:
             raise ArchiveError(f"Cannot read {self.path} ({error.strerror}). Check the path.") from error
         try:
@@ -123,6 +123,6 @@ def _member(session: str) -> str:
 
 
 def _is_ours(path: Path) -> bool:
-    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as zipped:
+    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(require_file(path)) as zipped:
         return _MANIFEST in zipped.namelist()
     return False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, NonNegativeInt
@@ -12,11 +13,11 @@ from extractors.schema import Evidence, Item, Reading
 from extractors.turns import ToolCall, Turn
 from recovery.core.ids import digest
 from recovery.core.options import DEFAULT_THRESHOLD
+from recovery.store.carrying import MARKER, was_rewritten
 from recovery.store.record import Record
 from recovery.store.rewording import OUR_FIELDS, reworded, reworded_json
 from recovery.workspace.risk import judge
 
-MARKER = "[forgotten]"
 ECHO_WORDS = 6  # this many words in a row repeat a quote, however it was clipped or wrapped
 ECHO_CHARS = 12  # a shorter quote, such as "yes", goes only from where it stood
 
@@ -71,7 +72,8 @@ def cuts_for(record: Record, quote: Evidence) -> list[Cut]:
 class Eraser:
     """One session's cuts, held against one version of its record. Erasing twice changes nothing more."""
 
-    def __init__(self, record: Record, cuts: list[Cut]) -> None:
+    def __init__(self, record: Record, cuts: list[Cut], stored: Record | None = None) -> None:
+        self._rewritten = was_rewritten(stored.turns if stored else [], record.turns)
         self._record = replace(record, turns=deepcopy(record.turns))
         self._cut_holders: set[int] = set()
         self._echoes: dict[int, set[tuple[str, ...]]] = {}  # runs of words, by their length
@@ -113,7 +115,10 @@ class Eraser:
 
     def _apply(self, cut: Cut) -> None:
         if cut.format == digest(self._record.report.session.format):
-            candidates = _located(cut, _places(self._record.turns, cut.file, cut.line))
+            places = _places(self._record.turns, cut.file, cut.line)
+            # Failing all else it goes where it was made, unless that line now holds another turn.
+            regardless = [] if self._rewritten else [(place, cut.start) for place in places[cut.place : cut.place + 1]]
+            candidates = chain(_located(cut, places, self._record.turns), regardless)
         else:  # another tool's copy of the session, with lines of its own
             candidates = _by_fingerprint(cut, [_Place(turn, "text") for turn in self._record.turns])
         if not (found := next(candidates, None)):
@@ -164,21 +169,28 @@ def _places(turns: list[Turn], file: str, line: int) -> list[_Place]:
     return places
 
 
-def _located(cut: Cut, places: list[_Place]) -> Iterator[tuple[_Place, int]]:
-    """Where a cut belongs, best first: where it was made, wherever its words now are, where it was made regardless."""
+def _located(cut: Cut, places: list[_Place], turns: list[Turn]) -> Iterator[tuple[_Place, int]]:
+    """Where a cut belongs, best first: where it was made, and wherever its words or its blank now are."""
     original = places[cut.place : cut.place + 1]
-    for place in original:
-        there = place.text[cut.start : cut.start + cut.length]
-        if digest(cut.session, there) == cut.fingerprint or (there and there == _blanked(there, 0, len(there))):
-            yield place, cut.start
+    yield from _at_its_start(cut, original)
     yield from _by_fingerprint(cut, places)
+    if cut.length >= ECHO_CHARS:  # a transcript that was rewritten has its turns on other lines
+        yield from _at_its_start(
+            cut, [_Place(turn, "text") for turn in turns if len(turn.text) >= cut.start + cut.length]
+        )
     for place in original:
         if MARKER in place.text:  # the blank itself moves when a secret before it is redacted
             for start in range(len(place.text) - cut.length + 1):
                 there = place.text[start : start + cut.length]
                 if MARKER in there and there == _blanked(there, 0, len(there)):
                     yield place, start
-        yield place, cut.start
+
+
+def _at_its_start(cut: Cut, places: list[_Place]) -> Iterator[tuple[_Place, int]]:
+    """The places that have the cut's words where it starts, and then those that have its blank there."""
+    there = [(place, place.text[cut.start : cut.start + cut.length]) for place in places]
+    yield from ((place, cut.start) for place, text in there if digest(cut.session, text) == cut.fingerprint)
+    yield from ((place, cut.start) for place, text in there if text and text == _blanked(text, 0, len(text)))
 
 
 def _by_fingerprint(cut: Cut, places: list[_Place]) -> Iterator[tuple[_Place, int]]:

@@ -7,15 +7,15 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager
-from datetime import UTC, datetime
+from contextlib import AbstractContextManager, suppress
+from datetime import UTC, datetime, timedelta
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from recovery.core.encoding import encodable
 from recovery.core.errors import StoreError
-from recovery.core.files import delete, stamp, sync_folder, write_atomically
+from recovery.core.files import delete, require_file, stamp, sync_folder, write_atomically
 from recovery.core.home import home_path, log_folder
 from recovery.core.ids import ID_LENGTH, digest
 from recovery.core.locks import locked
@@ -25,6 +25,8 @@ REWRITE = "rewrite"  # the type of the entry that says why a file got shorter
 MOVED = "moved"  # the type of the entry that gives its project what was logged so far under its `former` keys
 SPEND = "spend"  # the type of the entries that reserve and settle what a request or a batch costs
 SIGNS = "signs"  # the type of the entry that says how to know a checkout of its project again
+FORGET, ALLOW = "forget", "allow"  # the types of a tombstone, and of the entry that lifts one
+TORN = b" [torn]"  # ends a line whose writer died, which unlike a damaged line was never an entry
 
 _ID = re.compile(f"[0-9a-f]{{{ID_LENGTH}}}")
 _VALUES = itemgetter("id", "time", "machine", "type", "project", "fields")
@@ -41,13 +43,16 @@ class Entry(NamedTuple):
     file: Path  # where it is kept
 
 
-def append(entry_type: str, project: str, fields: Mapping[str, object]) -> Entry:
-    """Add an entry, whose fields are any JSON. It is redacted, and on disk before this returns."""
+def append(entry_type: str, project: str, fields: Mapping[str, object], after: str = "") -> Entry:
+    """Add an entry, whose fields are any JSON. It is redacted, and on disk before this returns.
+
+    Its time is later than `after`, whatever the clock says.
+    """
     from recovery.core.redaction import redactor
 
     redacted = _redacted(dict(fields), redactor())
     with locked("log"):
-        entry = _new(entry_type, project, redacted)
+        entry = _new(entry_type, project, redacted, after)
         with _tracked(entry.file):
             _add_line(entry.file, encode(entry))
     return entry
@@ -83,7 +88,8 @@ def rewrite(change: Callable[[Entry], Entry | None], names: Iterable[str]) -> No
     with locked("log"):
         for draft in log_folder().glob(".*.tmp"):
             delete(draft)
-        for path in files():
+        # Not only `files`: file sync gives its copies any ending.
+        for path in sorted(filter(Path.is_file, log_folder().glob("*.jsonl*"))):
             old = _content(path)
             new = b"".join(revised(line, path) for line in io.BytesIO(old))
             if new != old:
@@ -93,7 +99,7 @@ def rewrite(change: Callable[[Entry], Entry | None], names: Iterable[str]) -> No
 
 def redact_again(redact: Callable[[str], str]) -> None:
     """Redact the entries on disk. Those that hold only ids, keys and digests are left, since these must match."""
-    spared = (REWRITE, MOVED, SIGNS, "forget", "allow")
+    spared = (REWRITE, MOVED, SIGNS, FORGET, ALLOW)
     rewrite(lambda entry: entry if entry.type in spared else entry._replace(fields=_redacted(entry.fields, redact)), ())
 
 
@@ -117,9 +123,13 @@ def _tracked(path: Path) -> AbstractContextManager[None]:
     return tracked(path)
 
 
-def _new(entry_type: str, project: str, fields: dict[str, Any]) -> Entry:
+def _new(entry_type: str, project: str, fields: dict[str, Any], after: str = "") -> Entry:
     """Call it under the lock, so that a file is in order."""
     time, machine = datetime.now(UTC).isoformat(timespec="microseconds"), _machine()
+    if after >= time:
+        time = after
+        with suppress(OverflowError):
+            time = (datetime.fromisoformat(after) + timedelta(microseconds=1)).isoformat(timespec="microseconds")
     path = log_folder() / f"{time[:10]}-{machine}.jsonl"
     return Entry(os.urandom(ID_LENGTH // 2).hex(), time, machine, entry_type, project, fields, path)
 
@@ -214,7 +224,7 @@ def _add_line(path: Path, line: bytes) -> None:
             if size := file.seek(0, os.SEEK_END):
                 file.seek(size - 1)
                 if file.read(1) != b"\n":  # a writer died here
-                    line = b"\n" + line
+                    line = (b"\n" if decode(lines(path)[-1], path) else TORN + b"\n") + line
             file.write(line)
             file.flush()
             os.fsync(file.fileno())
@@ -238,7 +248,7 @@ def read(path: Path, types: tuple[str, ...] = ()) -> list[Entry]:
 
 def _content(path: Path) -> bytes:
     try:
-        return path.read_bytes()
+        return require_file(path).read_bytes()
     except OSError as error:
         raise _unreadable(path, error) from error
 

@@ -29,7 +29,7 @@ class _Mark(NamedTuple):
 @contextmanager
 def tracked(path: Path) -> Iterator[None]:
     """Change a log file inside this, under the log's lock."""
-    lost = _missing(path)
+    lost = missing_bytes(path)
     yield
     _write(path, lost)
 
@@ -37,17 +37,21 @@ def tracked(path: Path) -> Iterator[None]:
 def losses() -> list[Loss]:
     """The files that got shorter or vanished. The others, such as another machine's, have their marks raised."""
     with locked("log"):
-        marked = {home_path() / "log" / mark.stem for mark in marks_folder().glob("*.jsonl.mark")}
         found = []
-        for path in sorted(marked.union(log.files())):
-            if missing := _missing(path):
+        for path in sorted(marked_files().union(log.files())):
+            if missing := missing_bytes(path):
                 found.append(Loss(path, missing, _mark_path(path)))
             elif _size(path) != _read(path).size:
                 _write(path, 0)
         return found
 
 
-def _missing(path: Path) -> int:
+def marked_files() -> set[Path]:
+    return {home_path() / "log" / mark.stem for mark in home_path().glob("marks/*.jsonl.mark")}
+
+
+def missing_bytes(path: Path) -> int:
+    """How much a log file has lost, other than by a rewrite."""
     mark, size = _read(path), _size(path)
     expected = mark.size
     if size < expected:

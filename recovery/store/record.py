@@ -5,12 +5,15 @@ from datetime import datetime
 
 from extractors.schema import Item
 from extractors.turns import Turn
+from recovery.core.ids import digest
+from recovery.store.carrying import Comparison, is_earlier
 from recovery.store.report import Report
 from recovery.workspace.risk import NOT_CHECKED
 
 PARTIAL = " (partial)"  # after the name of a model whose reading failed in part
 _RENDERING = "specstory"  # the format that copies other agents' sessions, under their ids
 _SAME_END_SECONDS = 120
+_NO_LINE = -1  # as `model_read_to`: the model read only turns that the transcript no longer has
 
 
 @dataclass(slots=True)
@@ -26,7 +29,7 @@ class Record:
 
 
 def merge(stored: Record | None, fresh: Record) -> Record:
-    """The longer conversation, with the best reading of it. Changes neither argument.
+    """The longer conversation and the turns that it has lost, with the best reading of it. Changes neither argument.
 
     Its result may be edited (to check the workspace again, say) and merged a second time: the edits stand.
     """
@@ -41,7 +44,52 @@ def merge(stored: Record | None, fresh: Record) -> Record:
         fresh = replace(fresh, report=fresh.report.model_copy(update={"project": stored.report.project}))
     if (stored.report.session.format == _RENDERING) != (fresh.report.session.format == _RENDERING):
         return _better_twin(stored, fresh)
-    longest = fresh if _length(fresh) >= _length(stored) else stored
+    if stored.turns == fresh.turns:
+        return _with_best_reading(stored, fresh, fresh)
+    other, longest = (stored, fresh) if _length(fresh) >= _length(stored) else (fresh, stored)
+    compared = Comparison(other.turns, longest.turns)
+    if compared.rewritten and other.report.session.ended > longest.report.session.ended > "":
+        other, longest = longest, other  # the version that goes on later says where things stand
+        compared = Comparison(other.turns, longest.turns)
+    if compared.loses:
+        return _with_lost_turns(longest, other, compared)
+    return _with_best_reading(stored, fresh, longest)
+
+
+def _with_lost_turns(record: Record, other: Record, compared: Comparison) -> Record:
+    """`record` with the turns that only `other` has, and the items that quote them or that a model found."""
+
+    def moved(items: list[Item]) -> list[Item]:
+        return [item.model_copy(update={"evidence": list(map(compared.moved, item.evidence))}) for item in items]
+
+    report, read_to = record.report.model_copy(deep=True), record.model_read_to
+    reach = model_reach(other)
+    if reach and not model_reach(record):
+        read_to = (compared.last_shared_line(reach) or _NO_LINE) if compared.rewritten else reach
+        read, unread = split_items(other, reach)
+        kept = moved(read + [item for item in unread if compared.is_lost(item.evidence[0])])
+        report.items, report.extractor = split_items(record, read_to)[1], other.report.extractor
+        if reading := other.report.reading:
+            state = [] if compared.rewritten else reading.state  # it told where another conversation stood
+            report.reading = reading.model_copy(update={"settled": moved(reading.settled), "state": state})
+    else:
+        kept = moved([item for item in other.report.items if compared.is_lost(item.evidence[0])])
+        if report.reading and other.report.reading:
+            settled = [item for item in other.report.reading.settled if compared.is_lost(item.evidence[0])]
+            report.reading.settled += moved(settled)
+    # Links and reviews name the kept items by id, and an id comes from a line that now holds other words.
+    taken = {item.id for item in kept}
+    report.items = [*kept, *report.items]
+    for item in report.points[len(kept) :]:
+        while item.id in taken:
+            item.id = digest(item.id)
+        taken.add(item.id)
+    if kept and report.verdict == "discard":
+        report.verdict, report.reason = other.report.verdict, other.report.reason
+    return Record(report, compared.turns(), read_to)
+
+
+def _with_best_reading(stored: Record, fresh: Record, longest: Record) -> Record:
     reading = fresh if _supersedes_reading(fresh, stored) else stored
     read_to = model_reach(reading)
     if reading is longest or not read_to:
@@ -92,7 +140,7 @@ def _better_twin(stored: Record, fresh: Record) -> Record:
 def _supersedes_reading(fresh: Record, stored: Record) -> bool:
     if not model_reach(stored):
         return True
-    finished = fresh.report.complete or fresh.model_read_to > 0
+    finished = fresh.report.complete or fresh.model_read_to != 0
     return finished and model_reach(fresh) >= model_reach(stored)
 
 
@@ -112,7 +160,7 @@ def _last_line(record: Record) -> int:
 
 def _length(record: Record) -> tuple[int, int]:
     # Lines rather than turns, which vary with the reader's version. A copy may lack its subagents' files.
-    return _last_line(record), sum(bool(turn.file) for turn in record.turns)
+    return _last_line(record), sum(bool(turn.file) and not is_earlier(turn.file) for turn in record.turns)
 
 
 def split_items(record: Record, line: int) -> tuple[list[Item], list[Item]]:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from extractors.turns import Turn
 from recovery.core.errors import StoreError
+from recovery.core.files import require_file
 from recovery.core.redaction.version import covers_rules, rules_in_force
 from recovery.store.record import Record
 from recovery.store.regrading import regraded
@@ -74,7 +75,11 @@ def _dumps(value: Any) -> bytes:
 @contextmanager
 def _opened(path: Path) -> Iterator[tuple[_Header, jsonlines.Reader]]:
     try:
-        with path.open("rb") as file, jsonlines.Reader(file) as lines:
+        # An archive's member comes as a `zipfile.Path`.
+        with (
+            (require_file(path) if isinstance(path, Path) else path).open("rb") as file,
+            jsonlines.Reader(file) as lines,
+        ):
             header = lines.read(type=dict)
             if header["format_version"] > RECORD_VERSION:
                 raise StoreError(f"{path} was written by a newer version of recover. Upgrade recover to read it.")

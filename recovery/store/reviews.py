@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from extractors.schema import Evidence, Item
 from recovery.store import log
+from recovery.store.carrying import is_earlier
 
 ENTRY_TYPE = "review"
 MIN_OVERLAP = 0.5  # of the shorter quote
@@ -81,7 +82,8 @@ def shared_quote(quoting: Item, item: Item) -> float:
 def _overlap(one: Evidence, other: Evidence) -> float:
     first, second = sorted((one, other), key=lambda evidence: (evidence.line, evidence.offset))
     shorter, longer = sorted((one.quote, other.quote), key=len)
-    if one.file != other.file or second.line > first.line + first.quote.count("\n") or not shorter:
+    files = {None if is_earlier(each.file) else each.file for each in (one, other)}
+    if len(files) > 1 or second.line > first.line + first.quote.count("\n") or not shorter:
         return 0
     if shorter in longer:  # whatever the offsets, which move when a reader or a redaction rule changes
         return 1

@@ -14,7 +14,7 @@ from recovery.store.erasing import Cut, Eraser
 from recovery.store.record import Record
 from recovery.store.report import Report
 
-FORGET, ALLOW = "forget", "allow"
+FORGET, ALLOW = log.FORGET, log.ALLOW
 BOOKKEEPING = (FORGET, ALLOW, log.REWRITE, log.SPEND, log.SIGNS)
 
 
@@ -62,11 +62,11 @@ class Forgotten:
             or entry.time <= self.projects.get(entry.project, "")
         )
 
-    def erased(self, record: Record) -> Record:
-        """The record without its forgotten items and passages."""
-        return Eraser(record, self.cuts[record.id]).record() if record.id in self.cuts else record
+    def erased(self, record: Record, stored: Record | None = None) -> Record:
+        """The record without its forgotten items and passages. `stored` shows whether its transcript was rewritten."""
+        return Eraser(record, self.cuts[record.id], stored).record() if record.id in self.cuts else record
 
-    def admitted(self, record: Record) -> Record:
+    def admitted(self, record: Record, stored: Record | None = None) -> Record:
         """As much of a record as may be stored."""
         if record.report.project and record.report.project.key in self.projects:
             raise ForgottenError(
@@ -76,7 +76,7 @@ class Forgotten:
             raise ForgottenError(
                 f"This session was forgotten, so nothing is stored. To allow it: recover forget --allow {record.id}"
             )
-        return self.erased(record)
+        return self.erased(record, stored)
 
 
 def sides_of(entry: log.Entry) -> list[dict[str, Any]]:

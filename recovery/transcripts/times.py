@@ -1,9 +1,14 @@
 """Times, however a format writes them."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 
 # As seconds this is the year 5138, and as milliseconds 1973.
 _MILLISECONDS_FROM = 1e11
+
+
+def believable(time: str) -> str:
+    """Empty for a time or day that no time zone or fast clock explains, since it would be the latest for ever."""
+    return time if time[:10] <= str(date.today() + timedelta(days=2)) else ""
 
 
 def iso_time(value: object) -> str:

@@ -151,6 +151,7 @@ def test_damaged_lines_are_reported_and_passed_over(cli, write):
     log.append(events.LOGGED, project, {"kind": ["note"], "text": 3})
     assert [entry["text"] for entry in listed(cli).values()] == ["one", "two"]
     assert "at line 3" in problems(cli, "note")[0]  # after the project's signs and the first note
+    assert "at line 5" in problems(cli)[0]
 
 
 def test_parallel_writers_lose_nothing(cli):

@@ -60,7 +60,9 @@ def _prompt(call: Call, _: Agent) -> str:
     from recovery.agents.hooks import reminders
 
     memory = _memory(call)
-    return reminders.say_once(call.session, reminders.for_prompt(memory, call.prompt), memory.behind) if memory else ""
+    return (
+        reminders.say_once(call.session, reminders.for_prompt(memory, call.prompt), memory.caveat()) if memory else ""
+    )
 
 
 def _pre_edit(call: Call, _: Agent) -> str:
@@ -68,7 +70,7 @@ def _pre_edit(call: Call, _: Agent) -> str:
 
     memory = _memory(call)
     return (
-        reminders.say_once(call.session, reminders.for_files(memory, call.folder, call.files), memory.behind)
+        reminders.say_once(call.session, reminders.for_files(memory, call.folder, call.files), memory.caveat())
         if memory
         else ""
     )

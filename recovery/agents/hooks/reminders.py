@@ -6,6 +6,7 @@ from pathlib import Path
 
 from recovery.continuity.guard.rules import Rule, rule_of_entry, rule_of_item
 from recovery.continuity.guard.wording import claim_of, keywords, sides
+from recovery.core.files import resolved
 from recovery.core.ids import digest
 from recovery.memory import scratch
 from recovery.memory.points import Point
@@ -33,7 +34,7 @@ def for_files(memory: Standing, folder: Path, names: Sequence[str]) -> list[Rule
     from recovery.search.here import Here, touching
     from recovery.transcripts.discovery.scope import Scope
 
-    root, paths = Scope(folder).root, [(folder / name).resolve() for name in names]
+    root, paths = Scope(folder).root, [resolved(folder / name) for name in names]
     if not (files := [path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)]):
         return []
     places = {file.rsplit("/", up)[0] for file in files for up in range(file.count("/") + 1)}

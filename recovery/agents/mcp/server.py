@@ -18,6 +18,7 @@ from pydantic import ValidationError
 from recovery.agents.mcp import caller, reading, results, tools
 from recovery.core.errors import RecoverError
 from recovery.core.text import clip
+from recovery.operations.forget.purge import finish_forgetting
 
 INSTRUCTIONS = (
     "The memory of this project's earlier coding sessions: decisions and their reasons, dead ends, constraints, open "
@@ -70,6 +71,8 @@ def _in_thread(tool: Callable[..., str | results.Paged]) -> Callable[..., Any]:
     async def call(**arguments: Any) -> str:
         def run() -> str:
             with _one_at_a_time:
+                with suppress(RecoverError):  # a read-only store cannot be purged, and the database withholds it
+                    finish_forgetting()
                 return results.framed(tool(**arguments))
 
         # Abandoned, so that a call that waits for a lock does not keep the process alive. Every write is atomic.

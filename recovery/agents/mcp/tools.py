@@ -10,6 +10,7 @@ import recovery
 from recovery.agents.mcp.caller import calling_session
 from recovery.agents.mcp.results import unframed
 from recovery.core.errors import UsageError
+from recovery.core.files import resolved
 from recovery.core.text import plural
 from recovery.memory.projects.identity import project_key
 from recovery.operations.index.queue import drain
@@ -187,7 +188,7 @@ def folder_of(project: str) -> Path:
     folder = Path(project).expanduser()
     if not folder.is_dir():
         raise UsageError(f"{project} is not a folder. Give a project's folder, or leave `project` out.")
-    return folder.resolve()
+    return resolved(folder)
 
 
 def recalled(view: str) -> str:

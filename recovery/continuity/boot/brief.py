@@ -10,6 +10,7 @@ from recovery.continuity.boot.checkout import Checkout, ask_git
 from recovery.continuity.boot.deaths import RECENT_DAYS, Death, unstored_deaths
 from recovery.continuity.boot.drawing import Dispute, disputes, draw, teams_points
 from recovery.core.errors import GitError, UsageError
+from recovery.core.files import resolved
 from recovery.core.ids import digest
 from recovery.core.repository import toplevel
 from recovery.memory import ledger, logbook
@@ -90,7 +91,7 @@ def briefs(
     folder: str | PathLike[str], sizes: Iterable[int] = SIZES, *, fresh: bool = True, calling: Collection[str] = ()
 ) -> Iterator[tuple[Brief, Older]]:
     """As `boot`, with ever more of the log: so many of the latest entries of each kind. Take them until one fills the room."""
-    folder = Path(folder).resolve()
+    folder = resolved(Path(folder))
     if not folder.is_dir():
         raise UsageError(f"{folder} is not a folder. Name the folder of a project.")
     git_answer = ask_git(folder)  # git works while the store is read
@@ -138,7 +139,7 @@ def briefs(
         excerpt_count=excerpt_count,
         quoted=_quoted(memory, deaths[-1]) if deaths and earlier and deaths[-1].id == earlier[0]["id"] else (),
         ratified=drawn.ratified,
-        behind=memory.behind if key != _unknown_key(folder) else _UNKNOWN,
+        behind=memory.caveat() if key != _unknown_key(folder) else _UNKNOWN,
         unread=memory.unread_count(callers),
     )
     for size in sizes:

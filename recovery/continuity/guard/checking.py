@@ -35,6 +35,11 @@ class Checked(NamedTuple):
     unread: int = 0  # sessions that no model has read, whose rules are not known
     notes: Sequence[str] = ()
     problems: Sequence[str] = ()  # with any, an empty `conflicts` shows nothing
+    damage: Sequence[str] = ()  # of the store, which may have held more rules
+
+    @property
+    def complete(self) -> bool:
+        return not self.problems and not self.damage
 
 
 def check(
@@ -64,6 +69,7 @@ def check(
         raise GitError(memory.repository_problem)
     notes = [memory.behind] if memory.behind else []
     checked = Checked([], len(rules), len(added) if text is None else None, unread=memory.unread_count(), notes=notes)
+    checked = checked._replace(damage=memory.damage())
     if not rules or not (parts := parts_of_diff(changed) if text is None else parts_of_proposal(text)):
         return checked
 

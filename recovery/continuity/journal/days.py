@@ -10,6 +10,7 @@ from typing import NamedTuple
 from recovery.continuity.journal.lines import JournalLine, gather
 from recovery.continuity.journal.threads import Thread, threads
 from recovery.core.errors import UsageError
+from recovery.core.files import resolved
 from recovery.memory.logbook import RULES
 from recovery.memory.projects.identity import project_key
 
@@ -53,7 +54,7 @@ class Journal(NamedTuple):
 
 def journal(folder: str | PathLike[str] = ".", *, today: date | None = None) -> Journal:
     """The journal of the project around `folder`. It calls no model, and writes nothing there."""
-    folder = Path(folder).resolve()
+    folder = resolved(Path(folder))
     if not folder.is_dir():
         raise UsageError(f"{folder} is not a folder. Name the folder of a project.")
     today = today or datetime.now(UTC).date()

@@ -45,7 +45,7 @@ def why(subject: str | PathLike[str], *, project: str | PathLike[str] = ".", lim
         found.notes.append(f"No single file is named {redact(encodable(text))}, so it was taken as a question.")
     shown = [answer.current for answer in found.answers]
     found.notes += mark_files_since(shown, {memory.project: memory})
-    found.unread = memory.unread_count()
+    found.unread, found.complete = memory.unread_count(), not memory.damage()
     return found
 
 

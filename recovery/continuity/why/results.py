@@ -55,4 +55,5 @@ class Why(BaseModel):
     quotes: list[SearchResult] = Field(default=[], description="Excerpts and passages. They may not hold any more.")
     origin: Origin | None = Field(default=None, description="Only for a file.")
     unread: int = Field(default=0, description="The project's sessions that no model has read.")
+    complete: bool = Field(default=True, description="False if part of the store is damaged. `notes` says so.")
     notes: list[str] = []

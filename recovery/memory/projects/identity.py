@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from recovery.core.errors import UsageError
+from recovery.core.files import resolved
 from recovery.core.ids import is_id
 from recovery.core.repository import repository_at, toplevel
 from recovery.memory.projects.known import Known, key_by_birth
@@ -41,7 +42,7 @@ def project_at(folder: Path) -> "Project":
     from recovery.core.git import head
     from recovery.workspace.project import Project
 
-    root = toplevel(folder) or folder.resolve()
+    root = toplevel(folder) or resolved(folder)
     return Project(project_key(root), root.name, str(root), head(root))
 
 

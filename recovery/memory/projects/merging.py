@@ -6,6 +6,7 @@ from itertools import combinations
 
 from recovery.core.errors import ForgottenError, StoreError
 from recovery.memory import events, sync
+from recovery.memory.causes import latest_cause
 from recovery.memory.projects.known import Known
 from recovery.store import handoffs, log
 
@@ -23,7 +24,10 @@ def merge_doubles() -> dict[str, str]:
     for former, key in doubles.items():
         key = moves.get(key, key)
         if former not in forgotten and key not in forgotten and former != key:
-            log.append(log.MOVED, key, {"former": [former], "merged": True})
+            after = ""
+            with suppress(StoreError):
+                after = latest_cause([former], {})
+            log.append(log.MOVED, key, {"former": [former], "merged": True}, after)
             handoffs.move(former, key)
             for session in (record.session for record in Known().records if record.key == former):
                 _move_record(session, key)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recovery.core.errors import StoreError
+from recovery.core.files import resolved
 from recovery.core.repository import toplevel
 from recovery.memory.projects.identity import project_key
 from recovery.memory.projects.known import Known
@@ -21,7 +22,7 @@ class Selection(NamedTuple):
 
 
 def select_project(folder: Path) -> Selection:
-    folder = folder.expanduser().resolve()
+    folder = resolved(folder.expanduser())
     keys = []
     if folder.is_dir():
         folder, keys = toplevel(folder) or folder, [project_key(folder)]
@@ -50,5 +51,5 @@ def select_project(folder: Path) -> Selection:
 def _ran_in(folder: Path, report: Report) -> bool:
     cwd = Path(report.session.cwd)
     with suppress(OSError, ValueError):  # a transcript may hold any text here
-        return cwd.is_absolute() and cwd.resolve().is_relative_to(folder)
+        return cwd.is_absolute() and resolved(cwd).is_relative_to(folder)
     return False

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
+from recovery.core.files import resolved
 from recovery.memory.projects.placing import Candidate, candidates, place
 from recovery.transcripts.discovery.listing import Found, all_sessions, without_copies
 from recovery.transcripts.discovery.scope import Scope, is_gone
@@ -39,4 +40,4 @@ def sessions_run_in(folder: Path) -> list[Found]:
     sessions = project_sessions(folder)
     if (folder / ".git").exists():
         return sessions
-    return [found for found in sessions if Path(found.head.cwd).is_relative_to(folder.resolve())]
+    return [found for found in sessions if Path(found.head.cwd).is_relative_to(resolved(folder))]

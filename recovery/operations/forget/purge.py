@@ -8,9 +8,10 @@ from pydantic import ValidationError
 
 from recovery.core.errors import StoreError
 from recovery.core.files import delete, write_atomically
-from recovery.core.home import cache_folder, unfinished_forget
+from recovery.core.home import cache_folder, purge_due, unfinished_forget
 from recovery.core.locks import locked
 from recovery.memory import database, write
+from recovery.memory.sync import forgetting_is_due
 from recovery.stages.model.answers import CHECKS, JOURNAL, LINKS, forget_answers
 from recovery.store import handoffs, log, records, reviews, tombstones
 from recovery.store.erasing import Eraser
@@ -24,11 +25,13 @@ def purging() -> Iterator[None]:
         write_atomically(unfinished_forget(), b"")
         yield
         _purge(tombstones.in_force())
+        delete(purge_due())
         delete(unfinished_forget())
 
 
 def finish_forgetting() -> None:
-    if unfinished_forget().exists():
+    """Finish a forget that was interrupted, or that file sync has brought or undone."""
+    if forgetting_is_due():
         with purging():
             pass
 
@@ -73,6 +76,9 @@ def _purge(forgotten: Forgotten) -> None:
     for session, eraser in erasers.items():
         if eraser.record() != records.load(session):  # answers bought since an earlier erasure never saw the words
             forget_answers(session)
+    for session in forgotten.cuts.keys() - doomed:
+        for copy in (path for path, record in records.copies(session).items() if not record):
+            delete(copy)  # it cannot be told what a damaged one holds
         records.revise(session, forgotten.erased)
     for entry, stone in forgotten.stones:
         handoffs.forget(entry.id, entry.project, {*stone.sessions, *(cut.session for cut in stone.cuts)})
@@ -105,7 +111,11 @@ def _drop_caches() -> None:
     forget_answers(CHECKS)
     answers = cache_folder("answers")
     for cache in list(answers.parent.iterdir()):
-        if cache != answers and "index-" not in cache.name and not cache.name.startswith(database.path().name):
+        if (
+            cache != answers
+            and "index-" not in cache.name
+            and cache.name.removesuffix("-journal") != database.path().name
+        ):
             delete(cache)
     write.clear_traces()
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from extractors.schema import Evidence, Item
 from recovery.core.errors import AmbiguousIdError, NotFoundError, StoreError, UsageError
+from recovery.core.files import require_file, resolved
 from recovery.core.home import records_folder
 from recovery.core.ids import digest
 from recovery.core.locks import locked
@@ -86,12 +87,12 @@ def plan_project(folder: Path) -> Removal:
     stone.entries = [entry.id for entry in log.entries() if entry.project in keys and entry.type not in BOOKKEEPING]
     notes = [f"Left in place, as its project is not known: {problem}" for problem in unreadable]
     checkouts = sorted(
-        {each.signs.path for each in Known().checkouts if each.key in keys} - {"", str(folder.resolve())}
+        {each.signs.path for each in Known().checkouts if each.key in keys} - {"", str(resolved(folder))}
     )
     notes.append(
         f"It is one memory for all its worktrees and clones{f', such as {listing(checkouts, 200)}' if checkouts else ''}."
     )
-    return _completed(Removal("project", str(folder.expanduser().resolve()), target, stone, notes=notes))
+    return _completed(Removal("project", str(resolved(folder.expanduser())), target, stone, notes=notes))
 
 
 def allow_again(id_or_prefix: str | None = None, *, project: str | PathLike[str] | None = None) -> list[str]:
@@ -121,7 +122,7 @@ def _names(stone: Tombstone, prefix: str) -> bool:
 
 
 def _key_of_path(folder: Path) -> str:
-    return digest("project", folder.expanduser().resolve())
+    return digest("project", resolved(folder.expanduser()))
 
 
 def _project(record: Record) -> str:
@@ -163,7 +164,7 @@ def _also_holding(quote: str, session: str) -> list[str]:
     found = []
     for other in records.session_ids() if len(quote) >= _TELLING_QUOTE else ():
         with suppress(OSError):
-            if other != session and needle in (records_folder() / f"{other}.jsonl").read_bytes():
+            if other != session and needle in require_file(records_folder() / f"{other}.jsonl").read_bytes():
                 found.append(other)
     return found
 

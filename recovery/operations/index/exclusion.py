@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from recovery.core.config import load_config
+from recovery.core.files import resolved
 from recovery.transcripts.discovery.scope import Scope
 
 
@@ -15,6 +16,6 @@ def _holds(excluded: Path, folder: str) -> bool:
     path = Path(folder)
     if "\0" in folder or not path.is_absolute():
         return False
-    if path.is_relative_to(excluded) or path.resolve().is_relative_to(excluded.resolve()):
+    if path.is_relative_to(excluded) or resolved(path).is_relative_to(resolved(excluded)):
         return True
     return (excluded / ".git").exists() and Scope(excluded).holds(folder)

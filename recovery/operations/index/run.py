@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from recovery.core.config import load_config
 from recovery.core.errors import StoreError, UsageError
+from recovery.core.files import resolved
 from recovery.core.home import home, records_folder
 from recovery.core.ids import digest
 from recovery.core.locks import BusyError, locked
@@ -110,7 +111,7 @@ class _Run:
         self.settled: set[str] = set()  # the files that need no other try
         self.changed: set[str] = set()
         self._met: set[str] = set()
-        self._workspace = str(options.workspace.resolve()) if options.workspace else ""
+        self._workspace = str(resolved(options.workspace)) if options.workspace else ""
         self._exclusions = digest(*load_config().exclude)
 
     def store_all(self, named: list[Path]) -> None:

@@ -12,6 +12,7 @@ from recovery.search.embedding import Vector, can_embed
 from recovery.search.wording import agent_key, path_key, paths_in, with_parts
 from recovery.store.passages import Passage, passages
 from recovery.store.record import Record
+from recovery.transcripts.times import believable
 
 VECTORS_A_ROOT = 1.5  # a session's vectors, for each unit of the square root of its number of passages
 VECTORS_A_DOC = 40
@@ -51,7 +52,7 @@ def rows_of(record: Record) -> list[Row]:
             project=project.key if project else "",
             kind=kind,
             transcript=session.transcript,
-            date=(date or session.ended or session.started)[:10],
+            date=believable(date or session.ended or session.started)[:10],
             text=with_parts(text),
             entry=entry,
             wants_vector=key in earning,

@@ -114,13 +114,17 @@ class Table:
             self._table.optimize(cleanup_older_than=timedelta(0), delete_unverified=True)
 
     def read_through(self) -> Counter[str]:
-        """Read every column, and try the full-text index. Returns the number of rows of each session."""
+        """Read every column, and try each index. Returns the number of rows of each session."""
         counted: Counter[str] = Counter()
         with self._explained():
             for batch in self._table.search().limit(None).to_batches(1000):
                 counted.update(batch["session"].to_pylist())
                 if batch.num_rows and counted.total() == batch.num_rows:
-                    self.matching(batch["text"][0].as_py(), {}, 1)
+                    among = {name: [batch[name][0].as_py()] for name in ("project", "kind")}
+                    self.matching(batch["text"][0].as_py(), among, 1)
+                    self.nearest(np.ones(DIMENSIONS, dtype=np.float32), {}, 1)
+            for index in self._table.list_indices():
+                self._table.index_stats(index.name)
         return counted
 
     def sessions(self) -> set[str]:

@@ -86,11 +86,12 @@ class Index:
         with locked(self._lock, timeout=_LOCK_SECONDS):
             return sorted(stamps().keys() - self._open()[1].sessions.keys())
 
-    def verify(self) -> None:
-        """Read the whole table, and raise StoreError unless it holds just the rows that were put in."""
+    def verify(self) -> set[str]:
+        """Read the whole table, and give its sessions. Raises StoreError unless it holds just the rows that were put in."""
         with locked(self._lock, timeout=_LOCK_SECONDS):
             table, manifest = self._open()
-            _check_counts(table.read_through(), manifest)
+            _check_counts(counted := table.read_through(), manifest)
+            return set(counted)
 
     def scrub(self, sessions: Iterable[str]) -> None:
         """Make these sessions' rows again from the records, and leave no trace of their old rows on disk.

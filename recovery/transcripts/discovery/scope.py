@@ -5,12 +5,13 @@ import os
 import re
 from pathlib import Path
 
+from recovery.core.files import resolved
 from recovery.core.repository import repository_at
 
 
 class Scope:
     def __init__(self, folder: Path) -> None:
-        folder = folder.resolve()
+        folder = resolved(folder)
         checkout = repository_at(folder)
         self.root = checkout.root if checkout else folder
         self._repository = checkout.shared if checkout else None

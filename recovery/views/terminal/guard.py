@@ -47,7 +47,7 @@ def check_as_json(checked: Checked) -> dict[str, Any]:
         "conflicts": list(map(_as_json, checked.conflicts)),
         "related": list(map(_as_json, checked.related)),
         "reasons": dict(checked.reasons),
-        "complete": not checked.problems,
+        "complete": checked.complete,
     }
 
 
@@ -61,11 +61,12 @@ def _verdict(checked: Checked, style: Style) -> list[str]:
     between = f"between {subject} and {plural(checked.rules, 'rule')}"
     if checked.conflicts:
         return _conflicts(checked, style)
+    if not checked.complete:
+        cause = f"{checked.judged_by} did not judge all of it" if checked.problems else "Not every rule was read"
+        return style.paragraph(f"INCOMPLETE  {cause}, so there may be a conflict.")
     if not checked.rules:
         step = "" if checked.unread else " Add one with `recover log`."
         return style.paragraph(f"Nothing was checked: this project has no standing rules yet.{step}")
-    if checked.problems:
-        return style.paragraph(f"INCOMPLETE  {checked.judged_by} did not judge all of it, so there may be a conflict.")
     if checked.judged_by:
         return style.paragraph(f"No conflict found {between}. {checked.judged_by} judged the nearest of them.")
     return style.paragraph(f"No clear conflict {between}.")
@@ -108,7 +109,7 @@ def _caveats(checked: Checked) -> list[str]:
         f"No model has read {plural(checked.unread, 'session')}, so any rules there were not checked. "
         'Ask your agent to "catch up on this project", or run `recover setup` to choose who reads.'
     )
-    return [*checked.notes, *([unread] if checked.unread else [])]
+    return [*checked.damage, *checked.notes, *([unread] if checked.unread else [])]
 
 
 def _joined(lines: list[str], steps: list[str], style: Style) -> str:
