@@ -163,3 +163,8 @@ def test_a_number_as_a_key_is_passed_over(load):
     start = {"kind": 0, "v": {"requests": [{"requestId": "r", "message": {"text": "go"}}]}}
     session = load(start, {"kind": 1, "k": ["requests", 0, 7], "v": {"a": True}})
     assert [turn.text for turn in session.turns] == ["go"]
+
+
+def test_a_pi_extensions_message_is_left_out_on_purpose(load):
+    context = {"type": "custom_message", "content": "This context was put in before the turn began."}
+    assert load({"type": "session", "id": "a", "cwd": "/"}, context).unread is None

@@ -56,6 +56,8 @@ class _Tree:
                 self.builder.say("summary", as_text(entry.get("summary")))
             case "branch_summary":
                 self.builder.say("summary", as_text(entry.get("summary")))
+            case "custom_message":
+                self.builder.skip_record()  # an extension's, for the model
             case "session_info":
                 self.session.title = as_text(entry.get("name"))
         # An unknown parent is a gap, which file order bridges.
