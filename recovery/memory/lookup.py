@@ -52,11 +52,9 @@ def projects_of(sessions: Iterable[str]) -> list[str]:
 
 
 def projects_holding(ids: Iterable[str]) -> dict[str, str]:
-    """The project of each point, entry or repository's statement that has one of these ids, as of the last sync."""
+    """The project of each trusted point, entry or repository's statement with one of these ids, as of the last sync."""
     among = "id IN (SELECT value FROM json_each(?1)) AND project != ''"
-    query = " UNION ".join(
-        f"SELECT id, project FROM {table} WHERE {among}" for table in ("points", "entries", "stated")
-    )
+    query = " UNION ".join(f"SELECT id, project FROM {table} WHERE {among}" for table in ("statements", "stated"))
     with database.reading() as rows:
         return dict(rows.execute(query, (json.dumps(list(ids)),)))
 

@@ -60,7 +60,7 @@ CREATE INDEX entries_with_files ON entries (project, files) WHERE files IS NOT N
 CREATE TABLE statements (number INTEGER PRIMARY KEY, point INTEGER UNIQUE REFERENCES points ON DELETE CASCADE,
                          entry INTEGER UNIQUE REFERENCES entries ON DELETE CASCADE, project TEXT, id TEXT, kind TEXT,
                          time TEXT, pending INTEGER, open INTEGER, forbids INTEGER);
-CREATE INDEX statements_by_id ON statements (project, id);
+CREATE INDEX statements_by_id ON statements (id, project);
 CREATE INDEX statements_of_sessions ON statements (project, time) WHERE point IS NOT NULL AND NOT open;
 CREATE INDEX statements_logged ON statements (project, kind) WHERE entry IS NOT NULL;
 CREATE TABLE terms (statement INTEGER REFERENCES statements ON DELETE CASCADE, term TEXT, parts INTEGER,

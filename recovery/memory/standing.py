@@ -195,12 +195,13 @@ class Standing:
         entries = (Position.of_entry(entry) for entry in self.every_entry() if not entry.pending)
         return [*entries, *map(Position.of_point, self.every_point(settled=True)), *stated]
 
-    def positions_named(self, ids: Set[str]) -> dict[str, Position]:
+    def positions_named(self, ids: Set[str], *, repository: bool = True) -> dict[str, Position]:
         """Of `every_position`, those with these ids. The repository is as last seen."""
         from recovery.memory.links import positions_of
 
         own = self._read(lambda rows: list(positions_of(rows, self.project, ids).values()))
-        stated = (Position.of_stated(each) for each in self.every_stated(look=False) if each.id in ids)
+        known = self.every_stated(look=False) if repository else []
+        stated = (Position.of_stated(each) for each in known if each.id in ids)
         return {each.id: each for each in (*own, *stated)}
 
     def every_stated(self, *, look: bool = True) -> list[Stated]:
@@ -312,6 +313,18 @@ class Standing:
             return [], []
         entries, points = self.entries_named(ranks), self.points_named(ranks)
         return sorted(entries, key=lambda entry: ranks[entry.id]), sorted(points, key=lambda point: ranks[point["id"]])
+
+    def holding(self, asked: Set[str]) -> list[tuple[str, bool, set[str]]]:
+        """Of `every_entry` and `every_point`, settled choices too, those with these terms: see `term_table.holding`."""
+        from recovery.memory import term_table
+
+        return self._read(lambda rows: term_table.holding(rows, self.project, asked))
+
+    def statement_count(self) -> int:
+        """How many `holding` looks through."""
+        query = """SELECT (SELECT count(*) FROM points WHERE project = ?1 AND trusted = 1)
+                        + (SELECT count(*) FROM entries WHERE project = ?1 AND shelf IS NOT NULL)"""
+        return int(self._ask(query)[0][0])
 
     def sessions(self, *, limit: int = -1) -> list[SessionFacts]:
         """The stored sessions, newest first. Dismissing one clears its notice from the brief, and no more."""

@@ -60,13 +60,6 @@ def version() -> str:
         return digest(*logged, stated_table.stamps(rows), *rows.execute("SELECT stamp FROM sessions ORDER BY stamp"))
 
 
-def log_lines(*types: str) -> list[log.Entry]:
-    """Every project's lines of these types as of now, without parsing the others or looking at the records."""
-    take_in_log()
-    with database.reading() as rows:
-        return log_table.lines(rows, None, *types)
-
-
 def take_in_record(record: "Record", written: str) -> None:
     """Put in the rows of a record that was just saved, and whose file then had the stamp `written`."""
     from recovery.memory.session_table import rows_of

@@ -54,6 +54,21 @@ def forbidding(rows: sqlite3.Connection, project: str, asked: Set[str]) -> Itera
     return ((shared / own**0.5, key) for shared, own, key in rows.execute(query, (json.dumps(list(asked)), project)))
 
 
+def holding(rows: sqlite3.Connection, project: str, asked: Set[str]) -> list[tuple[str, bool, set[str]]]:
+    """Each that has any of these terms anywhere: its id, whether it is pending, and which it has.
+
+    First the entries, oldest first, and then the points, the latest session's first.
+    """
+    query = """SELECT statements.id, pending, held FROM
+               (SELECT statement, group_concat(term, ' ') AS held FROM terms
+                WHERE term IN (SELECT value FROM json_each(?)) GROUP BY 1)
+               CROSS JOIN statements ON statements.number = statement
+               LEFT JOIN entries ON entries.number = entry LEFT JOIN points ON points.number = point
+               WHERE statements.project = ? ORDER BY place NULLS LAST, ended DESC, session DESC, point"""
+    found = rows.execute(query, (json.dumps(list(asked)), project))
+    return [(key, bool(pending), set(held.split())) for key, pending, held in found]
+
+
 def _forbids(position: Position) -> bool:
     """Whether it rules something out, as a decision does with the options that it rejected."""
     from recovery.workspace.contrast import choices

@@ -13,7 +13,7 @@ def look_at_repositories(projects: list[str] | None) -> dict[str, Standing]:
     if projects is None:
         with database.reading() as rows:
             projects = list(stated_table.stamps(rows))
-    memories = {project: standing(project) for project in projects}
+    memories = {project: standing(project, thorough=False) for project in projects}
     for memory in memories.values():
         memory.look_at_repository()
     return memories
@@ -25,7 +25,9 @@ def mark_files_since(results: list[SearchResult], memories: dict[str, Standing])
     by_project = defaultdict(list)
     for key, project in projects_holding(naming).items():
         by_project[project].append(naming[key])
-    memories = {project: standing(project) for project in by_project.keys() - memories.keys()} | memories
+    memories = {
+        project: standing(project, thorough=False) for project in by_project.keys() - memories.keys()
+    } | memories
     for project, own in by_project.items():
         for key, files in memories[project].files_since((each.id, each.date, each.files) for each in own).items():
             naming[key].files_since = files  # type: ignore[assignment]

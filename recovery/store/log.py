@@ -240,7 +240,10 @@ def lines(path: Path) -> list[bytes]:
 
 def read(path: Path, types: tuple[str, ...] = ()) -> list[Entry]:
     """One file's entries, under the keys that they were logged with."""
-    wanted = lines(path)
+    content = _content(path)
+    if types and not any(f'"{name}"'.encode() in content for name in types):
+        return []
+    wanted = content.split(b"\n")
     if types:
         wanted = list(filter(re.compile(f'"(?:{"|".join(map(re.escape, types))})"'.encode()).search, wanted))
     return [entry for line in wanted if (entry := decode(line, path)) and (not types or entry.type in types)]

@@ -101,7 +101,9 @@ def session_ids() -> list[str]:
 
 def stamps() -> dict[str, str]:
     """For each session, a value that changes when its record does."""
-    return {session: stamp(path) for session, path in _paths().items()}
+    with os.scandir(records_folder()) as entries:
+        found = {entry.name[:-6]: entry for entry in entries if entry.name.endswith(".jsonl")}
+        return {session: stamp(found[session]) for session in sorted(found) if is_id(session)}
 
 
 def _paths() -> dict[str, Path]:

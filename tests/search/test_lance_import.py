@@ -28,3 +28,14 @@ import_lancedb()
 print(seen)
 """
     assert output_of(start_python(IMPORT + code)) == "{(True, '{}')}"
+
+
+def test_the_clients_api_is_loaded_on_first_use():
+    code = """
+import sys
+import_lancedb()
+print("urllib3" in sys.modules)
+from lance_namespace_urllib3_client import TableApi
+print(TableApi.__name__)
+"""
+    assert output_of(start_python(IMPORT + code)).split() == ["False", "TableApi"]

@@ -55,7 +55,7 @@ def _trace(place: Place, memory: Standing, limit: int) -> Why:
     found = Why(origin=(origin := Origin(file=encodable(place.file), line=place.line, text=text, commit=change.commit)))
     if change.cut_off:
         found.notes.append("This shallow clone ends at that commit, so it may be older. Run `git fetch --unshallow`.")
-    positions, points = list(chains.positions.values()), []
+    positions, points = memory.every_position(), []
     if made := made_by(change, sessions, found.notes):
         origin.session = _maker(made, next(facts for facts in sessions if facts["id"] == made.record.id))
         if made.basis != "committed":  # the talk around a commit is not about one line of it

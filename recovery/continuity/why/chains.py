@@ -1,6 +1,8 @@
 """From any point to what stands in its place, with the steps that led there."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from recovery.continuity.why.results import Answer
@@ -16,13 +18,15 @@ from recovery.search.results import SearchResult
 class Chains:
     def __init__(self, memory: Standing) -> None:
         self._memory = memory
-        self.positions = {position.id: position for position in memory.every_position()}
-        self._points = {point["id"]: point for point in memory.every_point(settled=True)}
-        self._entries = {entry.id: entry for entry in memory.every_entry()}
+        self.stated = {each.id: each for each in memory.every_stated()}
+        self.position = cache(self._position)
         self._gives_way, self._disputes = memory.giving_way(), memory.disputes()
 
+    def has_given_way(self, key: str) -> bool:
+        return key in self._gives_way
+
     def current(self, key: str) -> str:
-        while key in self._gives_way and self._gives_way[key][0] in self.positions:
+        while key in self._gives_way and self.position(self._gives_way[key][0]):
             key = self._gives_way[key][0]
         return key
 
@@ -41,19 +45,27 @@ class Chains:
     def result(self, key: str, score: float = 0.0) -> SearchResult:
         successor, relation = self._gives_way.get(key, (None, ""))
         marks = {"score": score, "superseded_by": None if relation == "repeats" else successor}
-        if key in self._points:
-            return point_result(self._points[key], score).model_copy(update=marks)
-        if key in self._entries:
-            return SearchResult.model_validate(as_items([self._entries[key]])[0] | marks)
-        stated = next(each for each in self._memory.every_stated() if each.id == key)
-        return SearchResult.model_validate(as_item(stated, Path(last_root(self._memory.project))) | marks)
+        for point in self._memory.points_named([key]):
+            return point_result(point, score).model_copy(update=marks)
+        if entries := self._memory.entries_named([key]):
+            return SearchResult.model_validate(as_items(entries)[0] | marks)
+        return SearchResult.model_validate(as_item(self.stated[key], Path(last_root(self._memory.project))) | marks)
+
+    def _position(self, key: str) -> Position | None:
+        """Of `every_position`."""
+        if key in self.stated:
+            return Position.of_stated(self.stated[key])
+        return self._memory.positions_named({key}, repository=False).get(key)
 
     def _answer(self, key: str, score: float) -> Answer:
-        retired = {
-            old
-            for old, (_, relation) in self._gives_way.items()
-            if relation != "repeats" and old in self.positions and self.current(old) == key
-        }
+        earlier = defaultdict(list)
+        for old, (new, _) in self._gives_way.items():
+            earlier[new].append(old)
+        leading = [key]
+        for each in leading:
+            leading += earlier.pop(each, ()) if self.position(each) else ()
+        times = {old: position.time for old in leading[1:] if (position := self.position(old))}
+        retired = {old for old in times if self._gives_way[old][1] != "repeats"}
         retired -= {
             link.later
             for link in (self._memory.every_link() if retired else ())
@@ -62,8 +74,8 @@ class Chains:
         against = (link.later for link in self._disputes if self.current(link.earlier) == key)
         return Answer(
             current=self.result(key, score),
-            history=[self.result(old) for old in sorted(retired, key=lambda old: (self.positions[old].time, old))],
-            disputes=[self.result(later) for later in dict.fromkeys(against) if later in self.positions],
+            history=[self.result(old) for old in sorted(retired, key=lambda old: (times[old], old))],
+            disputes=[self.result(later) for later in dict.fromkeys(against) if self.position(later)],
         )
 
 

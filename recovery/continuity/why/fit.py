@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -44,13 +44,21 @@ def subject_of(question: str) -> set[str]:
     return _words(re.sub(r"(?i)\b(?:go|going|went) (?:with|for)\b", " ", question)) - _ASKING
 
 
-def fits(question: str, positions: Sequence[Position]) -> list[Fit]:
-    """Those that answer the question or are related to it, best first."""
-    if not positions or not (asked := subject_of(question)):
+def held_by(positions: Iterable[Position], asked: set[str]) -> dict[str, set[str]]:
+    """Which of these terms each has, by its id."""
+    return {it.id: asked & terms(" ".join((*_texts(it), it.before, *it.rejected, *it.files))) for it in positions}
+
+
+def fits(question: str, having: Mapping[str, set[str]], total: int, read: Callable[[str], Position]) -> list[Fit]:
+    """Of `total` positions, those that answer the question or are related to it, best first.
+
+    `having` is as `held_by` gives it for the question's subject, and may leave out those that have no term of it.
+    """
+    asked, held = subject_of(question), list(having.values())
+    if not any(held):
         return []
-    held = [asked & _words(" ".join((*_texts(each), each.before, *each.rejected, *each.files))) for each in positions]
     holders = Counter(term for own in held for term in own)
-    weights = {term: math.log(1 + len(positions) / max(holders[term], 0.5)) for term in asked}
+    weights = {term: math.log(1 + total / max(holders[term], 0.5)) for term in asked}
     whole = held.count(asked)
     is_specific = len(asked) > 1 or whole <= _RARE
 
@@ -59,8 +67,8 @@ def fits(question: str, positions: Sequence[Position]) -> list[Fit]:
 
     meaning = vectors([question], keep=False)[0]
     found = []
-    shortlist = sorted(zip(map(share, held), positions, strict=True), key=lambda pair: -pair[0])[:_SHORTLIST]
-    shortlist = [(words, position) for words, position in shortlist if words]
+    best = sorted(zip(map(share, held), having, strict=True), key=lambda pair: -pair[0])[:_SHORTLIST]
+    shortlist = [(words, read(key)) for words, key in best if words]
     texts = [text for _, position in shortlist for text in _texts(position)]
     rows = dict(zip(texts, vectors(texts), strict=True))
     for words, position in shortlist:

@@ -3,6 +3,7 @@
 Most of that time goes to a REST client that a local table never uses: pydantic builds a validator for each of its
 models and methods. Pydantic's `defer_build` puts that off until first use, so the client still works. Only the
 client's own modules are given that setting. Pydantic itself is not changed, so other threads may use it meanwhile.
+LanceDB names only the client's models, so the package's own code, which loads its API and urllib3, waits for first use too.
 """
 
 import builtins
@@ -46,7 +47,18 @@ class _ClientFinder:
 class _ClientLoader(SourceFileLoader):
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = vars(builtins) | {"__import__": _import_for_client}
-        super().exec_module(module)
+        if module.__name__ != _CLIENT:
+            super().exec_module(module)
+            return
+
+        def on_first_use(name: str) -> Any:
+            if name.startswith("__") and name not in ("__all__", "__version__"):
+                raise AttributeError(name)
+            del vars(module)["__getattr__"]
+            SourceFileLoader.exec_module(self, module)
+            return getattr(module, name)
+
+        vars(module)["__getattr__"] = on_first_use
 
 
 def _import_for_client(name: str, *arguments: Any, **keywords: Any) -> ModuleType:

@@ -1,43 +1,40 @@
-"""What the index holds of the log. It keeps a project's entries together, as it does a session's rows."""
+"""What the index holds of the log. It keeps a project's entries of one file together, as it does a session's rows."""
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from recovery.core.ids import digest
-from recovery.memory import events, logbook, sync
+from recovery.memory import database, entry_table, logbook
+from recovery.memory.standing import Standing
+from recovery.memory.sync import sync
 from recovery.search.embedding import can_embed
 from recovery.search.index.rows import Row
 from recovery.search.wording import path_key, paths_in, with_parts
 from recovery.store import log
 
-PREFIX = "log-"  # in place of a session's id, before the project's key
+PREFIX = "log-"  # in place of a session's id, before the project's key, a slash and the file's name
 
 _ID = re.compile(rb'"id": ?"(\w+)"')
 
 
 def stamps() -> dict[str, str]:
-    """For each project with entries, a value that changes when they do."""
-    by_project = defaultdict(list)
-    for line in sync.log_lines(events.LOGGED, events.AMENDMENT):
-        by_project[line.project].append(line)
-    return {
-        PREFIX + project: digest(*(f"{line.id} {line.file}" for line in lines))
-        for project, lines in by_project.items()
-        if any(line.type == events.LOGGED for line in lines)
-    }
+    """For each project's part of each file of the log, a value that changes when its entries do."""
+    sync(thorough=False)
+    with database.reading() as rows:
+        return {f"{PREFIX}{project}/{file}": stamp for (project, file), stamp in entry_table.stamps(rows).items()}
 
 
-def rows_of_log(project: str) -> list[Row]:
-    entries = logbook.replay(project).entries
+def rows_of_log(part: str) -> list[Row]:
+    """Of one of the parts that `stamps` has just named."""
+    project, _, file = part.removeprefix(PREFIX).rpartition("/")
+    entries = Standing(project, "", hurried=False).every_entry_in(file)
     rows = []
     for entry, item in zip(entries, as_items(entries), strict=True):
         text = "\n".join(filter(None, [entry.text, entry.why, *entry.files]))
         row = Row(
             id=entry.id,
-            session=PREFIX + project,
+            session=part,
             project=project,
             kind=entry.kind,
             transcript=str(entry.log_file),

@@ -27,7 +27,7 @@ class SessionRows:
 def prepare(session: str, previous: Iterable[Row] = ()) -> SessionRows:
     """Embeds only text that is not among the `previous` rows."""
     if session.startswith(log_rows.PREFIX):
-        version, rows = log_rows.stamps().get(session, ""), log_rows.rows_of_log(session.removeprefix(log_rows.PREFIX))
+        version, rows = log_rows.stamps().get(session, ""), log_rows.rows_of_log(session)
         return SessionRows(session, version, rows, notes=_add_vectors(rows, previous))
     if session.startswith(repository_rows.PREFIX):
         version = repository_rows.stamps().get(session, "")

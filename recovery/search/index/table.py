@@ -51,21 +51,18 @@ class Table:
             )
 
     def replace(self, sessions: Sequence[str], rows: Sequence[Row]) -> None:
-        """Make these the sessions' only rows, in one commit. The caller holds the index lock."""
+        """Make these the sessions' only rows. The caller holds the index lock."""
         import pyarrow as pa
         from lancedb.expr import col
 
         theirs = col("session").isin(list(sessions))
         with self._explained():
-            if not rows:
+            # Not a merge, which reads the whole table. Nobody opens it between the two, and a crash only repeats them.
+            if self._table.count_rows(theirs.to_sql()):
                 self._table.delete(theirs)
-                return
-            data = pa.table({name: [getattr(row, name) for row in rows] for name in _COLUMNS}, schema=_schema())
-            if not self._table.count_rows(theirs.to_sql()):
-                self._table.add(data, on_bad_vectors="null")  # a merge would read the whole table
-                return
-            merge = self._table.merge_insert(["session", "id"]).when_matched_update_all().when_not_matched_insert_all()
-            merge.when_not_matched_by_source_delete(theirs.to_sql()).execute(data, on_bad_vectors="null")
+            if rows:
+                data = pa.table({name: [getattr(row, name) for row in rows] for name in _COLUMNS}, schema=_schema())
+                self._table.add(data, on_bad_vectors="null")
 
     def copy_from(self, other: "Table", sessions: Iterable[str]) -> Counter[str]:
         """Add these sessions' rows of another table, with their vectors. Returns the number of rows of each."""
@@ -229,6 +226,8 @@ def _test(name: str, values: Sequence[str]) -> Any:
 
 def _rows(hits: Any) -> list[Row]:
     columns = {name: hits[name].to_pylist() for name in _COLUMNS if name in hits.column_names and name != "vector"}
+    # The log is kept in parts, and ranked as one.
+    columns["session"] = [name.partition("/")[0] for name in columns["session"]]
     # Straight from Arrow's buffer: as Python floats, the vectors would take longer than the search.
     vectors = hits["vector"].combine_chunks()
     present = iter(np.asarray(vectors.flatten(), dtype=np.float32).reshape(-1, DIMENSIONS))

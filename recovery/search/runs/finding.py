@@ -36,7 +36,7 @@ def find_runs(query: str, among: Among, limit: int) -> list[Found]:
     (kind,) = among.get("kind", [""])
     if "tags" in among or kind not in ("", *RUN_KINDS):
         return []
-    sync()
+    sync(thorough=kind in RUN_KINDS)  # any other search is thorough when it opens the index
     query, limit = redact(query), limit if kind else min(limit, MAX_AMONG_OTHERS)  # as the records are
     errors = [] if kind == "command" else list(islice(_errors(query, among), limit))
     if kind == "error" or any(each.leads for each in errors):
