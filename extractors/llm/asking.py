@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
 
@@ -22,8 +23,14 @@ def build_request(prompt: str, user: str, shape: type[BaseModel]) -> Request:
         system=files("extractors.llm").joinpath(prompt).read_text(encoding="utf-8"),
         # Half of a surrogate pair, left by a clipped emoji, cannot be sent.
         user=user.encode("utf-8", "replace").decode("utf-8"),
-        schema=shape.model_json_schema(),
+        schema=json.loads(_schema_text(shape)),
     )
+
+
+@cache
+def _schema_text(shape: type[BaseModel]) -> str:
+    """Storing a session estimates its requests, and making the schema would be a third of that work."""
+    return json.dumps(shape.model_json_schema())
 
 
 def with_schema(request: Request) -> str:

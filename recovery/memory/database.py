@@ -4,7 +4,8 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from recovery.core.errors import StoreError
@@ -19,6 +20,7 @@ PATIENT_SECONDS, HURRIED_SECONDS = 120, 0.25  # the longest waits for another pr
 _SETTINGS = (
     "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_spill = OFF;"
 )
+_idle = ContextVar[dict[object, sqlite3.Connection] | None]("idle", default=None)  # by file
 
 
 class DamagedError(StoreError):
@@ -31,16 +33,13 @@ def path() -> Path:
 
 @contextmanager
 def reading(*, hurried: bool = False) -> Iterator[sqlite3.Connection]:
-    """Connect to the database, making it if need be. A connection is never kept, so a replaced file is noticed.
+    """Connect to the database, making it if need be. A file that was replaced since the last use is noticed.
 
     A `hurried` caller, such as a hook, gets `StoreError` rather than a long wait.
     """
     try:
-        if not path().exists():
-            cache_folder("")
-            os.close(os.open(path(), os.O_CREAT, 0o600))
-        wait = HURRIED_SECONDS if hurried else PATIENT_SECONDS
-        with closing(sqlite3.connect(path(), timeout=wait, isolation_level=None)) as database:
+        with _connected() as database:
+            database.execute(f"PRAGMA busy_timeout = {1000 * (HURRIED_SECONDS if hurried else PATIENT_SECONDS):.0f}")
             if _version(database) != VERSION:
                 _lay_out(database)
             database.executescript(_SETTINGS)
@@ -62,12 +61,41 @@ def writing(*, hurried: bool = False) -> Iterator[sqlite3.Connection]:
         yield database
 
 
+@contextmanager
+def kept_open() -> Iterator[None]:
+    """Inside this, the thread uses a connection again, which spares a short command reading the schema each time.
+
+    It is not for long work: a worker must not inherit a connection, and Windows cannot delete an open file.
+    """
+    token = _idle.set(idle := dict[object, sqlite3.Connection]())
+    try:
+        yield
+    finally:
+        _idle.reset(token)
+        for database in idle.values():
+            database.close()
+
+
+@contextmanager
+def _connected() -> Iterator[sqlite3.Connection]:
+    if not (file := path()).exists():
+        cache_folder("")
+        os.close(os.open(file, os.O_CREAT, 0o600))
+    idle, name = _idle.get(), (file, file.stat().st_ino)
+    with ExitStack() as to_close:
+        database = idle.pop(name) if idle and name in idle else sqlite3.connect(file, isolation_level=None)
+        to_close.callback(database.close)
+        yield database
+        if idle is not None and idle.setdefault(name, database) is database:
+            to_close.pop_all()
+
+
 def _version(database: sqlite3.Connection) -> int:
     return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _lay_out(database: sqlite3.Connection) -> None:
-    database.execute("PRAGMA secure_delete = ON")
+    database.executescript("PRAGMA secure_delete = ON; PRAGMA foreign_keys = OFF;")
     with database:
         database.execute("BEGIN IMMEDIATE")
         if _version(database) == VERSION:  # another process came first

@@ -38,6 +38,7 @@ def named(project: str, ids: Iterable[str]) -> list[Entry]:
     return standing(project, thorough=False).entries_named(ids)
 
 
+@database.kept_open()
 def add(
     project: str | PathLike[str],
     kind: str,

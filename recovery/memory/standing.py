@@ -349,7 +349,8 @@ class Standing:
 
     def point_count(self) -> int:
         """Of every point, those that were replaced too."""
-        return int(self._ask("SELECT count(*) FROM points WHERE project = ? AND trusted = 1 AND NOT settled")[0][0])
+        query = "SELECT count(*) FROM points INDEXED BY points_argued WHERE project = ? AND trusted = 1 AND NOT settled"
+        return int(self._ask(query)[0][0])
 
     def excerpt_count(self) -> int:
         return int(self._ask("SELECT count(*) FROM points WHERE project = ? AND trusted = 0")[0][0])

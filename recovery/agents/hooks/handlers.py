@@ -17,6 +17,17 @@ class Hook(NamedTuple):
     seconds: float  # its deadline
 
 
+def _on_one_connection(run: Callable[[Call, Agent], str]) -> Callable[[Call, Agent], str]:
+    def connected(call: Call, agent: Agent) -> str:
+        from recovery.memory import database
+
+        with database.kept_open():
+            return run(call, agent)
+
+    return connected
+
+
+@_on_one_connection
 def _session_start(call: Call, agent: Agent) -> str:
     from recovery.continuity.boot.brief import briefs
     from recovery.views.markdown.brief import is_full
@@ -56,6 +67,7 @@ def _pre_compact(call: Call, agent: Agent) -> str:
     return ""
 
 
+@_on_one_connection
 def _prompt(call: Call, _: Agent) -> str:
     from recovery.agents.hooks import reminders
 
@@ -65,6 +77,7 @@ def _prompt(call: Call, _: Agent) -> str:
     )
 
 
+@_on_one_connection
 def _pre_edit(call: Call, _: Agent) -> str:
     from recovery.agents.hooks import reminders
 

@@ -15,6 +15,7 @@ from recovery.core.encoding import encodable
 from recovery.core.errors import UsageError
 from recovery.core.redaction import redact
 from recovery.core.text import clip
+from recovery.memory import database
 from recovery.memory.points import SessionFacts
 from recovery.memory.projects.identity import project_key
 from recovery.memory.standing import Standing, standing
@@ -24,6 +25,7 @@ LIMIT = 3
 _LINE_WIDTH = 200
 
 
+@database.kept_open()
 def why(subject: str | PathLike[str], *, project: str | PathLike[str] = ".", limit: int = LIMIT) -> Why:
     """Say why something is as it is. `subject` is a question, or FILE[:LINE] in the folder `project`.
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Set
 
 import orjson
 
+from recovery.memory import database
 from recovery.memory.positions import in_utc
 from recovery.memory.standing import Standing
 from recovery.search.answers import answers, result_of
@@ -19,6 +20,7 @@ from recovery.search.terms import Wanted
 _IN_RESERVE = 10  # results beyond the limit, which may move up
 
 
+@database.kept_open()
 def as_they_stand(
     ranked: list[Candidate], wanted: Wanted, limit: int, rows_of: Callable[[Set[str]], list[Row]]
 ) -> list[SearchResult]:
