@@ -68,7 +68,7 @@ def take_in_record(record: "Record", written: str) -> None:
     logged = log.version()
     rows = rows_of(record)
     with database.writing() as connection:
-        _put(connection, rows, written, logged)
+        _put(connection, rows, written, logged == log.version())
 
 
 def take_in_writes(project: str) -> None:
@@ -122,13 +122,14 @@ def _take_in_records(sessions: list[str], *, hurried: bool) -> bool:
             session = waiting.pop()
             batch.append((_record_stamp(session), session_table.read(session)))
         with database.writing(hurried=hurried) as connection:
+            same_log = logged == log.version()
             for written, rows in batch:
-                _put(connection, rows, written, logged)
+                _put(connection, rows, written, same_log)
     return not waiting
 
 
-def _put(connection: sqlite3.Connection, rows: "Rows", written: str, logged: object) -> None:
-    """`written` and `logged` are the stamps of the record and the log from before the rows were made."""
+def _put(connection: sqlite3.Connection, rows: "Rows", written: str, same_log: bool) -> None:
+    """`written` is the record's stamp from before the rows were made, and `same_log` says that the log is as it was then."""
     from recovery.memory.session_table import insert
 
     session = rows.id
@@ -137,7 +138,7 @@ def _put(connection: sqlite3.Connection, rows: "Rows", written: str, logged: obj
     connection.execute("DELETE FROM sessions WHERE id = ?", (session,))
     if written:
         record_marks.mark(session)
-        insert(connection, rows, written if logged == log.version() else "")
+        insert(connection, rows, written if same_log else "")
 
 
 def _relink(project: str | None, *, hurried: bool) -> None:
