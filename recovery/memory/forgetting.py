@@ -29,7 +29,7 @@ def withhold(rows: sqlite3.Connection, stones: list[log.Entry], known: set[str])
     for stone in (stone for stone in stones if stone.id not in known):
         cuts = cuts if isinstance(cuts := stone.fields.get("cuts"), list) else []
         keys = [*events.texts(stone, "sessions"), *events.texts(stone, "projects")]
-        keys += [cut.get("session") for cut in cuts if isinstance(cut, dict)]
+        keys += [str(cut.get("session")) for cut in cuts if isinstance(cut, dict)]
         theirs = "FROM sessions WHERE EXISTS (SELECT 1 FROM json_each(?) WHERE value IN (sessions.id, project))"
         for session, project in rows.execute(f"SELECT id, project {theirs}", (json.dumps(keys),)).fetchall():
             rows.execute("DELETE FROM sessions WHERE id = ?", (session,))

@@ -114,6 +114,7 @@ class Eraser:
         return was_cut and not any(evidence.quote in place.text for place in places)
 
     def _apply(self, cut: Cut) -> None:
+        candidates: Iterator[tuple[_Place, int]]
         if cut.format == digest(self._record.report.session.format):
             places = _places(self._record.turns, cut.file, cut.line)
             # Failing all else it goes where it was made, unless that line now holds another turn.

@@ -49,8 +49,8 @@ def revise(session_id: str, change: Callable[[Record], Record] | None) -> None:
     with locked(f"records-{session_id[0]}"):
         if not change:
             delete(record_marks.path(session_id))
-        for path in list(records_folder().glob(f".{session_id}.*.tmp" if change else f"*{session_id}*")):
-            delete(path)
+        for spare in list(records_folder().glob(f".{session_id}.*.tmp" if change else f"*{session_id}*")):
+            delete(spare)
         if change:
             for path, stored in ((_stored_path(session_id), load(session_id)), *copies(session_id).items()):
                 if path and stored and ((revised := change(stored)) != stored or is_outdated(path)):

@@ -2,7 +2,7 @@
 
 import re
 
-from recovery.store.erasing import MARKER
+from recovery.store.carrying import MARKER
 from recovery.transcripts.error_lines import ERROR, PLACE
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")

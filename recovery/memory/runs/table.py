@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from recovery.core.encoding import encodable
 from recovery.memory.runs.history import Run, failures, outcome_of, passing
-from recovery.store.erasing import MARKER
+from recovery.store.carrying import MARKER
 
 COMMAND_CHARS = 160
 

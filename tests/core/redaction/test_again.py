@@ -10,7 +10,8 @@ from recovery.core.errors import StoreError
 from recovery.core.home import cache_folder
 from recovery.memory import write
 from recovery.store import handoffs, records
-from recovery.store.erasing import MARKER, Eraser, cuts_for
+from recovery.store.carrying import MARKER
+from recovery.store.erasing import Eraser, cuts_for
 from recovery.store.record import Record
 from recovery.store.report import Report, SessionInfo
 
