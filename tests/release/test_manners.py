@@ -95,7 +95,7 @@ def test_an_unexpected_failure_is_one_line_unless_debugging(cli, monkeypatch, er
     assert outcome.json == {"error": f"{said}. Run it again with RECOVER_DEBUG=1 for the traceback."}
     monkeypatch.setenv("RECOVER_DEBUG", "1")
     with pytest.raises(type(error)):
-        cli("boot")
+        cli("boot", "--json")
 
 
 @posix
