@@ -7,8 +7,12 @@ import subprocess
 import sys
 from collections import defaultdict
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from itertools import accumulate
 from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
 
 from extractors.schema import Evidence, Item
 from extractors.turns import Turn
@@ -16,7 +20,11 @@ from recovery.core.home import log_folder, records_folder
 from recovery.core.ids import digest, item_id, session_id
 from recovery.memory import events, ledger, logbook
 from recovery.memory.projects.identity import project_at
+from recovery.memory.standing import standing
 from recovery.memory.sync import sync
+from recovery.search.embedding import DIMENSIONS, Embedder, Vector
+from recovery.search.index import log_rows, updating
+from recovery.search.nearness import vectors
 from recovery.store import log
 from recovery.store.record import Record
 from recovery.store.record_file import encode
@@ -34,6 +42,7 @@ LIVE_TURNS = 1000
 _chance = random.Random(0)
 _WORDS = ["".join(_chance.choices("abcdefghiklmnoprstu", k=_chance.randint(3, 9))) for _ in range(5000)]
 _FREQUENCIES = list(accumulate(1 / (rank + 50) for rank in range(len(_WORDS))))  # as in prose, less its stop words
+COMMON_WORDS = " ".join(_WORDS[rank] for rank in (10, 100, 1000))  # the first is in one statement of 20
 
 
 def enter(scratch: Path) -> Path:
@@ -72,6 +81,27 @@ def build(scratch: Path, sessions: int) -> None:
     for status in ("pending", "in_progress", "completed") * 5:
         ledger.add(project.key, _sentence(), status=status, next_action=_sentence())
     _write_live_transcript(scratch / "live.jsonl")
+
+
+def index() -> None:
+    """Fill the search index of the store that was entered, if it has none. Made-up text gets a random vector."""
+    if (filling := updating.Index()).folder.joinpath("manifest.json").exists():
+        return
+    chance, embed = np.random.default_rng(0), Embedder.embed
+
+    def made_up(embedder: Embedder, text: str) -> Vector:
+        vector = embed(embedder, text) if "Redis" in text else chance.normal(size=DIMENSIONS).astype(np.float32)
+        return vector / np.linalg.norm(vector)
+
+    with (
+        patch.object(Embedder, "embed", made_up),
+        patch.object(updating, "SESSIONS_A_COMMIT", 10**6),
+        patch.object(log, "version", cache(log.version)),
+        patch.object(log_rows, "stamps", cache(log_rows.stamps)),
+    ):
+        filling.update()
+        vectors([each.statement for each in standing(project_at(Path.home() / "project").key).positions()])
+    filling.compact()
 
 
 def _write_log(project: str, entries: int) -> None:

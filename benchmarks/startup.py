@@ -21,7 +21,8 @@ import made_up_store
 SIZES = (500, 5000)  # sessions
 NEW = "NEW_NUMBER"  # replaced for each run, since a reminder is given once a session
 PYTHON, LANCEDB = "import json, pathlib, subprocess", "import lancedb"
-PLAN, QUESTION = "Let's use Redis for the price cache.", "why not Redis for the price cache"
+PLAN = f"Let's use Redis for the price cache. Then tidy {made_up_store.COMMON_WORDS}."
+QUESTION = "why not Redis for the price cache"
 
 
 class Command(NamedTuple):
@@ -42,7 +43,9 @@ def _hook(event: str, expected: str = "", limit: float = 5, **fields: object) ->
     return _recover("hook", event, expected=expected, stdin=json.dumps(sent), limit=limit)
 
 
-_LOG = _recover("log", "decision", f"Print receipt {NEW} on paper instead of mailing it", expected="Logged", limit=6)
+_LOG = _recover(
+    "log", "decision", f"Print {made_up_store.COMMON_WORDS} {NEW} instead of mailing it", expected="Logged", limit=6
+)
 _SEARCH = _recover("search", QUESTION, expected="Redis for the price cache", yardstick=LANCEDB)
 COMMANDS = {
     "boot": _recover("boot", expected="session died", limit=5),
@@ -74,6 +77,9 @@ def main() -> int:
             if not home.exists():
                 home.mkdir(parents=True)
                 made_up_store.build(home, size)
+            if any(command.yardstick == LANCEDB for command in commands.values()):
+                made_up_store.enter(home)
+                made_up_store.index()
         seconds = _medians(commands, homes, given.rounds)
     small, large = SIZES
     print(f"{'Sessions:':<18}{small:>9,}{large:>10,}   Growth  Against its yardstick, at {large:,}")

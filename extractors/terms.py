@@ -16,19 +16,22 @@ which while who why will with without won would yes yet you your
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 STEM_LENGTH = 6
 
-_TOKEN = re.compile(rf"[{UNSPACED}]+|[{WITH_VOWEL_SIGNS}]+|[^\W_{UNSPACED}{WITH_VOWEL_SIGNS}]+")
-_CJK_RUN = re.compile(rf"[{UNSPACED}]")
+# These two are slow to compile, and most text does without them.
+_TOKEN = rf"[{UNSPACED}]+|[{WITH_VOWEL_SIGNS}]+|[^\W_{UNSPACED}{WITH_VOWEL_SIGNS}]+"
+_CJK_RUN = rf"[{UNSPACED}]"
+_ASCII_TOKEN = re.compile(r"[A-Za-z0-9]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ied|ies|ed|es|ly|e|y|(?<!s)s)$")
 
 
 def terms(text: str) -> set[str]:
-    return set().union(*map(_token_terms, _TOKEN.findall(plain(text))))
+    tokens = _ASCII_TOKEN.findall(text) if text.isascii() else re.findall(_TOKEN, plain(text))
+    return set().union(*map(_token_terms, tokens))
 
 
 @lru_cache(maxsize=1 << 16)
 def _token_terms(token: str) -> tuple[str, ...]:
-    if _CJK_RUN.match(token):
+    if not token.isascii() and re.match(_CJK_RUN, token):
         return tuple(token[i : i + 2] for i in range(len(token) - 1))
     words = (word.lower() for word in _HUMP.split(token))
     return tuple(_stem(word) for word in words if len(word) > 1 and word not in STOP_WORDS)

@@ -28,12 +28,12 @@ def main(argv: list[str] | None = None) -> int:
     command = first if first in COMMANDS else None
     if command:
         words.remove(command)
+    if argv is None:  # the process is ours
+        _collect_less()
     if command == "hook":
         from recovery.cli import hook
 
         return hook.main(words)
-    if argv is None:  # the process is ours
-        _collect_less()
     _write_utf8()
     try:
         return _run(command, words)

@@ -19,7 +19,9 @@ class Changes(NamedTuple):
 
 def changes(memory: Standing) -> Changes:
     ways = memory.giving_way()
-    positions = {each.id: each for each in memory.every_position()} if ways else {}
+    if ways:
+        memory.look_at_repository()
+    positions = memory.positions_named({*ways, *(new for new, _ in ways.values())})
     found = Changes({}, defaultdict(list))
     for old in sorted(positions.values(), key=lambda each: (each.time, each.id)):
         new, relation = ways.get(old.id, ("", ""))

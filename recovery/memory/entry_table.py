@@ -10,10 +10,11 @@ from typing import NamedTuple
 from recovery.core.encoding import encodable
 from recovery.core.home import home_path
 from recovery.memory import events, log_table
-from recovery.memory.entries import Entry, replay_entries
+from recovery.memory.entries import KINDS, Entry, replay_entries
 from recovery.memory.positions import Position
 
 PENDING = "pending"
+SHELVES = (*KINDS, "user's constraint", "user's decision", PENDING)
 _AMONG = "IN (SELECT value FROM json_each(?2))"
 _TIED = """WITH RECURSIVE tied(id) AS (
     SELECT value FROM json_each(?2)

@@ -54,14 +54,14 @@ def lines(rows: sqlite3.Connection, project: str | None, *types: str) -> list[lo
     if scope and {events.LINK, events.COMPARED} & set(types):
         scope = f"rowid IN ({_FOLLOWING}) AND"
     query = f"""SELECT {_COLUMNS} FROM log WHERE {scope} type IN (SELECT value FROM json_each(:types))
-                ORDER BY turn, file, line"""
+                ORDER BY +turn, file, line"""  # the plus keeps it from walking the whole project in that order
     return [line for _, line in _read(rows.execute(query, {"project": project, "types": json.dumps(types)}))]
 
 
 def placed_lines(rows: sqlite3.Connection, project: str, ids: Iterable[str]) -> list[tuple[str, log.Entry]]:
     """A project's lines with these ids, in order, each after a text that sorts as they do."""
     query = f"""SELECT {_COLUMNS} FROM log WHERE id IN (SELECT value FROM json_each(?)) AND +project = ?
-                ORDER BY turn, file, line"""
+                ORDER BY +turn, file, line"""
     return _read(rows.execute(query, (json.dumps(list(ids)), project)))
 
 

@@ -64,7 +64,9 @@ def add(
     elif kind in RULES:
         fields["replaces"] = _reversed_by(kind, text, project)
     line = write.append(events.LOGGED, project, fields)
-    return named(line.project, [line.id])[0]
+    return (memory.entries_named([line.id]) or named(line.project, [line.id]))[
+        0
+    ]  # if the write left its rows for later
 
 
 def wording(text: str, why: str | None, kind: str | None) -> dict[str, object]:

@@ -4,6 +4,7 @@ import re
 from typing import Any, NamedTuple, TypedDict
 
 USERS_RULE, OPEN, DEAD_END, DECISION = "rule", "open", "dead_end", "decision"
+ROLES = (USERS_RULE, OPEN, DEAD_END, DECISION)
 
 _NARRATION = re.compile(r"I(?:['’]ve| have)? (?:\w+ly )?\w+ed\b|(?:\S+ ){1,8}(?<!for )now ", re.IGNORECASE)
 

@@ -14,11 +14,12 @@ _SESSIONS_POINTS = "statements.project = ?1 AND point IS NOT NULL AND NOT open A
 
 def entries_reversed(rows: sqlite3.Connection, project: str, new: Statement, kinds: Collection[str]) -> list[str]:
     """The ids of the standing entries of these kinds that a new one replaces or answers."""
-    among = f"""statements.project = ?1 AND entry IS NOT NULL AND kind IN (SELECT value FROM json_each(?2))
-                AND {STANDS}"""
+    among = "statements.project = ?1 AND entry IS NOT NULL AND kind IN (SELECT value FROM json_each(?2))"
     values = project, json.dumps(list(kinds))
-    (count,) = rows.execute(f"SELECT count(*) FROM statements WHERE {among}", values).fetchone()
-    return reversed_by(new, _Statements(rows, among, values).before(new.time, count))
+    query = f"""SELECT (SELECT count(*) FROM statements WHERE {among})
+                - (SELECT count(*) FROM links CROSS JOIN statements ON id = old WHERE links.project = ?1 AND {among})"""
+    (count,) = rows.execute(query, values).fetchone()
+    return reversed_by(new, _Statements(rows, f"{among} AND {STANDS}", values).before(new.time, count))
 
 
 def compare_rules(rows: sqlite3.Connection, project: str, ids: Collection[str], since: str | None) -> bool:

@@ -15,7 +15,7 @@ from recovery.memory import damage, database, entry_table, log_table, stated_tab
 from recovery.memory.entries import Entry
 from recovery.memory.link_log import Link
 from recovery.memory.places import weigh
-from recovery.memory.points import Point, SessionFacts, Unread
+from recovery.memory.points import ROLES, Point, SessionFacts, Unread
 from recovery.memory.positions import Position
 from recovery.memory.sync import sync, take_in_writes
 from recovery.memory.task_table import Task
@@ -108,11 +108,12 @@ class Standing:
     def latest_entries(self, most: int) -> tuple[list[Entry], dict[str, int]]:
         """Of the `entries`, the `most` latest of each shelf; and for the last of a shelf, by id, how many are older."""
         query = """SELECT shelf, sum(count) FROM
-                   (SELECT shelf, count(*) AS count FROM entries WHERE project = ?1 AND shelf IS NOT NULL GROUP BY 1 UNION ALL
+                   (SELECT value AS shelf, (SELECT count(*) FROM entries WHERE project = ?1 AND shelf = value) AS count
+                    FROM json_each(?2) UNION ALL
                     SELECT shelf, -1 FROM links CROSS JOIN entries ON entries.project = ?1 AND id = old WHERE links.project = ?1)
-                   WHERE shelf IS NOT NULL GROUP BY 1"""
+                   WHERE shelf IS NOT NULL GROUP BY 1 HAVING sum(count)"""
         latest, older = list[Entry](), {}
-        for shelf, count in self._ask(query):
+        for shelf, count in self._ask(query, json.dumps(entry_table.SHELVES)):
             latest += (own := self._entries("shelf = ? AND new IS NULL", shelf, latest=most))
             if own and count > len(own):
                 older[own[-1].id] = count - len(own)
@@ -164,11 +165,12 @@ class Standing:
 
     def count_by_role(self) -> dict[str, int]:
         query = """SELECT role, sum(count) FROM
-                   (SELECT role, count(*) AS count FROM points WHERE project = ?1 AND role != '' GROUP BY 1 UNION ALL
+                   (SELECT value AS role, (SELECT count(*) FROM points WHERE project = ?1 AND role != '' AND role = value) AS count
+                    FROM json_each(?2) UNION ALL
                     SELECT role, -1 FROM links CROSS JOIN statements ON statements.project = ?1 AND statements.id = old
                     CROSS JOIN points ON points.number = point WHERE links.project = ?1 AND role != '')
                    GROUP BY 1 HAVING sum(count)"""
-        return dict(self._ask(query))
+        return dict(self._ask(query, json.dumps(ROLES)))
 
     def points_named(self, ids: Iterable[str]) -> list[Point]:
         """Of `every_point`, settled choices too, those with these ids."""

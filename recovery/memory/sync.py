@@ -16,6 +16,7 @@ from recovery.core.files import stamp
 from recovery.core.home import purge_due, records_folder, unfinished_forget
 from recovery.core.ids import digest, is_id
 from recovery.memory import database, log_table, stated_table
+from recovery.memory.projects.known import Known
 from recovery.store import log, record_marks
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ def sync(project: str | None = None, *, hurried: bool = False, thorough: bool = 
 def forgetting_is_due() -> bool:
     """Whether the disk holds something that a tombstone names: a forget was interrupted, or file sync brought either."""
     with suppress(StoreError):  # the command that follows meets the same trouble, and reports it
-        if not os.path.lexists(unfinished_forget()) and next(log.entries(log.FORGET), None):
+        if not os.path.lexists(unfinished_forget()) and Known().lines(log.FORGET):
             sync()
     return os.path.lexists(unfinished_forget()) or os.path.lexists(purge_due())
 

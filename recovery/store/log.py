@@ -208,14 +208,9 @@ def _redacted(value: Any, redact: Callable[[str], str]) -> Any:
 
 
 def encode(entry: Entry) -> bytes:
-    import jsonlines
-
     content = {"format_version": LOG_VERSION, **entry._asdict()}
     del content["file"]
-    line = io.BytesIO()
-    with jsonlines.Writer(line, compact=True) as writer:
-        writer.write(content)
-    return line.getvalue()
+    return json.dumps(content, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
 
 
 def _add_line(path: Path, line: bytes) -> None:

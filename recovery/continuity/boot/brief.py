@@ -26,7 +26,7 @@ MAX_THREADS = 5
 MAX_DEATHS = 3
 MAX_QUOTED = 3
 ALL = -1
-SIZES = (24, 200, ALL)
+SIZES = (24, 60, 300, ALL)
 
 Older = Mapping[str, int]  # by the id of the last entry of its kind that a brief holds, how many more there are
 
