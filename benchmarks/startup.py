@@ -7,6 +7,7 @@ It exits 1 if a hook, `boot` or `log` is over its limit. To time another, add it
 import argparse
 import json
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -17,6 +18,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import made_up_store
+
+from recovery.core.home import queue_folder
 
 SIZES = (500, 5000)  # sessions
 NEW = "NEW_NUMBER"  # replaced for each run, since a reminder is given once a session
@@ -121,6 +124,7 @@ def _time(command: Command, folder: Path, number: str = "") -> float:
     )
     if done.returncode not in (0, 3) or command.expected not in done.stdout:  # 3 is a conflict
         sys.exit(f"{command.arguments} did not print {command.expected!r}:\n{done.stdout}{done.stderr}")
+    shutil.rmtree(queue_folder())  # or the next search would store what a hook has queued
     return _spent() - start
 
 

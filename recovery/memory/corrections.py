@@ -90,15 +90,6 @@ def find(id_or_prefix: str) -> tuple[Record, Item | Passage | None]:
     return with_state(corrected(record, workspace), own), found
 
 
-def stamps() -> dict[str, str]:
-    """For each session, a value that changes when its record or its corrections do."""
-    reviewed = reviews.by_session()
-    return {
-        session: stamp + (f"-{digest(*reviewed[session])}" if session in reviewed else "")
-        for session, stamp in records.stamps().items()
-    }
-
-
 def _review(item_id: str, word: Literal["confirmed", "corrected", "dismissed"], changes: dict[str, str]) -> Item:
     record, found = _find_reviewed_too(item_id)
     if not isinstance(found, Item):

@@ -51,14 +51,6 @@ def projects_of(sessions: Iterable[str]) -> list[str]:
         return sorted(key for (key,) in rows.execute(query, (json.dumps(list(sessions)),)))
 
 
-def projects_holding(ids: Iterable[str]) -> dict[str, str]:
-    """The project of each trusted point, entry or repository's statement with one of these ids, as of the last sync."""
-    among = "id IN (SELECT value FROM json_each(?1)) AND project != ''"
-    query = " UNION ".join(f"SELECT id, project FROM {table} WHERE {among}" for table in ("statements", "stated"))
-    with database.reading() as rows:
-        return dict(rows.execute(query, (json.dumps(list(ids)),)))
-
-
 def find_stated(id_or_prefix: str) -> list[tuple[str, str]]:
     """The whole id and the project of each repository's statement that fits, as of the last look."""
     with database.reading() as rows:

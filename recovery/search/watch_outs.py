@@ -7,9 +7,9 @@ from recovery.memory import logbook
 from recovery.memory.points import Point
 from recovery.memory.projects.identity import project_key
 from recovery.memory.standing import Standing, standing
+from recovery.search.as_items import as_items
 from recovery.search.filters import Filters
 from recovery.search.here import Here, locate, touching
-from recovery.search.index import log_rows
 from recovery.search.results import SearchResult, SearchResults
 from recovery.search.wording import agent_key
 
@@ -45,7 +45,7 @@ def _logged(memory: Standing, here: Here, among: Mapping[str, Sequence[str]]) ->
         and _in_period(entry.time[:10], among)
         and (everywhere or any(file in here.files or f"{file}/".startswith(folders) for file in entry.files))
     ]
-    return [SearchResult.model_validate(item | {"score": 1.0}) for item in log_rows.as_items(entries)]
+    return [SearchResult.model_validate(item | {"score": 1.0}) for item in as_items(entries)]
 
 
 def _in_period(day: str, among: Mapping[str, Sequence[str]]) -> bool:

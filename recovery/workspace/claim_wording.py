@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from extractors.offline.sentences import plain
-
 _VERDICT = r"(?:pass(?:es|ed|ing)?|green|clean|succeed(?:s|ed)|successful)\b(?! (?:an?|the|it|to|up|through|`|\w+=))"
 _LINK = r":?(?: (?:are|is|all|now|still|also|both|\(?\d+(?:/\d+)?\)?)){0,8} "
 _CHECK = r"(?:tests?|test suite|build|lint(?:er|ing)?|type[- ]?checks?|formatting|fmt)"
@@ -61,6 +59,8 @@ class Said:
 
 
 def claims_in(text: str) -> Iterator[Said]:
+    from extractors.offline.sentences import plain  # this loads the offline reader, which opening a record does without
+
     if not _HINT.search(text):
         return
     spoken = _NOT_SPOKEN.sub(lambda quoted: re.sub(r"[^\n]", " ", quoted[0]), text)

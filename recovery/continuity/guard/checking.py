@@ -64,7 +64,8 @@ def check(
     added = [line for line in changed if not line.removed]
     memory = standing(project_key(folder))
     # Nothing says when a later commit undid an earlier one, so a model is given none as a ground for failing.
-    rules = {rule.id: rule for rule in standing_rules(memory, commits=not stage)}
+    in_force, positions = standing_rules(memory, commits=not stage)
+    rules = {rule.id: rule for rule in in_force}
     if stage and memory.repository_problem:
         raise GitError(memory.repository_problem)
     notes = [memory.behind] if memory.behind else []
@@ -73,7 +74,6 @@ def check(
     if not rules or not (parts := parts_of_diff(changed) if text is None else parts_of_proposal(text)):
         return checked
 
-    positions = [position for position in memory.positions() if position.id in rules]
     # A choice that nobody argued over, or prose cut from a file, is no ground for failing on wording alone.
     shared = {each.id for each in memory.shared_points()}
     argued = [rules[each.id] for each in positions if each.id in shared or not (each.settled or each.from_repository)]

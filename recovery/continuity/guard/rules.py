@@ -8,6 +8,7 @@ from recovery.continuity.guard.names import Setting, settings_in
 from recovery.continuity.guard.wording import claim_of, keywords, sides
 from recovery.memory.logbook import RULES, Entry
 from recovery.memory.points import Point
+from recovery.memory.positions import Position
 from recovery.memory.standing import Standing
 from recovery.workspace.stated.statement import Stated
 
@@ -63,12 +64,16 @@ class Stance(NamedTuple):
     kept: Set[str] = frozenset()  # the terms of what is not to be removed
 
 
-def standing_rules(memory: Standing, *, commits: bool = True) -> list[Rule]:
-    """What the user logged or ratified, then the sessions' points, then what the repository states."""
+def standing_rules(memory: Standing, *, commits: bool = True) -> tuple[list[Rule], list[Position]]:
+    """What the user logged or ratified, then the sessions' points, then what the repository states; and as `positions`."""
     in_force = (each for each in memory.every_stated() if not (each.superseded_by or each.withdrawn))
-    stated = [rule_of_stated(each) for each in in_force if commits or each.source != "commit"]
-    logged = [rule_of_entry(entry) for entry in reversed(memory.entries()) if not entry.pending]
-    return [rule for rule in (*logged, *map(rule_of_item, memory.points(settled=True)), *stated) if rule.kind in RULES]
+    stated = [each for each in in_force if each.kind in RULES and (commits or each.source != "commit")]
+    entries = [entry for entry in memory.entries() if entry.kind in RULES and not entry.pending]
+    points = [point for point in memory.points(settled=True) if point["kind"] in RULES]
+    return (
+        [*map(rule_of_entry, reversed(entries)), *map(rule_of_item, points), *map(rule_of_stated, stated)],
+        [*map(Position.of_entry, entries), *map(Position.of_point, points), *map(Position.of_stated, stated)],
+    )
 
 
 def rule_of_stated(stated: Stated) -> Rule:

@@ -10,8 +10,7 @@ from recovery.memory.points import Point
 from recovery.memory.positions import Position
 from recovery.memory.repository import last_root
 from recovery.memory.standing import Standing
-from recovery.search.index.log_rows import as_items
-from recovery.search.index.repository_rows import as_item
+from recovery.search.as_items import as_item, as_items
 from recovery.search.results import SearchResult
 
 

@@ -4,14 +4,13 @@ import json
 from pathlib import Path
 
 from recovery.memory import database, repository, stated_table
-from recovery.memory.positions import in_utc
+from recovery.search.as_items import as_item
 from recovery.search.embedding import can_embed
 from recovery.search.index.rows import Row
 from recovery.search.wording import path_key, paths_in, with_parts
 from recovery.workspace.stated.statement import Stated
 
 PREFIX = "repository-"  # in place of a session's id, before the project's key
-_COMMIT_WORTH = 0.3  # where a rule or a decision record has 1: a commit tells of one moment
 
 
 def stamps() -> dict[str, str]:
@@ -24,27 +23,6 @@ def rows_of_repository(project: str) -> list[Row]:
     root = Path(repository.last_root(project))
     with database.reading() as rows:
         return [_row(each, project, root) for each in stated_table.stated_of(rows, project)]
-
-
-def as_item(stated: Stated, root: Path) -> dict[str, object]:
-    """In the shape of a search result."""
-    return {
-        "id": stated.id,
-        "kind": stated.kind,
-        "by": "repository",
-        "statement": stated.statement,
-        "why": stated.why,
-        "files": stated.files,
-        "trusted": True,
-        "score": _COMMIT_WORTH if stated.source == "commit" else 1.0,
-        "date": in_utc(stated.time)[:10],
-        "time": stated.time,
-        "evidence": [{"line": stated.line or 1, "quote": stated.quote}],
-        "session": "",
-        "transcript": str(root / stated.place if stated.line else root),
-        "source": stated.source,
-        "where": stated.where,
-    }
 
 
 def _row(stated: Stated, project: str, root: Path) -> Row:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from recovery.core.files import stamp
 from recovery.core.home import records_folder
 from recovery.core.ids import session_id
-from recovery.memory.corrections import corrected
 from recovery.search.embedding import load_embedder
 from recovery.search.index import log_rows, repository_rows
 from recovery.search.index.rows import Row, rows_of
@@ -35,6 +34,10 @@ def prepare(session: str, previous: Iterable[Row] = ()) -> SessionRows:
         return SessionRows(session, version, rows, notes=_add_vectors(rows, previous))
     ready = SessionRows(session, stamp(records_folder() / f"{session}.jsonl"))
     if record := records.load(session):
+        from recovery.memory.corrections import (
+            corrected,  # this loads the workspace check, which most searches do without
+        )
+
         ready.rows = rows_of(corrected(record))
         ready.notes = _add_vectors(ready.rows, previous)
         info = record.report.session

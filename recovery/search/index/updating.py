@@ -12,14 +12,15 @@ from pydantic import BaseModel
 from recovery.core.errors import StoreError
 from recovery.core.files import delete, write_atomically
 from recovery.core.home import cache_folder
+from recovery.core.ids import digest
 from recovery.core.locks import locked
-from recovery.memory import corrections
 from recovery.search.embedding import load_embedder
 from recovery.search.index import log_rows, readers, repository_rows
 from recovery.search.index.location import INDEX_NAME, other_indexes
 from recovery.search.index.rows import Row
 from recovery.search.index.session_rows import SessionRows, prepare
 from recovery.search.index.table import Table
+from recovery.store import records, reviews
 
 SESSIONS_A_COMMIT = 40
 LEFT_OUT = "Left out of search"
@@ -46,7 +47,12 @@ def current_index() -> tuple[Table, list[str]]:
 
 
 def stamps() -> dict[str, str]:
-    return corrections.stamps() | log_rows.stamps() | repository_rows.stamps()
+    """For each session, a value that changes when its record or its corrections do; and the same for what else is held."""
+    reviewed, stored = reviews.by_session(), records.stamps()
+    stored |= {
+        session: f"{stored[session]}-{digest(*reviewed[session])}" for session in reviewed.keys() & stored.keys()
+    }
+    return stored | log_rows.stamps() | repository_rows.stamps()
 
 
 class Index:
