@@ -1,10 +1,14 @@
 """Two clones with a store each, which have only git between them."""
 
+import re
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
 import recovery
+from tests.linking import judged
 
 RULE = "Never use lodash in the kiosk app"
 CHOICE = "Keep prices in SQLite instead of Redis"
@@ -200,3 +204,78 @@ def test_a_place_that_the_team_would_not_read_is_refused(key, repo, cli, tmp_pat
     cli("log", "constraint", RULE)
     outcome = cli("share", path)
     assert (outcome.status, "folder" in outcome.err, list(tmp_path.glob("*.md"))) == (2, True, [])
+
+
+def test_a_teammate_with_nothing_to_add_is_told_what_is_there(shared):
+    assert "The repository has 2 shared points" in shared[1]("share").out
+
+
+def test_a_disputed_rule_is_held_back_until_the_user_decides(key, repo, say, cli):
+    rule, against = say(1, RULE, by="user", kind="constraint"), "Use lodash for dates in the kiosk app"
+    say(2, against)
+    judged(key, (against, "replaces", RULE))
+    result = cli("share", "--json").json
+    assert (result["added"], [each["id"] for each in result["held"]]) == ([], [rule])
+    assert f"{rule[:8]}  {RULE}  (disputed)" in cli("share").out
+    assert len(cli("share", "--only", rule, "--dry-run", "--json").json["added"]) == 1
+    cli("dismiss", cli("boot", "--json").json["disputes"][0]["link"])
+    assert rule in [each["id"] for each in cli("share", "--json").json["added"]]
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "title"),
+    [
+        (
+            "ruled_out",
+            "Polling the till every second was implemented; it overheated",
+            "Ruled out: Polling the till every second was implemented",
+        ),
+        ("decision", "Prices were moved to Redis for a week, then moved back", None),
+        ("constraint", "Every price is kept in whole cents, although tax is not", None),
+    ],
+)
+def test_a_title_does_not_say_the_opposite_of_its_point(key, repo, cli, kind, text, title):
+    cli("log", kind, text)
+    assert cli("share", "--json").json["added"][0]["title"] == (title or text)
+
+
+def test_a_reason_that_retells_the_session_is_marked(key, repo, cli):
+    cli("log", "decision", CHOICE, "--why", "The user refused Redis")
+    cli("log", "constraint", RULE, "--why", "the user interface must load quickly")
+    notes = {each["title"]: each["note"] for each in cli("share", "--json").json["added"]}
+    assert notes == {CHOICE: "retells the session", RULE: ""}
+
+
+def test_a_rule_set_back_to_proposed_binds_only_its_author(shared):
+    ann, bob = shared
+    bob.edit("lodash", "Accepted", "Proposed")
+    bob.sync(), ann.sync()
+    assert [each("check", "Use lodash in the kiosk app").status for each in (ann, bob)] == [3, 0]
+    assert [each["rule"] for each in ann("boot", "--json").json["disputes"]] == [RULE]
+
+
+def test_a_point_that_two_branches_added_is_retired_in_both_files(shared):
+    ann, bob = shared
+    shutil.copy(ann.file("sqlite"), ann.file("sqlite").with_name("0009-copy-" + ann.file("sqlite").name[-7:]))
+    ann.sync()
+    old = next(each.id for each in recovery.logbook.replay(ann("log") and ".").entries if each.text == CHOICE)
+    ann.log("decision", CHANGED, "--replaces", old)
+    assert [each["note"] for each in ann("share", "--json").json["updated"]] == ["superseded"] * 2
+    ann.sync(), bob.sync()
+    assert (CHOICE in bob("boot").out, CHANGED in bob("boot").out) == (False, True)
+
+
+@pytest.mark.skipif(not shutil.which("sh"), reason="the recipe is a shell script")
+@pytest.mark.parametrize("depth", [["--depth", "1"], []])
+def test_the_documented_ci_recipe_finds_a_conflict(shared, tmp_path, depth):
+    _, bob = shared
+    main = bob.git("branch", "--show-current").strip()
+    bob.git("checkout", "-qb", "change")
+    (bob.root / "kiosk.js").write_text('import _ from "lodash";\n', encoding="utf-8")
+    bob.git("add", "-A"), bob.git("commit", "-qm", "Add"), bob.git("push", "-q", "origin", "change")
+    bob.git("clone", "-q", *depth, "-b", "change", (tmp_path / "origin").as_uri(), tmp_path / "ci")
+    tip, bob.root, bob.home = bob.git("rev-parse", "change"), tmp_path / "ci", tmp_path / "ci-store"
+    manual = (Path(__file__).parents[2] / "docs/team.md").read_text(encoding="utf-8")
+    staging, command = re.search(r"(?s)```sh\n(git .*?) &&\s+recover (.*?)\n```", manual).groups()
+    subprocess.run(["sh", "-c", staging.replace("origin main", f"origin {main}")], cwd=bob.root, check=True)
+    assert (bob(*command.split()).status, bob.git("rev-parse", "change")) == (3, tip)

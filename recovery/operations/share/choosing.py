@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import chain
 from pathlib import Path
 
 from recovery.continuity.changes import changes
@@ -14,9 +15,11 @@ from recovery.views.markdown.decision_record import Shareable
 from recovery.workspace.folder import Workspace
 
 _SHORTEST_TITLE, _LONGEST_TITLE = 30, 200
+_LABELS = {"ruled_out": "Ruled out: ", "open_question": "Question: "}
 _CLAUSE_END = re.compile(
-    r"[:;] |(?<=\w{3})\. |, (?:while|so|since|which|because|then|although|with|\w+ing) | because | [—–] "
+    r"[:;] |(?<=\w{3})\. |, (?:while|so|since|which|because|with|through|via|\w+ing) | because | [—–] "
 )
+_RETELLING = re.compile(r"\b[Tt]he (?:user|agent)(?:'s| (?:\w+ed|wants|said|chose|kept|found|left|had|did))\b")
 _LOCAL_FOLDERS = "Users|home|root|tmp|private|var/folders|mnt|media|Volumes|workspaces?"
 _REST = r"[^\s`'\"<>()\[\],;]*[\w/]"
 _LOCAL_PATH = (
@@ -34,7 +37,7 @@ def shareable(memory: Standing, root: Path) -> list[Shareable]:
     ) -> Shareable:
         olds, statement = changed.replaces.get(key, []), clean(statement)
         return Shareable(
-            *(key, kind, by, time[:10], _heading(statement), statement, clean(why)),
+            *(key, kind, by, time[:10], _heading(kind, statement), statement, clean(why)),
             files=tuple(sorted(found[0] for file in files if len(found := workspace.resolve([file])) == 1)),
             before=clean(olds[-1].statement) if olds else "",
             corrected=review == "corrected",
@@ -55,15 +58,21 @@ def shareable(memory: Standing, root: Path) -> list[Shareable]:
     return sorted((each for each in found if each.id not in disputing), key=lambda each: (each.date, each.id))
 
 
-def _heading(statement: str) -> str:
-    """Its first whole clause: a title that breaks off says nothing."""
+def retells_session(point: Shareable) -> bool:
+    """Whether it tells what the user or the agent did, which they may not want the team to read."""
+    parts = (point.statement, point.why, point.tradeoff, point.before, *chain(*point.rejected))
+    return any(map(_RETELLING.search, parts))
+
+
+def _heading(kind: str, statement: str) -> str:
+    """Its first whole clause: a title that breaks off says nothing. That of a dead end must not read as a decision."""
     text = prose(statement) or statement
     ends = (found.start() for found in _CLAUSE_END.finditer(text, _SHORTEST_TITLE))
     end = next(
         (end for end in ends if text.count("(", 0, end) == text.count(")", 0, end) and not text.count("`", 0, end) % 2),
         None,
     )
-    return clip(text[:end].rstrip("."), _LONGEST_TITLE)
+    return clip(_LABELS.get(kind, "") + text[:end].rstrip("."), _LONGEST_TITLE)
 
 
 def _without_local_paths(root: Path, workspace: Workspace) -> Callable[[str], str]:

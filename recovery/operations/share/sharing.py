@@ -16,7 +16,7 @@ from recovery.memory import database, events, repository, write
 from recovery.memory.lookup import dismissed_items
 from recovery.memory.projects.identity import project_key
 from recovery.memory.standing import Standing, standing
-from recovery.operations.share.choosing import shareable
+from recovery.operations.share.choosing import retells_session, shareable
 from recovery.operations.share.house_style import house_style, usual_folder
 from recovery.stages.write_back.entries import slug_of, title_of
 from recovery.stages.write_back.writing import NEW_FILE_MODE
@@ -50,7 +50,7 @@ def share(
         points = shareable(memory, root)
         ids = [each.id for each in points]
         wanted = {events.whole_id(each, ids, "point to share", "recover share --dry-run --json") for each in only}
-        sharing.plan(points, wanted or ids)
+        sharing.plan(points, wanted)
         if not dry_run:
             sharing.carry_out()
     return sharing.result
@@ -60,14 +60,17 @@ class _Sharing:
     def __init__(self, memory: Standing, root: Path, folder: Path | None, dry_run: bool) -> None:
         self.memory, self.root, listed = memory, root, stating_files(root)
         read = ((file, files.shared_in(file, read_text(root / file).replace("\r\n", "\n"))) for file in listed)
-        self.present = {found.point: (file, found) for file, found in read if found}
+        # Two branches that number their records may each have added a file for one point.
+        self.copies = [(file, found) for file, found in read if found]
+        self.present = {found.point: (file, found) for file, found in self.copies}
         usual = usual_folder(root, listed, [file for file, _ in self.present.values()])
         self.folder = _inside(root, folder or root / usual)
-        self.result = Shared(self.folder, dry_run, unread=memory.unread_count())
+        self.result = Shared(self.folder, dry_run, unread=memory.unread_count(), files=len(self.copies))
         self.texts: dict[str, str] = {}
         self.ways = memory.giving_way()
 
-    def plan(self, points: list[Shareable], wanted: Collection[str]) -> None:
+    def plan(self, points: list[Shareable], only: Collection[str]) -> None:
+        disputed = {link.earlier for link in self.memory.disputes()}
         style, stated = house_style(self.root / self.folder), self.memory.every_stated()
         places = {each.id: each.place for each in stated if each.source == "adr" and not each.withdrawn}
         places |= {point: file for point, (file, _) in self.present.items()}
@@ -85,17 +88,21 @@ class _Sharing:
                 self.result.unchanged += 1
             elif point.id in gone:
                 self.result.kept.append(SharedFile(point.id, gone[point.id], point.title, "deleted there"))
-            elif point.id in wanted:
+            elif not only and point.id in disputed:
+                # The team would get the rule as settled, and nothing of what speaks against it.
+                self.result.held.append(SharedFile(point.id, "", point.title, "disputed"))
+            elif not only or point.id in only:
                 number += 1
                 start = f"{style.prefix}{number:0{style.digits}}" if style.digits else point.date or "undated"
                 # With its id in the name, two branches never add different files at one path.
                 name = f"{start}-{slug_of(point.title, point.kind)}-{point.id[:4]}.md"
                 places[point.id] = file = posixpath.normpath(f"{self.folder}/{name}")
                 self.texts[file] = files.with_marker(render_record(point, style.manner, number), point.id, point.kind)
-                self.result.added.append(SharedFile(point.id, file, point.title))
-        if len(self.present) + len(self.result.added) > MAX_SHARED:
+                note = "retells the session" if retells_session(point) else ""
+                self.result.added.append(SharedFile(point.id, file, point.title, note))
+        if len(self.copies) + len(self.result.added) > MAX_SHARED:
             raise UsageError(f"That makes over {MAX_SHARED:,} files, and no more are read. Choose some with --only.")
-        self._retire(places, {each.id for each in points}.difference(wanted))
+        self._retire(places, {each.id for each in points}.difference(places, gone, written_back))
 
     def carry_out(self) -> None:
         with database.reading() as rows:
@@ -135,18 +142,18 @@ class _Sharing:
 
     def _retire(self, places: dict[str, str], withheld: Collection[str]) -> None:
         dismissed = self.memory.dismissed() | dismissed_items()
-        for point, (file, found) in self.present.items():
+        for file, found in self.copies:
             if not found.adr or found.adr.over:
                 continue
             key = found.adr.stated.id
-            if (last := self._last(key)) in withheld and last not in places:
+            if (last := self._last(key)) in withheld:
                 continue
             if self._shown(key) != last or key in dismissed:
                 successor = "" if key in dismissed else places.get(last, "")
                 relative = successor and posixpath.relpath(successor, posixpath.dirname(file) or ".")
                 self.texts[file] = with_status(decode((self.root / file).read_bytes()), relative)
                 note = "superseded" if successor else "deprecated"
-                self.result.updated.append(SharedFile(point, file, title_of(found.adr.stated.statement), note))
+                self.result.updated.append(SharedFile(found.point, file, title_of(found.adr.stated.statement), note))
 
     def _shown(self, key: str) -> str:
         new, relation = self.ways.get(key, (key, ""))

@@ -20,3 +20,5 @@ class Shared:
     kept: list[SharedFile] = field(default_factory=list)  # they differ from the store, and someone else made them so
     unchanged: int = 0
     unread: int = 0  # sessions that no model has read, whose points are not known
+    held: list[SharedFile] = field(default_factory=list)  # they have no file until the user has decided
+    files: int = 0  # that were shared before, by anyone

@@ -10,12 +10,15 @@ def render_shared(shared: Shared) -> str:
     for heading, files in zip((*headings, "Left as it is"), (shared.added, shared.updated, shared.kept), strict=True):
         lines += [f"{heading} ({len(files)})"] if files else []
         lines += [f"  {one_line(each.file)}{each.note and f'  ({each.note})'}" for each in files]
+    if shared.held:
+        lines.append(f"Held back ({len(shared.held)}): settle each in `recover review`, or add it with --only ID")
+        lines += [f"  {each.id[:8]}  {one_line(each.title)}  ({each.note})" for each in shared.held]
     if shared.added or shared.updated:
         lines.append(
             "Nothing was written." if shared.dry_run else "Nothing was committed. Read them, then commit them."
         )
-    elif shared.unchanged or shared.kept:
-        lines.append(f"Nothing new to share: {one_line(shared.folder)} has every point that stands.")
+    elif shared.unchanged or shared.kept or shared.held or shared.files:
+        lines.append(f"Nothing new to share. The repository has {plural(shared.files, 'shared point')}.")
     else:
         lines.append("Nothing to share: no decision, constraint or dead end stands. `recover log` states one.")
     if shared.unread:

@@ -53,12 +53,14 @@ def shared_in(file: str, markdown: str, written: Callable[[Sequence[str]], str] 
     found = blocks(markdown)
     if not (said := _under(_STATEMENT, found)):
         return Shared(point, None, True)
-    statement, edited, status = _text(said), _seal(_text(said)) != seal, field("status", markdown)
+    statement, status = _text(said), field("status", markdown)
     states, time = states_in(status), written([line for block in said for line in block.lines])
+    now = _kind_by_status(kind, states)
+    edited = now != kind or _seal(statement) != seal
     stated = Stated(
-        digest(point, statement) if edited else point,
+        digest(point, statement, *([now] if now != kind else [])) if edited else point,
         "adr",
-        "decision" if kind == "open_question" and "decision" in states else kind,
+        now,
         statement,
         _text(_under(_REASON, found)),
         time if edited and time else dated(markdown, time),
@@ -95,6 +97,13 @@ def deleted(root: Path, folders: Collection[str]) -> dict[str, str]:
         elif line.startswith("-") and (marker := _MARKER.match(line[1:])):
             found[marker[1]] = file
     return found
+
+
+def _kind_by_status(kind: str, states: list[str]) -> str:
+    """A question that was accepted is a decision. What was set back to proposed binds nobody."""
+    if "decision" in states:
+        return "decision" if kind == "open_question" else kind
+    return "open_question" if states == ["open_question"] else kind
 
 
 def _under(heading: re.Pattern[str], found: list[Block]) -> list[Block]:
