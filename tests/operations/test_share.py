@@ -279,3 +279,13 @@ def test_the_documented_ci_recipe_finds_a_conflict(shared, tmp_path, depth):
     staging, command = re.search(r"(?s)```sh\n(git .*?) &&\s+recover (.*?)\n```", manual).groups()
     subprocess.run(["sh", "-c", staging.replace("origin main", f"origin {main}")], cwd=bob.root, check=True)
     assert (bob(*command.split()).status, bob.git("rev-parse", "change")) == (3, tip)
+
+
+def test_a_question_that_a_teammate_accepts_is_answered_for_its_author(team):
+    ann, bob = team
+    ann.log("open_question", "Move the prices to Postgres")
+    ann("share"), ann.sync(), bob.sync()
+    bob.edit("postgres", "Proposed", "Accepted")
+    bob.sync(), ann.sync()
+    brief = ann("boot").out
+    assert ("Decision: Move the prices" in brief, brief.count("Move the prices")) == (True, 1)
