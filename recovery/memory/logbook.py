@@ -81,7 +81,7 @@ def wording(text: str, why: str | None, kind: str | None) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def prepared(text: str, kind: str | None) -> str:
+def prepared(text: str, kind: str | None = None) -> str:
     from recovery.memory.dates import pin
 
     if len(text) > MAX_CHARS:

@@ -289,3 +289,11 @@ def test_a_question_that_a_teammate_accepts_is_answered_for_its_author(team):
     bob.sync(), ann.sync()
     brief = ann("boot").out
     assert ("Decision: Move the prices" in brief, brief.count("Move the prices")) == (True, 1)
+
+
+def test_a_teammates_brief_has_a_persons_points_before_an_agents(team):
+    ann, bob = team
+    ann.log("decision", CHOICE)
+    ann.log("constraint", RULE, "--by", "agent")
+    ann("share"), ann.sync(), bob.sync()
+    assert [each["statement"] for each in bob("boot", "--json").json["shared"]] == [CHOICE, RULE]

@@ -71,13 +71,13 @@ def draw(memory: Standing, checkout: Checkout | None, sessions: Sequence[Session
 
 
 def teams_points(memory: Standing, root: Path) -> list[Stated]:
-    """What teammates shared: limits before choices, and then the latest."""
+    """What teammates shared: a person's before an agent's, limits before choices, and then the latest."""
     folders = (root / folder for folder in USUAL_FOLDERS)
     # A hook starts no git for a repository that shows no sign of sharing.
     if any(may_be_shared(name) for folder in folders if os.path.isdir(folder) for name in os.listdir(folder)):  # noqa: PTH112, PTH208
         memory.look_at_shared_files()
     latest = sorted(memory.shared_points(), key=lambda each: each.time, reverse=True)
-    return sorted(latest, key=lambda each: _SHARED_ORDER.index(each.kind))
+    return sorted(latest, key=lambda each: (not each.from_developer, _SHARED_ORDER.index(each.kind)))
 
 
 def disputes(memory: Standing) -> list[Dispute]:

@@ -70,6 +70,7 @@ def shared_in(file: str, markdown: str, written: Callable[[Sequence[str]], str] 
         files=tuple(re.findall("`([^`]+)`", field("files", markdown))),
         rejected=tuple(block.text for block in _under(_REJECTED, found) if block.depth == 1),
         shared=point,
+        from_developer="developer" in field("from", markdown),
     )
     is_over = "over" in states or ("ruled_out" in states and kind != "ruled_out")
     return Shared(point, Adr(stated, status if is_over else ""), edited)

@@ -18,6 +18,7 @@ class Stated(NamedTuple):
     rejected: tuple[str, ...] = ()
     superseded_by: str = ""
     shared: str = ""  # the id of the point that `share` wrote its file from. It is its own id too, until an edit
+    from_developer: bool = False  # its file says that a person, and not an agent, made the point
     withdrawn: bool = False  # it says only that this file was deleted or deprecated
 
     @property
