@@ -12,6 +12,11 @@ NOT_CHECKED = "The workspace was not checked."  # how the problem starts when gi
 CLOSE_CALL = 0.8  # of the threshold
 OPEN_SCORE = 0.7
 FAINT_SCORE = 0.15  # every session has excerpts like this, so only what a score has above it counts
+_FINDINGS = {  # as a reason's first clause, and as a later one
+    "absent": ("not found in the workspace", "not found"),
+    "outcome_only": ("found in the workspace only in part", "found only in part"),
+    "unchecked": ("not checked against the workspace", "not checked"),
+}
 
 
 def judge(items: list[Item], doubts: list[str], threshold: float) -> tuple[Verdict, str]:
@@ -54,12 +59,14 @@ def _loss(item: Item) -> float:
 
 
 def _missing(at_risk: list[Item], items: list[Item]) -> str:
+    """Counts each way of being at risk apart. It says "not found", since the workspace may have it in other words."""
     mixed = len({item.trusted for item in items}) > 1
-    subject = counted(at_risk) if mixed else f"{len(at_risk)} of {counted(items)}"
-    if all(item.trusted for item in at_risk):
-        return f"{subject} {'exists' if len(at_risk) == 1 else 'exist'} only in this transcript"
-    # An excerpt may be no point at all, and the workspace may have it in other words.
-    return f"{subject} {'was' if len(at_risk) == 1 else 'were'} not found in the workspace"
+    clauses: list[str] = []
+    for status, (first, later) in _FINDINGS.items():
+        if some := [item for item in at_risk if item.workspace.status == status]:
+            subject = counted(some) if mixed else str(len(some)) if clauses else f"{len(some)} of {counted(items)}"
+            clauses.append(f"{subject} {'was' if len(some) == 1 else 'were'} {later if clauses else first}")
+    return " and ".join(clauses)
 
 
 def _every(items: list[Item]) -> str:

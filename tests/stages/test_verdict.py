@@ -24,7 +24,7 @@ def verdict(*items):
 @pytest.mark.parametrize("score", [0.9, 1.0])
 def test_one_core_point_at_risk_is_enough(score):
     items = [item(score, trusted=True), item(1.0, "recorded", trusted=True)]
-    assert judge(items, [], DEFAULT_THRESHOLD) == ("recover", "1 of 2 points exists only in this transcript")
+    assert judge(items, [], DEFAULT_THRESHOLD) == ("recover", "1 of 2 points was not found in the workspace")
 
 
 def test_excerpts_are_not_counted_as_points():
@@ -34,6 +34,18 @@ def test_excerpts_are_not_counted_as_points():
     )
     both = [item(1.0, trusted=True), item(1.0), item(1.0)]
     assert judge(both, [], 0)[1] == "worth a look: 1 point and 2 excerpts were not found in the workspace"
+
+
+def test_what_the_workspace_has_in_part_is_counted_apart():
+    absent, partly = item(1.0, trusted=True), item(1.0, "outcome_only", trusted=True)
+    reasons = [
+        judge(items, [], 0)[1] for items in ([absent] * 3 + [partly] * 8, [partly], [absent, item(1.0, "outcome_only")])
+    ]
+    assert reasons == [
+        "3 of 11 points were not found in the workspace and 8 were found only in part",
+        "1 of 1 point was found in the workspace only in part",
+        "worth a look: 1 point was not found in the workspace and 1 excerpt was found only in part",
+    ]
 
 
 def test_minor_points_add_up():

@@ -197,7 +197,7 @@ def _is_unchecked(report: Report) -> bool:
 def _points_title(report: Report) -> str:
     if _is_unchecked(report):
         return "In the transcript, not checked against a workspace"
-    return "Minor points, only in the transcript" if report.verdict == "discard" else "Only in the transcript"
+    return "Minor points, not written down" if report.verdict == "discard" else "Not written down"
 
 
 def _excerpts_title(report: Report) -> str:
