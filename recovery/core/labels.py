@@ -28,6 +28,16 @@ KINDS = {
     "error": "Error",
     "command": "Command",
 }
+SPEAKERS = {
+    "user": "You",
+    "agent": "Agent",
+    "thinking": "Agent, thinking",
+    "plan": "Agent's plan",
+    "report": "Subagent's report",
+    "summary": "Summary at compaction",
+    "tool": "Tool call",
+    "event": "Event",
+}
 
 
 def short(identifier: str) -> str:

@@ -20,13 +20,15 @@ class Opened:
     record: Record
     notes: list[str] = field(default_factory=list)  # for this run's report, not for the store
     folder: str = ""  # the workspace, if the transcript names none that is still there
+    selector: str = ""  # what `--session` takes to pick it from its file
 
     def noted(self, report: Report) -> Report:
         return report.model_copy(update={"notes": self.notes + report.notes})
 
 
 def open_session(session: Session) -> Opened:
-    return Opened(inspect(set_apart(session)), file_notes(session))
+    selector = short(session.id)  # a piece of a session gets another id, which its file does not know
+    return Opened(inspect(set_apart(session)), file_notes(session), selector=selector)
 
 
 def open_file(path: Path, wanted: str | None) -> Opened:

@@ -1,5 +1,8 @@
 """One row a session, most at risk first."""
 
+import os
+import shlex
+import subprocess
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,10 +13,11 @@ from extractors.llm.rounds import estimate
 from extractors.llm.windows import split
 from extractors.turns import Turn
 from recovery import pipeline
-from recovery.core.options import Options
+from recovery.core.options import DEFAULT_THRESHOLD, Options
 from recovery.operations.opening import Opened
 from recovery.operations.triage.timeline import trace
 from recovery.stages.model.stage import ModelStage
+from recovery.store.report import Report
 from recovery.transcripts.discovery.notes import expiry
 from recovery.views.results.triage import Cost, Row
 from recovery.workspace.risk import risk
@@ -26,19 +30,35 @@ def judge_each(sessions: Iterable[Opened], options: Options, *, timelines: bool 
         info, turns = opened.record.report.session, opened.record.turns
         if options.session and not any(key.startswith(options.session) for key in (info.id, info.native_id)):
             continue
-        report = pipeline.triage(opened, options)
+        judged = pipeline.judge(opened, options)
+        report = opened.noted(judged.report)
         yield Row(
             report,
             risk(report.items),
             due.days if (due := expiry(Path(info.transcript))) else None,
             None if report.verdict == "discard" else _cost(turns, stage),
-            trace(turns, report.items) if timelines else None,
+            # The checked record's turns are without what the user had forgotten.
+            trace(judged.checked.record.turns, report.items) if timelines else None,
+            _command(opened, report, options),
         )
 
 
 def most_at_risk_first(rows: Iterable[Row]) -> list[Row]:
     """A doubt has no weight, yet belongs above every discard."""
     return sorted(rows, key=lambda row: (row.report.verdict == "discard", -row.risk))
+
+
+def _command(opened: Opened, report: Report, options: Options) -> str:
+    """Names the file, since an id is found only in the agents' folders and the store. It names no model."""
+    info = opened.record.report.session
+    words = ["recover", info.transcript, "--session", opened.selector]
+    if options.workspace:
+        words += ["--workspace", str(options.workspace.absolute())]
+    elif opened.folder not in ("", info.cwd) and report.project:  # the file alone does not lead there
+        words += ["--workspace", report.project.root]
+    if options.threshold != DEFAULT_THRESHOLD:
+        words += ["--threshold", str(options.threshold)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def _cost(turns: list[Turn], stage: ModelStage | None) -> Cost:

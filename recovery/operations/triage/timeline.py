@@ -1,13 +1,16 @@
 """The shape of a session, and where in it each item was said. Small enough to keep for thousands of sessions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from extractors.schema import Evidence, Item
 from extractors.turns import Turn
-from recovery.views.results.triage import Setting, Stretch, Timeline
+from recovery.core.cutting import around
+from recovery.views.results.triage import Setting, Spoken, Stretch, Timeline
 
 STRETCHES = 90
 CONTEXT_CHARS = 140
+NEIGHBOUR_CHARS = 220
+_ALOUD = ("user", "agent", "plan")
 _REASONING = ("user", "agent", "thinking", "plan")
 
 
@@ -20,22 +23,46 @@ def trace(turns: Sequence[Turn], items: Sequence[Item]) -> Timeline:
         words = sum(len(turn.text.split()) for turn in group if turn.role in _REASONING)
         failed = [turn.tool.target or turn.tool.name for turn in group if turn.tool and turn.tool.outcome == "failed"]
         stretches.append(Stretch(line, words, len(failed), failed[0] if failed else ""))
-    spoken = [(index, turn) for index, group in enumerate(groups) for turn in group if turn.text]
-    return Timeline(stretches, [[_setting(evidence, spoken) for evidence in item.evidence] for item in items])
+    placed = [(index, turn) for index, group in enumerate(groups) for turn in group]
+    return Timeline(stretches, [[_setting(evidence, placed) for evidence in item.evidence] for item in items])
 
 
-def _setting(evidence: Evidence, spoken: list[tuple[int, Turn]]) -> Setting:
-    start, end = evidence.offset, evidence.offset + len(evidence.quote)
-    for stretch, turn in spoken:
-        text = turn.text
-        if text.startswith(evidence.quote, start) and (turn.file, turn.line_at(start)) == (
-            evidence.file or "",
-            evidence.line,
+def _setting(evidence: Evidence, placed: list[tuple[int, Turn]]) -> Setting:
+    quote, file = evidence.quote, evidence.file or ""
+    holders = [at for at, (_, turn) in enumerate(placed) if turn.file == file and quote in _words(turn)]
+    if not holders:
+        return Setting()
+
+    def start_in(turn: Turn) -> int:
+        return evidence.offset if _words(turn).startswith(quote, evidence.offset) else _words(turn).index(quote)
+
+    def distance(at: int) -> tuple[int, int]:
+        turn = placed[at][1]
+        return abs(turn.line_at(start_in(turn)) - evidence.line), abs(start_in(turn) - evidence.offset)
+
+    at = min(holders, key=distance)
+    stretch, turn = placed[at]
+    start = start_in(turn)
+    own = Spoken(turn.role, evidence.line, around(_words(turn), start, start + len(quote), CONTEXT_CHARS))
+    before = _neighbour(turn, reversed(placed[:at]), last_words=True)
+    if turn.asked:
+        before = Spoken("agent", turn.line, around(turn.asked, 0, 0, NEIGHBOUR_CHARS))
+    return Setting(stretch, own, before, _neighbour(turn, placed[at + 1 :], last_words=False))
+
+
+def _words(turn: Turn) -> str:
+    return f"{turn.tool.target}\n{turn.tool.output}" if turn.tool else turn.text
+
+
+def _neighbour(turn: Turn, others: Iterable[tuple[int, Turn]], *, last_words: bool) -> Spoken | None:
+    """The first of `others` that was said aloud in the same thread. A rewound branch is no part of the one that stands."""
+    for _, other in others:
+        if (
+            other.role in _ALOUD
+            and other.file == turn.file
+            and other.abandoned <= turn.abandoned
+            and other.text.strip()
         ):
-            before, after = text[:start], text[end:]
-            if len(before) > CONTEXT_CHARS:
-                before = "…" + before[-CONTEXT_CHARS:].split(" ", 1)[-1]
-            if len(after) > CONTEXT_CHARS:
-                after = after[:CONTEXT_CHARS].rsplit(" ", 1)[0] + "…"
-            return Setting(stretch, before, after)
-    return Setting()
+            edge = len(other.text) if last_words else 0
+            return Spoken(other.role, other.line, around(other.text, edge, edge, NEIGHBOUR_CHARS))
+    return None

@@ -9,12 +9,12 @@ from datetime import datetime
 from importlib.resources import files
 from string import Template
 
-from extractors.schema import Item
+from extractors.schema import Evidence, Item
 from recovery.core import labels
+from recovery.core.cutting import around
 from recovery.core.text import clip, one_line, printable, prose
-from recovery.store.report import Report
 from recovery.views import words
-from recovery.views.results.triage import Row, Setting, Timeline
+from recovery.views.results.triage import Row, Setting, Spoken, Timeline
 from recovery.views.triage import phrases
 
 TITLE_WIDTH = 160
@@ -32,14 +32,17 @@ def render_page(rows: Sequence[Row], problems: Sequence[str], model: str) -> str
     }
     # A block for each session, so that the browser parses only those that are opened.
     blocks = [_block("overview", overview)]
-    blocks += [
-        _block(f"data-{index}", _details(row.report, row.timeline)) for index, row in enumerate(rows) if row.timeline
-    ]
-    style, script = _template("css"), _template("js")
+    blocks += [_block(f"data-{index}", _details(row, row.timeline)) for index, row in enumerate(rows) if row.timeline]
+    style, script = (
+        _source("shared.css", "triage_page.css"),
+        _source("shared.js", "triage_session.js", "triage_page.js"),
+    )
     policy = (
         f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; base-uri 'none'; form-action 'none'"
     )
-    return Template(_template("html")).substitute(policy=policy, style=style, script=script, data="\n".join(blocks))
+    return Template(_source("triage_page.html")).substitute(
+        policy=policy, style=style, script=script, data="\n".join(blocks)
+    )
 
 
 def _summary(row: Row) -> dict[str, object]:
@@ -48,7 +51,7 @@ def _summary(row: Row) -> dict[str, object]:
         "id": labels.short(session.id),
         "verdict": report.verdict,
         "risk": round(row.risk, 3),
-        "title": clip(phrases.title(report), TITLE_WIDTH),
+        "title": around(phrases.title(report), 0, 0, TITLE_WIDTH),
         "reason": phrases.reason(report),
         "project": phrases.project(report),
         "agent": one_line(session.agent),
@@ -62,8 +65,8 @@ def _summary(row: Row) -> dict[str, object]:
     }
 
 
-def _details(report: Report, timeline: Timeline) -> dict[str, object]:
-    state = report.state
+def _details(row: Row, timeline: Timeline) -> dict[str, object]:
+    report, state = row.report, row.report.state
     facts = [
         ("Ending", words.ending(report.session)),
         ("Last asked", prose(state.last_request)),
@@ -71,38 +74,64 @@ def _details(report: Report, timeline: Timeline) -> dict[str, object]:
         *(("Still failing", blocker) for blocker in state.blockers),
         *(("Not verified", words.claim(claim)) for claim in state.unverified_claims),
         *(("Note", note) for note in (*report.problems, *report.doubts, *report.notes)),
-        ("Transcript", report.session.transcript),
     ]
+    settings = dict(zip(map(id, report.items), timeline.settings, strict=True))
+    points = [item for item in report.items if item.trusted]
+    excerpts = labels.in_order_said(item for item in report.items if not item.trusted)
+    # An exchange may open well before its quote.
+    excerpts.sort(key=lambda item: (item.date, item.evidence[0].file or "", item.exchange[0].line))
     return {
-        "facts": [(label, clip(text, STATE_WIDTH)) for label, text in facts if text],
+        "command": row.command,
+        "piped": report.session.transcript == "-",
+        "facts": [(label, around(one_line(text), 0, 0, STATE_WIDTH)) for label, text in facts if text],
         "stretches": [asdict(each) | {"failure": clip(each.failure, TITLE_WIDTH)} for each in timeline.stretches],
-        "items": [_item(item, settings) for item, settings in zip(report.items, timeline.settings, strict=True)],
+        "items": [_item(item, settings[id(item)]) for item in (*points, *excerpts)],
     }
 
 
 def _item(item: Item, settings: list[Setting]) -> dict[str, object]:
-    said = [] if item.trusted else words.exchange(item)
-    quotes = list(zip(item.evidence, settings, strict=True))
-    return {
-        "kind": labels.KINDS[item.kind] if item.trusted else "Excerpt",
-        "by": item.by,
+    """An excerpt has speakers and their words, and no kind, statement or reason: it claims nothing."""
+    quotes = [_quote(evidence, setting) for evidence, setting in zip(item.evidence, settings, strict=True)]
+    common = {
+        "id": labels.short(item.id),
         "date": one_line(item.date),
-        "line": item.evidence[0].line,
-        "said": said,
-        "statement": prose(item.statement),
-        "reasons": [(label, prose(text)) for label, text in words.reasons(item) if item.trusted],
         "stretch": settings[0].stretch,
-        "quotes": [
-            {
-                "source": labels.source(evidence),
-                "parts": list(map(printable, (setting.before, evidence.quote, setting.after))),
-            }
-            for evidence, setting in (quotes if item.trusted else quotes[:1])
-        ],
-        "atRisk": item.at_risk,
+        "status": item.workspace.status,
+        "conflict": bool(item.workspace.conflict),
         "standing": one_line(words.standing(item)),
         "passage": printable(item.workspace.passage),
     }
+    if not item.trusted:
+        said = [
+            {"speaker": each.speaker, "text": printable(each.text), "note": later and f"later, {later}"}
+            for each, later in labels.with_jumps(item)
+        ]
+        again = item.last_mention if (item.last_mention or 0) > item.exchange[-1].line else None
+        return common | {"said": said, "place": labels.start(item), "again": again, "quotes": quotes[:1]}
+    return common | {
+        "kind": item.kind,
+        "label": labels.KINDS[item.kind],
+        "by": item.by,
+        "review": item.review,
+        "statement": prose(item.statement),
+        "reasons": [(label, prose(text)) for label, text in words.reasons(item)],
+        "quotes": quotes,
+    }
+
+
+def _quote(evidence: Evidence, setting: Setting) -> list[dict[str, object]]:
+    """The turn that holds a quote, between its neighbours."""
+    marked = {"quotes": [printable(evidence.quote)]}
+    if not setting.own:
+        lost = {"name": "No longer in the transcript", "note": labels.source(evidence)}
+        return [lost | {"text": printable(evidence.quote)} | marked]
+
+    def shown(turn: Spoken) -> dict[str, object]:
+        note = labels.source(evidence.model_copy(update={"line": turn.line}))
+        said = {"speaker": turn.role, "name": labels.SPEAKERS[turn.role], "note": note, "text": printable(turn.text)}
+        return said | (marked if turn is setting.own else {})
+
+    return [shown(turn) for turn in (setting.before, setting.own, setting.after) if turn]
 
 
 def _block(name: str, value: object) -> str:
@@ -111,8 +140,8 @@ def _block(name: str, value: object) -> str:
     return f'<script type="application/json" id="{name}">{text}</script>'
 
 
-def _template(suffix: str) -> str:
-    return (files("recovery.views.html") / f"triage_page.{suffix}").read_text(encoding="utf-8")
+def _source(*names: str) -> str:
+    return "\n".join((files("recovery.views.html") / name).read_text(encoding="utf-8") for name in names)
 
 
 def _hash(source: str) -> str:

@@ -1,230 +1,238 @@
-"use strict";
+// The triage page's list. The address holds its state, and `draw` makes the page agree with the address.
 
-const FIRST_ITEMS = 8;
 const ROWS_AT_ONCE = 100; // laying out a thousand would slow every sort and keystroke
-const byId = (id) => document.getElementById(id);
+const VERDICTS = ["all", "recover", "unsure", "discard"];
 const read = (id) => JSON.parse(byId(id).textContent);
-const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const number = (count) => count.toLocaleString("en");
+const lacks = (value) => value === null || value === "";
 
-// The only way that data enters the page: `append` takes a string as text, never as markup.
-function make(tag, classes, ...children) {
-  const node = document.createElement(tag);
-  if (classes) node.className = classes;
-  node.append(...children.filter(Boolean));
-  return node;
+const overview = read("overview");
+const sessions = overview.sessions;
+const greatestRisk = sessions.reduce((most, session) => Math.max(most, session.risk), 1);
+const severalProjects = sessions.some((session) => session.project !== sessions[0].project);
+const collator = new Intl.Collator();
+const table = byId("sessions");
+for (const header of table.querySelectorAll("th")) if (sessions.every((session) => lacks(session[header.dataset.key]))) header.remove();
+const headers = [...table.querySelectorAll("th")];
+
+let state;
+let terms = [];
+let shown = [];
+let drawn = 0;
+let typing = false; // a run of keystrokes is one step for Back
+
+// The address
+
+const DEFAULTS = { q: "", verdict: "all", sort: "verdict", open: sessions.length === 1 ? sessions[0].id : "" };
+
+function stateInAddress() {
+  const given = { ...DEFAULTS, ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) };
+  if (!VERDICTS.includes(given.verdict)) given.verdict = DEFAULTS.verdict;
+  if (!headerOf(given.sort)) given.sort = DEFAULTS.sort;
+  return given;
 }
 
-function filled(classes, share) {
-  const node = make("div", classes);
-  node.style.setProperty("--share", `${100 * share}%`);
-  return node;
+function remember(changes) {
+  Object.assign(state, changes);
+  const differing = Object.keys(DEFAULTS).filter((name) => state[name] !== DEFAULTS[name]);
+  const address = `#${new URLSearchParams(differing.map((name) => [name, state[name]]))}`;
+  if (address !== (location.hash || "#")) history[typing && "q" in changes ? "replaceState" : "pushState"](null, "", address);
+  typing = "q" in changes;
 }
 
-const definitions = (pairs) => make("dl", "", ...pairs.flatMap(([term, text]) => [make("dt", "", term), make("dd", "", ...withCode(text))]));
-const withCode = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? make("code", "", part) : part));
-
-// One session
-
-function itemCard(item) {
-  const quotes = item.quotes.map(({ source, parts: [before, quote, after] }) =>
-    make("figure", "", make("figcaption", "soft", `Transcript, ${source}`), make("blockquote", "soft", before, make("mark", "", quote), after)));
-  const workspace = make("figure", `pane workspace ${item.atRisk ? "recover" : "discard"}`,
-    make("figcaption", "", item.standing), item.passage && make("blockquote", "", item.passage));
-  const head = item.said.length
-    ? [make("p", "eyebrow", item.kind, item.date && ` · ${item.date}`), definitions(item.said)]
-    : [make("p", "eyebrow", make("b", "kind", item.kind), ` · by the ${item.by}`),
-      make("h3", "", ...withCode(item.statement)), item.reasons.length && definitions(item.reasons)];
-  const card = make("article", item.said.length ? "excerpt" : "", ...head,
-    make("div", "pair", make("div", "pane", ...quotes), workspace));
-  card.tabIndex = -1;
-  return card;
+function change(changes) {
+  remember(changes);
+  draw();
 }
 
-function itemList(title, items) {
-  const section = make("section", "", make("h2", "", `${title} (${items.length})`));
-  const more = make("button", "more", `Show ${items.length - FIRST_ITEMS} more`);
-  const show = (some) => section.append(...some.map((item) => (item.card = itemCard(item))));
-  const reveal = (item) => {
-    if (!item.card) {
-      more.remove();
-      show(items.slice(FIRST_ITEMS));
+/** Shows what the address says, and goes to the session that was opened last. */
+function arrive() {
+  [state, typing] = [stateInAddress(), false];
+  byId("query").value = state.q;
+  draw();
+  const last = shown.findIndex((session) => session.key === openKeys().at(-1));
+  if (last >= 0 && sessions.length > 1) focusRow(last);
+}
+
+const headerOf = (sort) => headers.find((header) => header.dataset.name === sort.replace(/^-/, ""));
+const openKeys = () => state.open.split(" ").filter(Boolean);
+const isOpen = (session) => openKeys().includes(session.key);
+
+// The filter
+
+const detailsOf = (session) => (session.details ??= read(`data-${session.rank}`));
+const matchesIn = (session) => (terms.length ? detailsOf(session).items.filter((item) => hasAny(wordsOf(item), terms)) : []);
+
+function fits(session) {
+  if (!terms.length) return true;
+  const { facts: pairs, items } = detailsOf(session);
+  session.words ??= folded([session.id, session.title, session.project, session.agent, session.ending, session.ended,
+    pairs.map(([, text]) => text), items.map(wordsOf)]);
+  return terms.every((term) => session.words.includes(term));
+}
+
+/** Highlights the filter's words, in browsers that can do so without touching the text. */
+function highlight() {
+  if (!CSS.highlights) return;
+  const found = new Highlight();
+  const pattern = new RegExp(terms.map((term) => term.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")).join("|"), "gi");
+  const walker = document.createTreeWalker(byId("rows"), NodeFilter.SHOW_TEXT);
+  while (terms.length && walker.nextNode()) {
+    const node = walker.currentNode;
+    for (const { index, 0: text } of node.data.matchAll(pattern)) {
+      found.add(new StaticRange({ startContainer: node, startOffset: index, endContainer: node, endOffset: index + text.length }));
     }
-    item.card.focus();
-  };
-  for (const item of items) item.reveal = () => reveal(item);
-  show(items.slice(0, FIRST_ITEMS));
-  if (items.length > FIRST_ITEMS) section.append(more);
-  more.onclick = () => reveal(items[FIRST_ITEMS]);
-  return section;
-}
-
-function timeline(session, { stretches, items }) {
-  const most = Math.max(1, ...stretches.map((stretch) => stretch.words));
-  const columns = stretches.map((stretch, index) => {
-    const column = make("div", "stretch", filled("bar", Math.sqrt(stretch.words / most)));
-    column.title = `From line ${stretch.line}: ${plural(stretch.words, "word")}`;
-    const here = items.filter((item) => item.stretch === index);
-    const item = here.find((each) => each.atRisk) ?? here[0];
-    if (item) {
-      const dot = make("button", item.atRisk ? "dot" : "dot kept");
-      dot.title = `${item.kind}: ${item.statement}${here.length > 1 ? ` (and ${here.length - 1} more)` : ""}`;
-      dot.onclick = item.reveal;
-      column.append(dot);
-    }
-    if (stretch.failed) {
-      column.append(make("span", "failure", "×"));
-      column.title += `; ${plural(stretch.failed, "failed call")}: ${stretch.failure}`;
-    }
-    return column;
-  });
-  const failed = stretches.reduce((sum, stretch) => sum + stretch.failed, 0);
-  const densest = stretches.find((stretch) => stretch.words === most);
-  const key = (classes, text, sign) => make("span", "", make("i", classes, sign), text);
-  const tone = { "cut off": "recover", waiting: "unsure", finished: "discard" }[session.ending];
-  return make("figure", `timeline ${tone}`,
-    make("div", "plot", ...columns),
-    make("div", "axis soft", make("span", "", "start"), make("b", "", `${session.ending} here`)),
-    make("figcaption", "legend soft",
-      key("bar", densest ? `reasoning, densest from line ${densest.line}` : "no reasoning"),
-      key("dot", "at risk"), key("dot kept", "written down"), key("failure", plural(failed, "failed call"), "×")));
-}
-
-function detailsRow(session) {
-  const details = read(`data-${session.rank}`);
-  const atRisk = details.items.filter((item) => item.atRisk);
-  const lists = [
-    ["At risk", atRisk.filter((item) => !item.said.length)],
-    ["Worth a look", atRisk.filter((item) => item.said.length).sort((a, b) => a.stretch - b.stretch || a.line - b.line)],
-    ["Already written down", details.items.filter((item) => !item.atRisk)]]
-    .map(([title, items]) => items.length && itemList(title, items));
-  const cell = make("td", "",
-    definitions([["Verdict", session.reason], ...details.facts]),
-    make("h2", "", "Timeline"), timeline(session, details), ...lists);
-  cell.colSpan = shownColumns();
-  return make("tr", "details", cell);
+  }
+  CSS.highlights.set("found", found);
 }
 
 // The list
 
-const overview = read("overview");
-const sessions = overview.sessions;
-const headers = [...document.querySelectorAll("th")];
-const greatestRisk = sessions.reduce((most, session) => Math.max(most, session.risk), 1);
-const shownColumns = () => headers.filter((header) => header.offsetParent).length;
-const isOpen = (session) => session.opener.ariaExpanded === "true";
-const collator = new Intl.Collator();
-let verdict = "all";
-let shown = [];
-let drawn = 0;
-
-function setOpen(session, open) {
-  session.opener.ariaExpanded = String(open);
-  if (open) session.row.after((session.details ??= detailsRow(session)));
-  else session.details?.remove();
+function rowOf(session) {
+  const matches = matchesIn(session);
+  const excerpts = matches.filter((item) => item.said).length;
+  const counts = [[matches.length - excerpts, "point"], [excerpts, "excerpt"]].filter(([count]) => count);
+  const optional = (classes, text, label) => make("td", { class: `${classes}${text ? "" : " empty"}`, "data-label": label }, text || "–");
+  session.opener = make("button", { class: "opener", title: session.title, "aria-expanded": "false" }, make("span", "", inline(session.title)));
+  const cells = {
+    verdict: make("td", "", badge(session.verdict, session.verdict)),
+    title: make("td", "title", session.opener,
+      make("p", "soft", [severalProjects && session.project, session.reason].filter(Boolean).join(" · ")),
+      counts.length && make("p", "matches", `Matches in ${counts.map((pair) => plural(...pair)).join(" and ")}`)),
+    risk: make("td", { "data-label": "risk " }, session.risk.toFixed(1), filled("meter", Math.sqrt(session.risk / greatestRisk))),
+    ending: make("td", "minor", session.ending),
+    date: optional("minor soft", session.ended.slice(0, 10)),
+    deleted: optional(`figure ${session.urgent ? "urgent" : "soft"}`, session.deleted, session.days ? "deleted in " : "deletion "),
+    cost: optional("figure soft", session.cost),
+  };
+  const onclick = () => {
+    session.opener.focus({ preventScroll: true });
+    setOpen(session, !isOpen(session));
+  };
+  return make("tr", { class: `session ${session.verdict}`, onclick }, headers.map((header) => cells[header.dataset.name]));
 }
 
-function addRow(session, rank) {
-  const about = [session.id, session.project, session.reason].filter(Boolean).join(" · ");
-  session.rank = rank;
-  session.haystack = [session.title, about, session.agent, session.ending, session.ended].join(" ").toLowerCase();
-  session.opener = make("button", "", ...withCode(session.title));
-  session.opener.ariaExpanded = "false";
-  session.opener.title = session.title;
-  session.row = make("tr", `session ${session.verdict}`,
-    make("td", "", make("span", "badge", session.verdict)),
-    make("td", "", session.opener, make("p", "soft", about)),
-    make("td", "", session.risk.toFixed(1), filled("meter", Math.sqrt(session.risk / greatestRisk))),
-    make("td", "minor", session.ending),
-    make("td", "minor soft", session.ended.slice(0, 10) || "–"),
-    make("td", `figure ${session.urgent ? "urgent" : "soft"}`, session.deleted || "–"),
-    make("td", "figure minor soft", session.cost || "–"));
-  session.row.onclick = () => setOpen(session, !isOpen(session));
+function drawDetails(session) {
+  session.panel?.remove();
+  session.opener.setAttribute("aria-expanded", isOpen(session));
+  if (!isOpen(session)) return;
+  const view = sessionView(session, detailsOf(session), matchesIn(session), terms);
+  session.row.after((session.panel = make("tr", "details", make("td", { colspan: headers.length }, view))));
+}
+
+function setOpen(session, open) {
+  remember({ open: [...openKeys().filter((key) => key !== session.key), ...(open ? [session.key] : [])].join(" ") });
+  drawDetails(session);
+  highlight();
 }
 
 function drawMore() {
   for (const session of shown.slice(drawn, drawn + ROWS_AT_ONCE)) {
-    byId("rows").append(session.row, ...(isOpen(session) ? [session.details] : []));
+    byId("rows").append((session.row = rowOf(session)));
+    drawDetails(session);
   }
   drawn += ROWS_AT_ONCE;
   byId("rest").hidden = drawn >= shown.length;
+  highlight();
 }
 
 function focusRow(index) {
-  if (index >= drawn) drawMore();
+  while (index >= drawn) drawMore();
   shown[index]?.opener.focus();
 }
 
-function filter() {
-  const terms = byId("query").value.toLowerCase().split(/\s+/);
-  shown = sessions.filter((session) => ["all", session.verdict].includes(verdict) && terms.every((term) => session.haystack.includes(term)));
-  byId("rows").replaceChildren();
-  drawn = 0;
-  drawMore();
-  byId("count").textContent = `${shown.length.toLocaleString("en")} of ${plural(sessions.length, "session")}`;
-  byId("nothing").hidden = shown.length > 0;
-}
-
-function sortBy(header) {
-  const descending = header.ariaSort ? header.ariaSort === "ascending" : "descending" in header.dataset;
+function sorted(some) {
+  const [header, descending] = [headerOf(state.sort), state.sort.startsWith("-")];
   for (const each of headers) each.removeAttribute("aria-sort");
-  header.ariaSort = descending ? "descending" : "ascending";
-  const lacks = (value) => value === null || value === "";
-  sessions.sort((first, second) => {
+  header.setAttribute("aria-sort", descending ? "descending" : "ascending");
+  return some.sort((first, second) => {
     const [a, b] = [first[header.dataset.key], second[header.dataset.key]];
     const order = lacks(a) || lacks(b) ? 0 : typeof a === "string" ? collator.compare(a, b) : a - b;
     return lacks(a) - lacks(b) || (descending ? -order : order) || first.rank - second.rank;
   });
-  filter();
 }
 
-function verdictButton(name) {
-  const count = sessions.filter((session) => ["all", session.verdict].includes(name)).length;
-  const button = make("button", name, name, make("b", "", count.toLocaleString("en")));
-  button.ariaPressed = String(name === verdict);
-  button.onclick = () => {
-    verdict = name;
-    for (const each of byId("verdicts").children) each.ariaPressed = String(each === button);
-    filter();
-  };
-  return button;
+function draw() {
+  terms = folded([state.q]).split(/\s+/).filter(Boolean);
+  const fitting = sessions.filter(fits);
+  const judged = (verdict) => fitting.filter((session) => ["all", session.verdict].includes(verdict));
+  for (const button of byId("verdicts").children) {
+    button.setAttribute("aria-pressed", button.value === state.verdict);
+    button.lastChild.textContent = number(judged(button.value).length);
+  }
+  [shown, drawn] = [sorted(judged(state.verdict)), 0];
+  byId("rows").replaceChildren();
+  drawMore();
+  const whole = plural(fitting.length, terms.length ? "matching session" : "session");
+  byId("headline").textContent = fitting.length ? `${number(judged("recover").length)} of ${whole} to recover` : "No matching session";
+  for (const id of ["bill", "urgency"]) {
+    byId(id).replaceChildren(terms.length ? "Without the filter: " : "", ...inline(overview[id]));
+    byId(id).hidden = !overview[id];
+  }
+  byId("count").textContent = `${number(shown.length)} of ${plural(sessions.length, "session")}`;
+  byId("nothing").hidden = shown.length > 0;
+  table.hidden = !shown.length;
+}
+
+function sortBy({ dataset }) {
+  const descending = headerOf(state.sort).dataset.name === dataset.name ? state.sort === dataset.name : "descending" in dataset;
+  change({ sort: (descending ? "-" : "") + dataset.name });
+}
+
+// The keyboard
+
+/** Moves through the sessions and the cards of those that are open. From outside the list, it enters at the top. */
+function move(from, step) {
+  const stops = [...byId("rows").querySelectorAll(".opener, article")];
+  const precedes = (stop) => stop.compareDocumentPosition(from) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const own = stops.findIndex((stop) => stop.contains(from));
+  const outside = !byId("rows").contains(from) && from !== byId("rest");
+  const next = outside ? 0 : own >= 0 ? own + step : stops.filter(precedes).length + Math.min(step, 0);
+  if (next < 0) byId("query").focus();
+  else if (next < stops.length) stops[next].focus();
+  else if (drawn < shown.length) focusRow(drawn);
 }
 
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const typing = event.target === byId("query");
-  const at = shown.findIndex((session) => session.row.contains(event.target) || session.details?.contains(event.target));
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (event.key === "/" && !typing) byId("query").focus();
-  else if (step && (typing || event.target === shown[at]?.opener)) focusRow(at + step);
-  else if (event.key === "Escape" && at >= 0) {
-    shown[at].opener.focus();
-    setOpen(shown[at], false);
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  const { key, target } = event;
+  const inFilter = target === byId("query");
+  const here = shown.slice(0, drawn).find((session) => session.row.contains(target) || session.panel?.contains(target));
+  const toClose = here ?? shown.slice(0, drawn).find((session) => session.key === openKeys().at(-1));
+  if (key === "/" && !inFilter) byId("query").focus();
+  else if ((key === "ArrowDown" || key === "ArrowUp") && !event.shiftKey) move(target, key === "ArrowDown" ? 1 : -1);
+  else if (key === "Enter" && (inFilter || target === document.body) && shown.length) {
+    setOpen(shown[0], true);
+    focusRow(0);
+  } else if (key === "Enter" && target.matches("article")) target.querySelector("details")?.toggleAttribute("open");
+  else if (key === "Escape" && inFilter && state.q) change({ q: (target.value = "") });
+  else if (key === "Escape" && toClose) {
+    toClose.opener.focus();
+    setOpen(toClose, false);
   } else return;
   event.preventDefault();
 }
 
-function showHeader() {
-  const worth = sessions.filter((session) => session.verdict === "recover").length;
-  byId("made").textContent = `· ${overview.made}`;
-  byId("headline").textContent = `${worth.toLocaleString("en")} of ${plural(sessions.length, "session")} to recover`;
-  byId("bill").textContent = overview.bill;
-  byId("urgency").append(...withCode(overview.urgency));
-  byId("urgency").hidden = !overview.urgency;
+function start() {
+  const copies = new Map(); // two files may hold one session
+  sessions.forEach((session, rank) => {
+    const copy = (copies.get(session.id) ?? 0) + 1;
+    copies.set(session.id, copy);
+    Object.assign(session, { rank, key: copy > 1 ? `${session.id}.${copy}` : session.id });
+  });
+  byId("made").textContent = `· ${[!severalProjects && sessions[0].project, overview.made].filter(Boolean).join(" · ")}`;
   const problems = byId("problems");
   problems.hidden = !overview.problems.length;
   problems.firstChild.textContent = `${plural(overview.problems.length, "file")} could not be read`;
   problems.lastChild.append(...overview.problems.map((problem) => make("li", "", problem)));
+  byId("verdicts").append(...VERDICTS.map((verdict) =>
+    make("button", { class: `button ${verdict}`, value: verdict, onclick: () => change({ verdict }) }, verdict, " ", make("b"))));
+  byId("query").oninput = ({ target }) => change({ q: target.value });
+  byId("rest").onclick = () => focusRow(drawn);
+  for (const header of headers) header.onclick = () => sortBy(header);
+  addEventListener("keydown", onKey);
+  addEventListener("popstate", arrive);
+  arrive();
 }
 
-showHeader();
-sessions.forEach(addRow);
-byId("verdicts").append(...["all", "recover", "unsure", "discard"].map(verdictButton));
-byId("query").oninput = filter;
-byId("rest").onclick = () => focusRow(drawn);
-for (const header of headers) header.onclick = () => sortBy(header);
-addEventListener("keydown", onKey);
-addEventListener("resize", () => {
-  for (const session of sessions) if (session.details) session.details.firstChild.colSpan = shownColumns();
-});
-sortBy(headers[0]);
-if (sessions.length === 1) setOpen(sessions[0], true);
+start();

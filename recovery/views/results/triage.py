@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from extractors.turns import Role
 from recovery.store.report import Report
 
 
@@ -18,12 +19,22 @@ class Stretch:
 
 
 @dataclass(frozen=True, slots=True)
+class Spoken:
+    """A turn, or as much of a long one as is shown."""
+
+    role: Role
+    line: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Setting:
     """Where a quote was said. Unknown for a stored item whose transcript has changed since."""
 
     stretch: int | None = None
-    before: str = ""
-    after: str = ""
+    own: Spoken | None = None  # the turn that holds the quote
+    before: Spoken | None = None
+    after: Spoken | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +64,7 @@ class Row:
     days_left: float | None  # until the agent deletes the file; None if it is not known to
     cost: Cost | None  # None for a discard, which calls no model
     timeline: Timeline | None = None
+    command: str = ""  # recovers it, from any folder
 
 
 def total_cost(rows: Iterable[Row]) -> Cost | None:

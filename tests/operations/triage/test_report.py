@@ -1,6 +1,7 @@
 import csv
 import io
 import re
+import shlex
 import sys
 
 import pytest
@@ -9,9 +10,12 @@ from hypothesis import strategies as st
 
 from extractors.schema import Evidence, Item
 from extractors.turns import ToolCall, Turn
+from recovery.core.options import Options
 from recovery.core.text import columns
+from recovery.operations.triage.survey import survey
 from recovery.operations.triage.timeline import STRETCHES, trace
-from recovery.views.results.triage import Setting
+from recovery.views.results.triage import Setting, Spoken
+from tests.chat import Chat
 
 MODEL = "anthropic:claude-sonnet-5-5"
 
@@ -122,4 +126,54 @@ def test_a_quote_is_set_in_its_own_turn():
     turns = [Turn(1, "user", "No. Use tabs. First."), Turn(2, "user", "Ok. Use tabs. Second.")]
     evidence = [Evidence(line=2, quote="Use tabs.", offset=4), Evidence(line=9, quote="Gone.")]
     item = Item(kind="decision", by="user", statement="Use tabs.", evidence=evidence)
-    assert trace(turns, [item]).settings == [[Setting(1, "Ok. ", " Second."), Setting()]]
+    own, before = Spoken("user", 2, "Ok. Use tabs. Second."), Spoken("user", 1, "No. Use tabs. First.")
+    assert trace(turns, [item]).settings == [[Setting(1, own, before), Setting()]]
+
+
+def test_a_quotes_neighbours_were_said_aloud_in_its_own_thread():
+    turns = [
+        Turn(1, "user", "Which store?"),
+        Turn(2, "user", "Rewound.", abandoned=True),
+        Turn(3, "thinking", "Hm."),
+        Turn(4, "agent", "Take SQLite."),
+        Turn(1, "agent", "A subagent's words.", file="sub.jsonl"),
+        Turn(5, "tool", tool=ToolCall("Bash", target="make", output="no such module")),
+        Turn(6, "user", "WAL", via="answer", asked="Which journal mode?"),
+    ]
+    quotes = [(4, "Take SQLite."), (5, "no such module"), (6, "WAL")]
+    item = Item(kind="decision", by="user", statement="A", evidence=[Evidence(line=n, quote=q) for n, q in quotes])
+    ((said, printed, picked),) = trace(turns, [item]).settings
+    assert (said.before.text, said.own.role, said.after.text) == ("Which store?", "agent", "WAL")
+    assert (printed.own.role, picked.before.text) == ("tool", "Which journal mode?")
+
+
+def recovered_by_its_command(cli, paths, options):
+    rows = survey(paths, options, every_session=True, timelines=False, progress=lambda *_: None).rows
+    for row in rows:
+        program, *words = shlex.split(row.command)
+        report = cli(*words, "--no-index", "--json").json
+        assert (program, report["session"]["id"]) == ("recover", row.report.session.id)
+        assert (report["verdict"], report["reason"]) == (row.report.verdict, row.report.reason)
+    return len(rows)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the command is split as a POSIX shell would")
+class TestTheCommand:
+    def test_any_file_name_with_the_workspace_and_threshold(self, cli, repo, tmp_path):
+        chat = Chat(tmp_path / "it's $HOME; a/-x `y`.jsonl", tmp_path / "gone").decide()
+        assert recovered_by_its_command(cli, [chat.path], Options(workspace=repo.root, threshold=50)) == 1
+
+    def test_each_session_of_a_file(self, cli, repo):
+        history = "".join(
+            f"# aider chat started at 2026-03-0{day} 09:00:00\n\n#### Job {day}\n\nDone.\n\n" for day in (1, 2)
+        )
+        repo.write(".aider.chat.history.md", history)
+        assert recovered_by_its_command(cli, [repo.root / ".aider.chat.history.md"], Options()) == 2
+
+    def test_each_piece_of_a_session(self, cli, repo, tmp_path):
+        pieces = [Chat(tmp_path / f"saved/{day}.jsonl", repo.root, day=f"2026-03-0{day}").decide() for day in (1, 2)]
+        assert recovered_by_its_command(cli, [piece.path for piece in pieces], Options()) == 2
+
+    def test_a_session_whose_folder_is_gone(self, cli, repo, kept):
+        kept(1, repo.root / "removed").decide()
+        assert recovered_by_its_command(cli, [repo.root], Options()) == 1
