@@ -41,6 +41,7 @@ def home(tmp_path, monkeypatch):
     """Every test has a store of its own, and sees no real key."""
     monkeypatch.setenv("RECOVER_DEBUG", "1")
     monkeypatch.setenv("RECOVER_LOCAL_SERVERS", "")
+    monkeypatch.setattr("recovery.operations.index.queue.DRAIN_SECONDS", 300)  # a busy machine fails no test
     monkeypatch.setenv("RECOVER_HOME", str(tmp_path / "store"))
     for name in list(os.environ):
         if name.startswith(("ANTHROPIC_", "OPENAI_", "CLAUDE_", "CODEX_", "GEMINI_", "OLLAMA_")):

@@ -129,9 +129,9 @@ def test_three_weeks(project, repo, cli):
     brief = cli("boot").out
     part = sections(brief)
     assert [title.split()[0] for title in part] == [
-        *("Since", "Git", "Active", "Watches", "Awaiting", "Ruled", "Latest", "Facts", "Decisions,")
+        *("The", "Since", "Git", "Active", "Watches", "Awaiting", "Ruled", "Latest", "Facts")
     ]
-    since, git, threads, watches, pending, ruled_out, handoff, facts, hot = part.values()
+    rules, since, git, threads, watches, pending, ruled_out, handoff, facts = part.values()
     assert "1 commit, 10 points logged" in since
     assert (since.count("died"), "during `make migrate` (no result). Not recovered" in since) == (1, True)
     assert ("Add the refund form" in git, "Uncommitted (1): refunds.py" in git) == (True, True)
@@ -149,11 +149,11 @@ def test_three_weeks(project, repo, cli):
         True,
     )
     assert len(set(re.findall(r"Kiosk \w+-\d", facts))) == 9
-    assert re.findall(r"^- \[\w{8}\] (.*?)(?: \| Why.*| \(.*)$", hot, flags=re.MULTILINE) == [
-        'Constraint: Never use the word "cart" in the interface',
-        "Decision: Prices are whole cents",
-        "Decision: Keep the price cache in Redis instead of SQLite",
-        "Decision: Receipts are rendered with plain strings instead of Jinja templates",
+    assert re.findall(r"^- \[\w{8}\] (.*?)(?: \| Why.*| \(.*)$", rules, flags=re.MULTILINE) == [
+        'Never use the word "cart" in the interface',
+        "Prices are whole cents",
+        "Keep the price cache in Redis instead of SQLite",
+        "Receipts are rendered with plain strings instead of Jinja templates",
     ]
     assert len(brief) <= 8000 and "Left out" not in brief
 

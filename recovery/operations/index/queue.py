@@ -10,13 +10,13 @@ TRIES = 5  # each costs a search the start of a worker
 _SMALL_BYTES = 4 << 20
 
 
-def drain(seconds: float = DRAIN_SECONDS) -> int:
+def drain(seconds: float | None = None) -> int:
     """Store and index what is queued, for about this long. Returns how many sessions are new or have changed.
 
     What is left waits for the next call, and so does what failed through no fault of the transcript's.
     Failures go to the hooks' log, and never to the caller.
     """
-    deadline, stored = time.monotonic() + seconds, 0
+    deadline, stored = time.monotonic() + (DRAIN_SECONDS if seconds is None else seconds), 0
     entries, unreadable = queue.entries()
     for error in unreadable:
         hook_failures.record("queue", f"Cannot read {error.filename} ({error.strerror}). Check its permissions.")
