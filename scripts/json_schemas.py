@@ -64,6 +64,7 @@ def _outputs() -> dict[str, tuple[str, Any]]:
                 notice=_object("Notice", id=str, text=str),
             ),
         ),
+        "review-page": ("`recover review --json`, as it starts", _object("Address", url=str)),
         "version": ("`recover --version --json`", _object("Version", version=str)),
         "error": ("any command that stops at an error, with `--json`", _object("Error", error=str)),
     }

@@ -22,6 +22,7 @@ GROUPS = {
         "journal": "print the recent days, or write daily entries and narratives",
     },
     "Tend the memory": {
+        "review": "see and correct the project's memory in the browser",
         "docs": "import Markdown docs, so that search finds them",
         "confirm": "vouch for an item, or ratify an agent's decision",
         "correct": "restate an item in your own words",

@@ -1,47 +1,39 @@
-"""What `confirm`, `correct` and `dismiss` share."""
+"""Open the project's memory in the browser, to see it and put it right. It runs until Ctrl+C.
+
+The page is served on this machine alone, and its address holds a token for this run.
+"""
+
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
 
 import click
 
-from extractors.schema import Item
-from recovery.cli.flags import Decorator
-from recovery.cli.output import DONE, print_json, print_text, style
-from recovery.core.labels import short
-from recovery.memory.ledger import Task
-from recovery.memory.link_log import Link
-from recovery.memory.logbook import Entry
-from recovery.operations.linking import with_sides
-from recovery.operations.review import Amended, Notice
-from recovery.views.terminal.items import render_reviewed, review_heading
-from recovery.views.terminal.links import link_json, link_lines
-from recovery.views.terminal.logged import entry_json, entry_lines, task_lines
-
-id_argument: Decorator = click.argument(
-    "id", help="the id of an item, a log entry, a task, a link or a line of the brief; its start is enough"
-)
+from recovery.cli.command import command
+from recovery.cli.output import DONE, print_json, print_text
 
 
-def finish(target: Amended, review: str, *, as_json: bool) -> int:
-    if not isinstance(target, Item):
-        _show(target, as_json, review_heading(review, target.id, style()))
-    elif as_json:
-        print_json({"item": target.model_dump(mode="json", exclude={"workspace"})})
-    else:
-        print_text(render_reviewed(target, style()))
+@command(__doc__)
+@click.option("--no-open", is_flag=True, help="only print the address")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="default: any that is free")
+def run(no_open: bool, port: int, as_json: bool) -> int:
+    from recovery.web.server import ReviewServer
+
+    server = ReviewServer(Path.cwd(), port)
+    with suppress(KeyboardInterrupt):
+        if as_json:
+            print_json({"url": server.url})
+        else:
+            print_text(f"The review page is at {server.url}\nPress Ctrl+C to stop it.")
+        if not no_open:
+            _open_browser(server.url_for_once)
+        server.run()
     return DONE
 
 
-def _show(target: Entry | Task | Notice | Link, as_json: bool, heading: list[str]) -> None:
-    if isinstance(target, Entry):
-        shown, lines = {"entry": entry_json(target)}, entry_lines(target, style())
-    elif isinstance(target, Task):
-        shown, lines = {"task": target._asdict()}, task_lines(target, style())
-    elif isinstance(target, Link):
-        link = with_sides(target)
-        shown, lines = {"link": link_json(link)}, link_lines(link, style())
-    else:
-        text = f"{target.text} (in the brief only: nothing is deleted, and items and tasks stay)"
-        shown, lines = {"notice": target._asdict()}, style().row("Notice", text, margin=short(target.id))
-    if as_json:
-        print_json(shown)
-    else:
-        print_text("\n".join(heading + lines))
+def _open_browser(url: str) -> None:
+    """In a process of its own: a browser may write to stdout, take over the terminal, or not return until it is closed."""
+    quiet = subprocess.DEVNULL
+    command = [sys.executable, "-I", "-m", "webbrowser", "-t", url]
+    subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)

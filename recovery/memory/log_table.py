@@ -39,8 +39,10 @@ def take_in(rows: sqlite3.Connection) -> None:
     moves_now += [entry for entries in read.values() for entry in entries if entry.type == log.MOVED]
     if {move.id for move in moves} != {move.id for move in moves_now}:  # any line may now be another project's
         read |= {path.name: log.read(path) for path in log.files() if path.name not in read}
+    undone = _undone(rows, read)
     for name, entries in read.items():
-        _replace(rows, name, log.under_current_keys(entries, moves_now))
+        replayed = (entry._replace(type=log.UNDONE) if entry.id in undone else entry for entry in entries)
+        _replace(rows, name, log.under_current_keys(replayed, moves_now))
         damage.take_in(rows, folder / name, entries, is_there=changed.get(name) != "")
     damage.take_in_losses(rows, [folder / name for name in changed] if had_files else None)
     rows.executemany("REPLACE INTO stamps VALUES (?, ?)", changed.items())
@@ -63,6 +65,17 @@ def placed_lines(rows: sqlite3.Connection, project: str, ids: Iterable[str]) -> 
     query = f"""SELECT {_COLUMNS} FROM log WHERE id IN (SELECT value FROM json_each(?)) AND +project = ?
                 ORDER BY +turn, file, line"""
     return _read(rows.execute(query, (json.dumps(list(ids)), project)))
+
+
+def _undone(rows: sqlite3.Connection, read: dict[str, list[log.Entry]]) -> set[str]:
+    """The ids of the lines that are taken back. The other files in which that changes a line are added to `read`."""
+    known = lines(rows, None, log.UNDO)
+    undone = log.taken_back(line for line in known if line.file.name not in read)
+    undone |= log.taken_back(entry for entries in read.values() for entry in entries)
+    query = "SELECT DISTINCT file FROM log WHERE id IN (SELECT value FROM json_each(?))"
+    holders = rows.execute(query, (json.dumps(list(undone ^ log.taken_back(known))),))
+    read |= {name: log.read(home_path() / "log" / name) for (name,) in holders if name not in read}
+    return undone
 
 
 def _read(selected: sqlite3.Cursor) -> list[tuple[str, log.Entry]]:

@@ -11,7 +11,7 @@ from typing import Any, cast
 from recovery.core.encoding import encodable
 from recovery.core.errors import GitError
 from recovery.core.sandbox import is_store_read_only
-from recovery.memory import damage, database, entry_table, log_table, stated_table, task_table
+from recovery.memory import damage, database, entry_table, log_table, outlines, stated_table, task_table
 from recovery.memory.entries import Entry
 from recovery.memory.link_log import Link
 from recovery.memory.places import weigh
@@ -273,6 +273,29 @@ class Standing:
     def every_item_of(self, session: str) -> list[Point]:
         """A session's points, settled choices and excerpts, with those that were replaced or are repeated."""
         return self._points("session = ?", session)
+
+    def outlines(self) -> list[outlines.Outline]:
+        """Of `every_point`, settled choices too, just enough to filter and order each."""
+        return self._read(lambda rows: outlines.of_points(rows, self.project))
+
+    def unreviewed_decisions(self) -> list[tuple[str, str]]:
+        """The session and id of each of the `points` that an agent decided and the user has not vouched for, latest first."""
+        query = f"""SELECT session, id FROM {_POINTS} WHERE points.project = ? AND role != '' AND role = 'decision'
+                    AND new IS NULL AND json_extract(body, '$.by') = 'agent' ORDER BY {_NEWEST_FIRST}"""
+        return self._ask(query)
+
+    def excerpts_at_risk(self, least: float) -> list[tuple[str, str]]:
+        """The session and id of each of the `excerpts` that scores at `least` so much and is not written down, best first."""
+        query = f"""SELECT session, id FROM {_POINTS} WHERE points.project = ? AND trusted = 0 AND new IS NULL
+                    AND json_extract(body, '$.score') >= ? AND json_extract(body, '$.workspace.status') != 'recorded'
+                    ORDER BY json_extract(body, '$.score') DESC, {_NEWEST_FIRST}"""
+        return self._ask(query, least)
+
+    def every_item_named(self, named: Iterable[tuple[str, str]]) -> list[Point]:
+        """Of `every_item_of` their sessions, those that are given as session and id."""
+        ids = {key: session for session, key in named}
+        own = f"number IN (SELECT number FROM points WHERE session {_AMONG} AND id {_AMONG})"
+        return self._points(own, json.dumps(list(ids.values())), json.dumps(list(ids)), by_number=True)
 
     def time_of(self, key: str, session: str) -> str:
         """When a session's item was said, or with no session, when an entry was logged. Empty if it is not there."""

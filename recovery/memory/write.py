@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from recovery.store.records import Record, Saved
 
 _in_batch = ContextVar("in_batch", default=False)
+_appended: ContextVar[list[log.Entry] | None] = ContextVar("appended", default=None)
 
 
 def save(record: "Record") -> "Saved":
@@ -48,10 +49,23 @@ def append(entry_type: str, project: str, fields: Mapping[str, object]) -> log.E
             sync.take_in_log()
         after = latest_cause([project], fields)
     entry = log.append(entry_type, project, fields, after)
+    if (appended := _appended.get()) is not None:
+        appended.append(entry)
     with suppress(StoreError):
         if not _in_batch.get():
             sync.take_in_writes(project)
     return entry
+
+
+@contextmanager
+def collecting() -> Iterator[list[log.Entry]]:
+    """Give a list that gains each entry that is appended inside this, so that a change can be undone as a whole."""
+    appended: list[log.Entry] = []
+    token = _appended.set(appended)
+    try:
+        yield appended
+    finally:
+        _appended.reset(token)
 
 
 def adopt(foreign: Iterable[log.Entry]) -> int:

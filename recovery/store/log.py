@@ -26,6 +26,8 @@ MOVED = "moved"  # the type of the entry that gives its project what was logged 
 SPEND = "spend"  # the type of the entries that reserve and settle what a request or a batch costs
 SIGNS = "signs"  # the type of the entry that says how to know a checkout of its project again
 FORGET, ALLOW = "forget", "allow"  # the types of a tombstone, and of the entry that lifts one
+UNDO = "undo"  # the type of the entry that takes back its `target`, a review, an amendment or a link
+UNDONE = "undone"  # the type under which that target is then replayed, so that it counts for nothing
 TORN = b" [torn]"  # ends a line whose writer died, which unlike a damaged line was never an entry
 
 _ID = re.compile(f"[0-9a-f]{{{ID_LENGTH}}}")
@@ -152,6 +154,11 @@ def under_current_keys(found: Iterable[Entry], moves: list[Entry]) -> Iterator[E
     """Give each entry the key that its project has after all the log's `moves`."""
     moves = sorted(moves, key=lambda entry: entry.time)
     return (entry if entry.type == MOVED else _after(moves, entry) for entry in found)
+
+
+def taken_back(found: Iterable[Entry]) -> set[str]:
+    """The ids of the entries that these undo."""
+    return {str(entry.fields.get("target")) for entry in found if entry.type == UNDO}
 
 
 def _after(moves: list[Entry], entry: Entry) -> Entry:

@@ -10,7 +10,7 @@ from recovery.store.report import State
 
 def vouched_for(entries: list[log.Entry]) -> set[str]:
     """The ids of the items whose last review is no dismissal."""
-    last = {item.get("id"): item.get("review") for entry in entries if (item := _reviewed(entry))}
+    last = {item.get("id"): item.get("review") for entry in reviews.in_effect(entries) if (item := _reviewed(entry))}
     return {str(key) for key, review in last.items() if review != "dismissed"}
 
 

@@ -43,11 +43,17 @@ def by_session() -> dict[str, list[Review]]:
 @lru_cache(maxsize=1)
 def _replay(_version: object) -> dict[str, list[Review]]:
     found = defaultdict(list)
-    for entry in log.entries(ENTRY_TYPE):
+    for entry in in_effect(list(log.entries(ENTRY_TYPE, log.UNDO))):
         with suppress(ValidationError):
             review = Review.model_validate(entry.fields)
             found[review.session].append(review)
     return dict(found)
+
+
+def in_effect(entries: list[log.Entry]) -> list[log.Entry]:
+    """The reviews among these entries, without those that were undone."""
+    undone = log.taken_back(entries)
+    return [entry for entry in entries if entry.type == ENTRY_TYPE and entry.id not in undone]
 
 
 def attach(reviews: list[Review], items: list[Item]) -> list[tuple[Review, Item | None]]:

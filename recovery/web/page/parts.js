@@ -1,0 +1,26 @@
+// Parts that several views have.
+
+import { changed } from "./address.js";
+
+export const count = (number) => make("span", "count", number.toLocaleString("en"));
+
+export const heading = (title, words) => make("header", "intro", make("h1", "", title), words && make("p", "soft", inline(words)));
+
+export const empty = (title, words) => make("div", "empty", make("h2", "", title), make("p", "soft", inline(words)));
+
+/** Links that each set one parameter. A choice is [value, name] or [value, name, count]. */
+export const tabs = (label, name, chosen, choices) => make("nav", { class: "tabs", "aria-label": label },
+  choices.map(([value, text, number]) => make("a", { class: "button", href: changed({ [name]: value }), "aria-current": value === chosen && "true" },
+    text, number !== undefined && [" ", count(number)])));
+
+/** Text that an agent is given: rendered, or exactly as it is, with a button that copies it. */
+export function agentText(text, exact) {
+  const copy = async ({ target }) => {
+    target.textContent = await navigator.clipboard.writeText(text).then(() => "Copied", () => "Not allowed to copy");
+  };
+  return make("section", "card document",
+    make("div", "tools", tabs("Form", "form", exact ? "exact" : "", [["", "Formatted"], ["exact", "Exact text"]]),
+      make("span", "soft", `about ${plural(Math.ceil(text.length / 4), "token")}`),
+      make("button", { class: "button", type: "button", onclick: copy }, "Copy")),
+    exact ? make("pre", "", text) : markdown(text.replace(/^<\/?recover-memory>$/gm, "")));
+}

@@ -1,0 +1,65 @@
+// What stands, by kind, author, file and date.
+
+import { changed, go } from "./address.js";
+import { read } from "./api.js";
+import { AUTHORS, KINDS, dayName } from "./cards.js";
+import { pager } from "./list.js";
+import { count, empty, heading } from "./parts.js";
+
+const FILTERS = [
+  ["kind", "Kind", (kind) => KINDS[kind] ?? kind],
+  ["by", "From", (by) => AUTHORS[by] ?? by],
+  ["file", "File", (file) => file],
+  ["date", "Date", dayName],
+  ["show", "State", (show) => (show ? "No longer stands" : "Stands")],
+];
+const PAUSE = 500; // ms of no typing, before the slower search by meaning
+
+function filters(choices, given) {
+  const groups = FILTERS.map(([name, title, label]) => {
+    const chosen = given[name] ?? "";
+    const listed = chosen && !choices[name].some(([value]) => value === chosen) ? [[chosen], ...choices[name]] : choices[name];
+    const links = listed.map(([value, number]) =>
+      make("a", { href: changed({ [name]: value === chosen ? "" : value }), "aria-current": value === chosen && "true", class: name === "kind" && `dotted ${value}`, title: name === "file" && value },
+        make("span", `name ${name}`, make("bdi", "", label(value))), " ", number && count(number)));
+    const onchange = ({ target }) => go(changed({ file: target.value.trim() }));
+    const anyFile = name === "file" && make("input", { id: "any-file", class: "field", "aria-label": "Any file or folder", placeholder: "Any file or folder", onchange });
+    return links.length && make("section", "", make("h2", "", title), links, anyFile);
+  });
+  const active = FILTERS.filter(([name]) => given[name]).map(([name, , label]) => label(given[name]));
+  return make("details", { class: "filters", open: matchMedia("(min-width: 56rem)").matches },
+    make("summary", "button", active.length ? `Filters: ${active.join(", ")}` : "Filters"),
+    make("nav", { "aria-label": "Filters" }, groups));
+}
+
+async function addNear(section, query, found, rows, signal) {
+  await new Promise((resolve) => setTimeout(resolve, PAUSE));
+  try {
+    const { cards, notes } = await read("near", { q: query }, signal);
+    const others = cards.filter((card) => !found.some((each) => each.id === card.id));
+    section.replaceChildren(make("h2", "day", "By meaning, and in the conversations"), rows.list(others),
+      make("p", "soft", inline([others.length ? "" : "Nothing more.", ...notes].join(" "))));
+  } catch (error) {
+    section.replaceChildren(make("p", "notice", inline(error.message)));
+  }
+}
+
+export async function stands({ given, rows, signal }) {
+  const data = await read("points", given, signal);
+  const narrowed = given.q || FILTERS.some(([name]) => given[name]);
+  const title = given.show ? "What no longer stands" : "What stands";
+  const nothing = narrowed
+    ? empty("No point fits", "Try fewer words, or clear the filters.")
+    : empty("Nothing stands yet", "Points come from a model's reading (`recover index --model M`), from `recover log`, and from the excerpts that you confirm in the queue.");
+  const near = given.q?.trim() && data.page === 1 && make("section", "near", make("p", "soft", "Searching by meaning…"));
+  const summary = make("p", "soft", plural(data.total, "point"), narrowed ? [" · ", make("a", { href: "/" }, "Clear the filters")] : data.total && ", latest first");
+  const intro = heading(title);
+  intro.append(summary);
+  return {
+    data,
+    title,
+    node: make("div", "with-filters", intro, filters(data.choices, given),
+      make("div", "results", data.total ? rows.list(data.cards, { byDay: true }) : nothing, pager(data), near)),
+    settle: () => near && addNear(near, given.q, data.cards, rows, signal),
+  };
+}
