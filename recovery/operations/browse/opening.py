@@ -3,6 +3,7 @@
 from extractors.schema import Evidence, Item
 from recovery.core.errors import NotFoundError
 from recovery.memory.entries import Entry
+from recovery.memory.ledger import Task
 from recovery.memory.lookup import find_stored
 from recovery.memory.positions import Position
 from recovery.memory.standing import Standing
@@ -12,13 +13,17 @@ from recovery.operations.show import show
 from recovery.store.record import Record
 from recovery.views import cards, words
 from recovery.views.cards import Card
-from recovery.views.results.show import Excerpt, InRepository, Logged
+from recovery.views.results.links import ShownLink
+from recovery.views.results.show import Excerpt, InRepository, Logged, WholeSession
 
 BLOCKS_AT_ONCE = 30
 
 
 def point(memory: Standing, key: str) -> Card:
-    """Its card, its history, and where its quotes are in the conversation, if it has one."""
+    """Its card, its history, and where its quotes are in the conversation, if it has one.
+
+    The id of a link or a session gives only the address that it has `moved` to.
+    """
     match shown := show(key):
         case Excerpt(record, Item() as item):
             card, setting = cards.of_item(item, record.id), _setting(record, item.evidence)
@@ -30,6 +35,12 @@ def point(memory: Standing, key: str) -> Card:
             card, setting = cards.of_entry(entry), None
         case InRepository(stated):
             card, setting = cards.of_position(Position.of_stated(stated)), None
+        case ShownLink(link):
+            return {"moved": f"/point/{link.earlier}"}
+        case WholeSession(record):
+            return {"moved": f"/session/{record.id}"}
+        case Logged(Task() as task):
+            raise NotFoundError(f'{key} is a task, "{task.text}". `recover task list` shows the tasks.')
         case _:
             raise NotFoundError(f"{key} is not a point. `recover show {key}` says what it is.")
     return {

@@ -21,8 +21,8 @@ export function dayName(day) {
   return date.toLocaleDateString("en-GB", { timeZone: "UTC", year: "numeric", month: "long", day: day.length > 7 ? "numeric" : undefined });
 }
 
-export const origin = (card) =>
-  [card.where || (AUTHORS[card.by] + (card.session ? "" : ", in the log")), card.date].filter(Boolean).join(" · ");
+export const origin = (card, dated = true) =>
+  [card.where || (AUTHORS[card.by] + (card.session ? "" : ", in the log")), dated && card.date].filter(Boolean).join(" · ");
 
 const marks = (card) => [
   card.review && badge(card.review === "dismissed" ? "recover" : "discard", capital(card.review)),
@@ -38,11 +38,11 @@ const files = (names, most) => [
 
 const statement = (card, tag) => make(tag, "statement", tag === "h1" ? inline(card.statement) : make("a", { href: addressOf(card) }, inline(card.statement)));
 
-function point(card, { alone, quoted }) {
+function point(card, { alone, quoted, byDay }) {
   const reasons = card.reasons.map(([label, text]) => [capital(label), text]);
   if (quoted && card.quote) reasons.push(["Quote", make("q", "quotation", inline(card.quote))]);
   return [
-    make("p", "meta", kindBadge(card.kind), marks(card), make("span", "", origin(card))),
+    make("p", "meta", kindBadge(card.kind), marks(card), make("span", "", origin(card, !byDay))),
     statement(card, alone ? "h1" : "h3"),
     reasons.length && facts(reasons),
     make("p", "meta foot", files(card.files, alone ? Infinity : FILES_SHOWN),
@@ -85,7 +85,7 @@ const session = (card) => [
     make("code", "id", short(card.id))),
 ];
 
-/** `alone` is for the subject of a view, and `quoted` adds the words that a point rests on. */
+/** `alone` is for the subject of a view, `quoted` adds the words that a point rests on, and `byDay` leaves its date out. */
 export function drawCard(card, options = {}) {
   const draw = { point, link, session, excerpt: quotation, passage: quotation }[card.grade];
   const grade = draw === quotation ? "excerpt" : card.grade;

@@ -23,16 +23,17 @@ function drawBlock(block, quotes) {
   return FOLDED.includes(block.speaker) ? folded(block.name, said) : said;
 }
 
-/** `quotes` are {text, block}, and `at` is the block to open at. Call `settle` once the `node` is on screen. */
-export async function conversation(session, { quotes = [], at = 0, signal }) {
+/** `quotes` are {text, block}, and `at` is the one to open at. Call `settle` once the `node` is on screen. */
+export async function conversation(session, { quotes = [], at, signal }) {
+  const block = at?.block ?? 0;
   const load = (start, stop) => read(`conversation/${session}`, { start, stop }, signal);
-  const draw = ({ start, blocks }) => blocks.map((block, index) =>
-    drawBlock(block, quotes.filter((quote) => quote.block === start + index).map((quote) => quote.text)));
-  let start = Math.max(at - BEFORE, 0);
+  const draw = ({ start, blocks }) => blocks.map((each, index) =>
+    drawBlock(each, quotes.filter((quote) => quote.block === start + index).map((quote) => quote.text)));
+  let start = Math.max(block - BEFORE, 0);
   const first = await load(start, start + AT_ONCE);
   let stop = start + first.blocks.length;
   const opened = draw(first);
-  const anchor = opened[at - start];
+  const anchor = opened[block - start];
   const turns = make("div", "turns", opened);
 
   const edge = (label, limit, isAtLimit, extend) => {
@@ -71,8 +72,10 @@ export async function conversation(session, { quotes = [], at = 0, signal }) {
   const watcher = new IntersectionObserver((seen) => seen.forEach((each) => each.isIntersecting && each.target.more()), { root: node, rootMargin: "200px" });
 
   function settle() {
-    const marked = anchor?.querySelector("mark");
-    if (marked) node.scrollTop += marked.getBoundingClientRect().top - node.getBoundingClientRect().top - node.clientHeight / 3;
+    // Markup cuts a quote into several marks, and the block may hold other quotes too.
+    const marks = [...(anchor?.querySelectorAll("mark") ?? [])].filter((mark) => at.text.includes(mark.textContent));
+    const marked = marks.find((mark) => mark.textContent.length > at.text.length / 4) ?? marks[0] ?? anchor;
+    if (at && marked) node.scrollTop += marked.getBoundingClientRect().top - node.getBoundingClientRect().top - node.clientHeight / 3;
     watcher.observe(top);
     watcher.observe(bottom);
   }

@@ -36,7 +36,7 @@ export class Rows {
   }
 
   /** `byDay` puts a heading before each day's cards. */
-  list(cards, { byDay = false, ...options } = {}) {
+  list(cards, options = {}) {
     return make("div", "list", cards.map((card, index) => {
       const row = { card, node: drawCard(card, options), listed: true };
       row.node.tabIndex = -1;
@@ -46,7 +46,7 @@ export class Rows {
         row.node.prepend(make("label", "pick", row.box));
       }
       this.own.push(row);
-      return [byDay && card.date !== cards[index - 1]?.date && make("h2", "day", dayName(card.date)), row.node];
+      return [options.byDay && card.date !== cards[index - 1]?.date && make("h2", "day", dayName(card.date)), row.node];
     }));
   }
 

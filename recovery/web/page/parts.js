@@ -13,6 +13,15 @@ export const tabs = (label, name, chosen, choices) => make("nav", { class: "tabs
   choices.map(([value, text, number]) => make("a", { class: "button", href: changed({ [name]: value }), "aria-current": value === chosen && "true" },
     text, number !== undefined && [" ", count(number)])));
 
+/** Makes a link of the id that starts a line of the brief, so that a wrong line is one step from being put right. */
+function withLinks(rendered) {
+  for (const { firstChild: start } of rendered.querySelectorAll("li > :last-child")) {
+    const [lead, id] = /^\[([0-9a-f]{8})\]/.exec(start?.data ?? "") ?? [];
+    if (id) start.replaceWith(make("a", { href: `/point/${id}` }, id), start.data.slice(lead.length));
+  }
+  return rendered;
+}
+
 /** Text that an agent is given: rendered, or exactly as it is, with a button that copies it. */
 export function agentText(text, exact) {
   const copy = async ({ target }) => {
@@ -22,5 +31,5 @@ export function agentText(text, exact) {
     make("div", "tools", tabs("Form", "form", exact ? "exact" : "", [["", "Formatted"], ["exact", "Exact text"]]),
       make("span", "soft", `about ${plural(Math.ceil(text.length / 4), "token")}`),
       make("button", { class: "button", type: "button", onclick: copy }, "Copy")),
-    exact ? make("pre", "", text) : markdown(text.replace(/^<\/?recover-memory>$/gm, "")));
+    exact ? make("pre", "", text) : withLinks(markdown(text.replace(/^<\/?recover-memory>$/gm, ""))));
 }

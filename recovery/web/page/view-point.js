@@ -1,5 +1,6 @@
 // One point in its conversation, beside what the workspace says and its history.
 
+import { go } from "./address.js";
 import { read } from "./api.js";
 import { FATES, RELATIONS, addressOf, capital, dayName, short } from "./cards.js";
 import { conversation } from "./conversation.js";
@@ -34,10 +35,11 @@ function timeline(history, id, changeLink) {
 
 export async function point({ id, given, rows, signal, dismissLink }) {
   const data = await read(`point/${id}`, {}, signal);
+  if (data.moved) return go(data.moved, { replace: true });
   const { card, setting } = data;
   const quotes = setting?.quotes ?? [];
   const quote = quotes[given.quote - 1] ?? quotes[0];
-  const talk = setting && (await conversation(setting.session, { quotes, at: quote.block ?? 0, signal }));
+  const talk = setting && (await conversation(setting.session, { quotes, at: quote, signal }));
   const said = talk
     ? [make("header", "", make("h2", "", make("a", { href: `/session/${setting.session}` }, inline(setting.title))),
       quotes.length > 1 && tabs("Quotes", "quote", quotes.indexOf(quote) + 1, quotes.map((_, index) => [index + 1, `Quote ${index + 1}`]))),

@@ -6,10 +6,16 @@ import { AUTHORS, KINDS, dayName } from "./cards.js";
 import { pager } from "./list.js";
 import { count, empty, heading } from "./parts.js";
 
+/** A file's own name, with its folder if another that is listed has the same. */
+function fileName(path, listed = []) {
+  const end = (each, parts) => each.split("/").filter(Boolean).slice(-parts).join("/");
+  return end(path, listed.some(([other]) => other !== path && end(other, 1) === end(path, 1)) ? 2 : 1);
+}
+
 const FILTERS = [
   ["kind", "Kind", (kind) => KINDS[kind] ?? kind],
   ["by", "From", (by) => AUTHORS[by] ?? by],
-  ["file", "File", (file) => file],
+  ["file", "File", fileName],
   ["date", "Date", dayName],
   ["show", "State", (show) => (show ? "No longer stands" : "Stands")],
 ];
@@ -21,7 +27,7 @@ function filters(choices, given) {
     const listed = chosen && !choices[name].some(([value]) => value === chosen) ? [[chosen], ...choices[name]] : choices[name];
     const links = listed.map(([value, number]) =>
       make("a", { href: changed({ [name]: value === chosen ? "" : value }), "aria-current": value === chosen && "true", class: name === "kind" && `dotted ${value}`, title: name === "file" && value },
-        make("span", `name ${name}`, make("bdi", "", label(value))), " ", number && count(number)));
+        make("span", "name", label(value, listed)), " ", number && count(number)));
     const onchange = ({ target }) => go(changed({ file: target.value.trim() }));
     const anyFile = name === "file" && make("input", { id: "any-file", class: "field", "aria-label": "Any file or folder", placeholder: "Any file or folder", onchange });
     return links.length && make("section", "", make("h2", "", title), links, anyFile);
