@@ -19,7 +19,9 @@ def link(later: str, relation: str, earlier: str, *, why: str = "", project: str
     if relation not in RELATIONS:
         raise UsageError(f"There is no relation {relation!r}. Use one of {', '.join(RELATIONS)}.")
     key = key_of(project)
-    known = {each.id: each for each in standing(key).every_position()}
+    memory = standing(key)
+    if len(known := memory.positions_named({later, earlier})) < 2:  # whole ids spare a look at all the others
+        known = {each.id: each for each in memory.every_position()}
     new, old = (
         known[events.whole_id(wanted, known, "point or entry", "recover search")] for wanted in (later, earlier)
     )

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from recovery.core.errors import NotFoundError
-from recovery.memory import events, sync, write
+from recovery.memory import events, write
 from recovery.store import log, reviews
 
 
@@ -12,12 +12,12 @@ def undo(lines: Collection[str]) -> None:
 
     Raises `NotFoundError`, and undoes none, if one is no such change.
     """
-    changes = sync.log_lines(reviews.ENTRY_TYPE, events.AMENDMENT, events.LINK, log.UNDONE)
-    known = {line.id: line for line in changes}
+    logged = list(log.entries(reviews.ENTRY_TYPE, events.AMENDMENT, events.LINK, log.UNDO))
+    known, undone = {line.id: line for line in logged if line.type != log.UNDO}, log.taken_back(logged)
     if missing := sorted(set(lines) - known.keys()):
         raise NotFoundError(f"The log has no change with the id {missing[0]!r}. It may have been forgotten since.")
     with write.batch():
-        for line in (known[key] for key in dict.fromkeys(lines) if known[key].type != log.UNDONE):
+        for line in (known[key] for key in dict.fromkeys(lines) if key not in undone):
             # With its session, it is exported and forgotten with the review that it undoes.
             session = {"session": line.fields["session"]} if "session" in line.fields else {}
             write.append(log.UNDO, line.project, {"target": line.id, **session})

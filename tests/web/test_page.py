@@ -1,7 +1,6 @@
 """The review page, in headless Chromium and Firefox."""
 
 import shutil
-from contextlib import closing
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -16,6 +15,9 @@ from tests.web.conftest import AGAINST, CACHE, EXCERPT, PENDING, RULE
 
 HOSTILE = "</script><img src=x onerror=alert(1)> &amp; [a](javascript:alert) <b>"
 PROGRAMS = {"chromium": ("chromium", "chromium-browser", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
+# With this channel, Playwright drives an ordinary Firefox over WebDriver BiDi. It cannot emulate media, so it starts dark.
+FIREFOX = {"channel": "moz-firefox", "firefox_user_prefs": {"layout.css.prefers-color-scheme.content-override": 0}}
+OWN_MEDIA = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
 PATIENCE = 15_000
 
 expect.set_options(timeout=PATIENCE)
@@ -25,11 +27,11 @@ expect.set_options(timeout=PATIENCE)
 def browser(request):
     if not (program := next(filter(None, map(shutil.which, PROGRAMS[request.param])), None)):
         pytest.skip(f"no {request.param} on the PATH")
-    # With this channel, Playwright drives an ordinary Firefox over WebDriver BiDi.
-    settings = {"channel": "moz-firefox"} if request.param == "firefox" else {"args": ["--disable-quic"]}
+    settings = FIREFOX if request.param == "firefox" else {"args": ["--disable-quic"]}
     with sync_playwright() as playwright:
-        with closing(getattr(playwright, request.param).launch(executable_path=program, **settings)) as launched:
-            yield launched
+        launched = getattr(playwright, request.param).launch(executable_path=program, **settings)
+        yield launched
+        launched.close()
 
 
 class Tab:
@@ -83,7 +85,7 @@ class Tab:
 @pytest.fixture
 def tab(browser, server):
     """Fails the test on any script error, any breach of the policy, and any request that leaves or names the token."""
-    context, problems, requests = browser.new_context(viewport={"width": 1280, "height": 800}), [], []
+    context, problems, requests = browser.new_context(viewport={"width": 1280, "height": 800}, **OWN_MEDIA), [], []
     page = context.new_page()
     page.set_default_timeout(PATIENCE)
     page.on("request", lambda request: requests.append((request.url.partition("#")[0], request.headers.get("referer"))))
@@ -309,8 +311,11 @@ def test_a_failure_is_said_and_not_shown_as_nothing(tab):
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 390)])
-def test_every_view_is_accessible_and_fits(ids, long_session, key, tab, scheme, width):
-    tab.page.emulate_media(color_scheme=scheme)
+def test_every_view_is_accessible_and_fits(ids, long_session, key, browser, tab, scheme, width):
+    if browser.browser_type.name == "firefox":
+        scheme = "dark"
+    else:
+        tab.page.emulate_media(color_scheme=scheme)
     tab.page.set_viewport_size({"width": width, "height": 800})
     session = f"/session/{standing(key).sessions()[0]['id']}"
     views = ["/", "/queue", "/queue?part=excerpts", f"/point/{long_session}", f"/point/{ids[NEW]}", "/sessions"]
