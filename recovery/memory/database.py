@@ -17,9 +17,8 @@ PATIENT_SECONDS, HURRIED_SECONDS = 120, 0.25  # the longest waits for another pr
 
 # No write-ahead log, which is unsafe in a synced folder. Deleted rows are overwritten, for `forget`.
 # A long write stays in memory until it commits, so that it does not lock readers out.
-_SETTINGS = (
-    "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_spill = OFF;"
-)
+_SETTINGS = """PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = NORMAL; PRAGMA cache_spill = OFF;
+               PRAGMA cache_size = -16000;"""
 _idle = ContextVar[dict[object, sqlite3.Connection] | None]("idle", default=None)  # by file
 
 

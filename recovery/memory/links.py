@@ -53,7 +53,8 @@ def _link(rows: sqlite3.Connection, project: str) -> None:
     links = replay_links(lines, positions.values())
     judged = {(link.earlier, link.later) for link in links}
     retired = {old: new for old, new in reversals.reversed_points(rows, project).items() if (old, new) not in judged}
-    query = "SELECT id, replaced_by FROM entries WHERE project = ? AND replaced_by IS NOT NULL AND shelf IS NOT NULL"
+    query = """SELECT id, replaced_by FROM entries INDEXED BY entries_replaced
+               WHERE project = ? AND replaced_by IS NOT NULL AND shelf IS NOT NULL"""
     retired |= dict(rows.execute(query, (project,)))
     retired |= {each.id: each.superseded_by for each in stated if each.superseded_by}
     theirs = shared_links(shared, positions, reviews_in(lines))

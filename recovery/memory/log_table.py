@@ -18,7 +18,8 @@ _FOLLOWING = f"""WITH own AS (SELECT id FROM sessions WHERE project = :project),
                  WHERE type IN ('{events.LINK}', '{events.COMPARED}') AND project != :project
                  AND type IN (SELECT value FROM json_each(:types))
                  AND coalesce(json_extract(fields, '$.later.session'), json_extract(fields, '$.session')) IN own)
-    SELECT rowid FROM log WHERE project = :project UNION SELECT number FROM followed UNION
+    SELECT rowid FROM log WHERE project = :project AND type IN (SELECT value FROM json_each(:types))
+    UNION SELECT number FROM followed UNION
     SELECT rowid FROM log WHERE type = '{events.AMENDMENT}' AND json_extract(fields, '$.target') IN (SELECT id FROM followed)"""
 
 

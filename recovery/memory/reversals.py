@@ -16,8 +16,9 @@ def entries_reversed(rows: sqlite3.Connection, project: str, new: Statement, kin
     """The ids of the standing entries of these kinds that a new one replaces or answers."""
     among = "statements.project = ?1 AND entry IS NOT NULL AND kind IN (SELECT value FROM json_each(?2))"
     values = project, json.dumps(list(kinds))
-    query = f"""SELECT (SELECT count(*) FROM statements WHERE {among})
-                - (SELECT count(*) FROM links CROSS JOIN statements ON id = old WHERE links.project = ?1 AND {among})"""
+    query = f"""SELECT (SELECT count(*) FROM statements INDEXED BY statements_logged WHERE {among})
+                - (SELECT count(*) FROM links CROSS JOIN statements INDEXED BY statements_by_id ON id = old
+                   WHERE links.project = ?1 AND {among})"""
     (count,) = rows.execute(query, values).fetchone()
     return reversed_by(new, _Statements(rows, f"{among} AND {STANDS}", values).before(new.time, count))
 
