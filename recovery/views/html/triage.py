@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
@@ -19,6 +20,7 @@ from recovery.views.triage import phrases
 
 TITLE_WIDTH = 160
 STATE_WIDTH = 400
+_MARKDOWN_FILE = re.compile(r"\.(?:md[cx]?|markdown)(?::\d+)?$", re.IGNORECASE)
 
 
 def render_page(rows: Sequence[Row], problems: Sequence[str], model: str) -> str:
@@ -100,6 +102,7 @@ def _item(item: Item, settings: list[Setting]) -> dict[str, object]:
         "conflict": bool(item.workspace.conflict),
         "standing": one_line(words.standing(item)),
         "passage": printable(item.workspace.passage),
+        "inMarkdown": bool(_MARKDOWN_FILE.search(item.workspace.where)),
     }
     if not item.trusted:
         said = [
@@ -121,15 +124,15 @@ def _item(item: Item, settings: list[Setting]) -> dict[str, object]:
 
 def _quote(evidence: Evidence, setting: Setting) -> list[dict[str, object]]:
     """The turn that holds a quote, between its neighbours."""
-    marked = {"quotes": [printable(evidence.quote)]}
+    marked: dict[str, object] = {"quotes": [printable(evidence.quote)]}
     if not setting.own:
         lost = {"name": "No longer in the transcript", "note": labels.source(evidence)}
-        return [lost | {"text": printable(evidence.quote)} | marked]
+        return [{**lost, "text": printable(evidence.quote), **marked}]
 
     def shown(turn: Spoken) -> dict[str, object]:
         note = labels.source(evidence.model_copy(update={"line": turn.line}))
         said = {"speaker": turn.role, "name": labels.SPEAKERS[turn.role], "note": note, "text": printable(turn.text)}
-        return said | (marked if turn is setting.own else {})
+        return {**said, **(marked if turn is setting.own else {})}
 
     return [shown(turn) for turn in (setting.before, setting.own, setting.after) if turn]
 

@@ -33,7 +33,7 @@ function fold(title, quotes, terms, inSight) {
 }
 
 const workspacePane = (item) => make("figure", `pane workspace ${item.conflict ? "recover" : FINDINGS[item.status].tone}`,
-  make("figcaption", "", item.standing), item.passage && markdown(item.passage));
+  make("figcaption", "", item.standing), item.passage && (item.inMarkdown ? markdown(item.passage) : make("pre", "", item.passage)));
 
 function pointCard(item, terms) {
   const [first, ...others] = item.quotes;

@@ -132,7 +132,9 @@ def test_not_found_and_found_in_part_are_listed_apart(page, file, chat):
     (row,) = judge_each([open_file(chat.decide().user(RULE).path, None)], Options(), timelines=True)
     for item in row.report.items:
         item.trusted = True
-    row.report.items[0].workspace = WorkspaceCheck(status="outcome_only", where="cache.py:1", passage="Uses SQLite")
+    row.report.items[0].workspace = WorkspaceCheck(
+        status="outcome_only", where="cache.py:1", passage="/**\n* Uses SQLite\n*/"
+    )
     file.write_text(render_page([row], [], "offline"), encoding="utf-8")
     page.goto(file.as_uri())
     assert page.locator("section h2").all_inner_texts() == [
@@ -141,6 +143,7 @@ def test_not_found_and_found_in_part_are_listed_apart(page, file, chat):
     ]
     assert ["cache.py:1" in text for text in page.locator("section").all_inner_texts()] == [False, True]
     assert page.locator(".badge.plain").all_inner_texts() == ["not confirmed"] * 2
+    assert page.inner_text(".workspace pre") == "/**\n* Uses SQLite\n*/"  # a comment is not Markdown
 
 
 def test_the_filter_reads_quotes_and_the_counts_follow(cli, page, file, three, kept):
