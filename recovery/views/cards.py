@@ -18,8 +18,6 @@ from recovery.views.triage.phrases import ENDINGS
 Card = dict[str, Any]
 
 _TITLE_WIDTH = 160
-_SPEAKERS = {"user": "You", "agent": "Agent", "thinking": "Agent, thinking", "plan": "Agent's plan"}
-_SPEAKERS |= {"report": "Subagent's report", "summary": "Summary at compaction"}
 
 
 def of_item(item: Item, session: str) -> Card:
@@ -114,5 +112,5 @@ def of_block(block: list[Turn]) -> Card:
         return {"event": turn.text or str(turn.event)}
     place = labels.source(Evidence(line=turn.line, quote="", file=turn.file))
     notes = (place, turn.time[:16].replace("T", " "), "on a branch that was rewound" if turn.abandoned else "")
-    said = {"speaker": turn.role, "name": _SPEAKERS[turn.role], "text": turn.text, "asked": turn.asked}
+    said = {"speaker": turn.role, "name": labels.SPEAKERS[turn.role], "text": turn.text, "asked": turn.asked}
     return said | {"note": " · ".join(filter(None, notes))}
