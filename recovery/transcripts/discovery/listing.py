@@ -93,6 +93,8 @@ def without_copies(sessions: Iterable[Found]) -> list[Found]:
 def _matching(root: Path, pattern: str) -> list[str]:
     if not pattern:
         return [str(root)]
+    if not os.path.isdir(root):  # noqa: PTH112 - never raises; most agents are not installed, and a pattern is slow to compile
+        return []
     names = glob.iglob(glob.escape(str(root)) + os.sep + os.path.normpath(pattern), recursive=True)  # noqa: PTH207
     return [name for name in names if name.endswith(_SUFFIXES) and not ("agent" in name and _SUBAGENT.search(name))]
 
