@@ -33,6 +33,14 @@ def relink(rows: sqlite3.Connection, project: str) -> None:
         _link(rows, project)
 
 
+def entries_due(rows: sqlite3.Connection, project: str) -> int:
+    """About how many `relink` has to replay, or to compare again."""
+    query = """SELECT (SELECT count(*) FROM due WHERE project = ?1 AND what = 'line')
+                    + (SELECT count(*) FROM entries WHERE project = ?1 AND users_rule
+                       AND time > (SELECT min(key) FROM due WHERE project = ?1 AND what = 'point'))"""
+    return int(rows.execute(query, (project,)).fetchone()[0])
+
+
 def positions_of(rows: sqlite3.Connection, project: str, ids: Iterable[str]) -> dict[str, Position]:
     """Those of the points, and of the entries that are not pending, that have these ids."""
     chosen = json.dumps(list(ids))

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from recovery.store.record import Record
 
 HURRIED_SECONDS = 0.4  # that a hook spends on records that it finds changed
+HURRIED_ENTRIES = 2500  # that it follows up, which takes a second or two
 _SESSIONS_A_COMMIT = 25
 _CLOCK_STEP = 2  # a folder's time can be this coarse, in seconds: a second write within it might not show
 _FOLDER = "records folder"
@@ -96,8 +97,7 @@ def _sync(project: str | None, hurried: bool, thorough: bool) -> bool:
     if done and settled and not unmoved:
         with suppress(StoreError), database.writing(hurried=True) as rows:  # it only saves a hook the scan
             rows.execute("REPLACE INTO stamps VALUES (?, ?)", (_FOLDER, looked))
-    _relink(project, hurried=hurried)
-    return done
+    return _relink(project, hurried=hurried) and done
 
 
 def take_in_log(*, hurried: bool = False) -> None:
@@ -142,15 +142,19 @@ def _put(connection: sqlite3.Connection, rows: "Rows", written: str, same_log: b
         insert(connection, rows, written if same_log else "")
 
 
-def _relink(project: str | None, *, hurried: bool) -> None:
+def _relink(project: str | None, *, hurried: bool) -> bool:
+    """Returns whether it was done. A hook does not start on what would outlast its deadline, and leave it silent."""
     with database.reading(hurried=hurried) as rows:
         query = "SELECT project FROM (SELECT project FROM unlinked UNION SELECT project FROM due) WHERE ?1 IS NULL OR project = ?1"
         due = rows.execute(query, (project,)).fetchall()
     for (key,) in due:
-        from recovery.memory.links import relink
+        from recovery.memory.links import entries_due, relink
 
         with database.writing(hurried=hurried) as rows:
+            if hurried and entries_due(rows, key) > HURRIED_ENTRIES:
+                return False
             relink(rows, key)
+    return True
 
 
 def _record_stamp(session: str) -> str:

@@ -9,7 +9,7 @@ import pytest
 import recovery
 from recovery.continuity.boot.brief import briefs
 from recovery.core.errors import RecoverError
-from recovery.memory import database, events, ledger, logbook, write
+from recovery.memory import database, events, ledger, logbook, sync, write
 from recovery.memory.standing import standing
 from recovery.operations.linking import link
 from recovery.store import log
@@ -92,3 +92,11 @@ def test_the_latest_entries_give_the_brief_that_all_would(key, repo, budget):
         return fitted._replace(text=re.sub("Left out to fit.*", "", fitted.text))
 
     assert without_the_order_of_the_note(part) == without_the_order_of_the_note(whole)
+
+
+def test_a_hook_leaves_a_long_log_to_a_command_and_says_so(key, monkeypatch):
+    monkeypatch.setattr(sync, "HURRIED_ENTRIES", 1)
+    for text in WORDINGS[:2]:
+        log.append(events.LOGGED, key, {"kind": "note", "by": "user", "text": text})
+    assert "recover index" in standing(key, fresh=False).behind
+    assert (len(standing(key).entries()), standing(key, fresh=False).behind) == (2, "")
