@@ -26,7 +26,7 @@ def store_sample(workspace: Path) -> None:
 def photograph(url: str, picture: Path) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1240, "height": 780})
+        page = browser.new_page(viewport={"width": 1240, "height": 960})
         page.goto(url)
         page.locator(".card", has_text="auth").filter(has_text="Rejected").locator(".statement a").first.click()
         page.wait_for_selector(".conversation mark")

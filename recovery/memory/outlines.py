@@ -2,12 +2,13 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from recovery.memory.positions import Position, in_utc
+from recovery.memory.entries import Entry
+from recovery.memory.positions import Position
 
-_FIELDS = ("kind", "by", "time", "date", "files", "rejected", "statement", "why", "evidence[0].quote")
+_MOST_SIFTED = 8
 
 
 class Outline(NamedTuple):
@@ -17,20 +18,40 @@ class Outline(NamedTuple):
     by: str
     time: str  # as in `Position`
     files: Sequence[str]
-    text: str  # its statement, reason, quote and rejected options
 
 
-def of_position(it: Position) -> Outline:
-    text = "\n".join((it.statement, it.why, it.quote, *it.rejected))
-    return Outline(it.id, it.session, it.kind, it.by, it.time, it.files, text)
+def has_words(words: Sequence[str], *texts: str) -> bool:
+    """Whether every word is somewhere in the texts, in any case. Part of a word counts, as it may be half typed."""
+    text = "\n".join(texts).casefold() if words else ""
+    return all(word.casefold() in text for word in words)
 
 
-def of_points(rows: sqlite3.Connection, project: str) -> list[Outline]:
-    paths = ", ".join(f"'$.{field}'" for field in _FIELDS)
-    query = f"SELECT id, session, json_extract(body, {paths}) FROM points WHERE project = ? AND trusted = 1"
-    found = []
-    for key, session, fields in rows.execute(query, (project,)):
-        kind, by, time, date, files, rejected, *said = json.loads(fields)
-        text = "\n".join((*said, *(each["option"] for each in rejected)))
-        found.append(Outline(key, session, kind, by, in_utc(time) or in_utc(date), files, text))
+def holding(rows: sqlite3.Connection, project: str, stated: Iterable[Position], words: Sequence[str]) -> list[Outline]:
+    """The points, entries and `stated` that have the words in their id, statement, reason, quote, options or files."""
+    found = [
+        Outline(it.id, "", it.kind, it.by, it.time, it.files)
+        for it in stated
+        if has_words(words, it.id, it.statement, it.why, it.quote, *it.rejected, *it.files)
+    ]
+    # SQLite sifts first, which spares reading most rows. A body is JSON, where only these words look as they were typed.
+    plain = [f"%{word[:100]}%" for word in words if json.dumps(word) == f'"{word}"'][:_MOST_SIFTED]
+    of_points = [f"$.{name}" for name in ("by", "files", "statement", "why", "evidence[0].quote", "rejected")]
+    of_entries = [f"$[{Entry._fields.index(name)}]" for name in ("by", "files", "text", "why")]
+    for table, column, session, paths in (
+        ("points", "point", "session", of_points),
+        ("entries", "entry", "''", of_entries),
+    ):
+        paths = paths if words else paths[:2]
+        query = f"""SELECT own.id, {session}, statements.kind, statements.time, json_extract(body{", ?" * len(paths)})
+                    FROM {table} AS own CROSS JOIN statements ON {column} = own.number
+                    WHERE own.project = ? AND NOT pending {" AND body LIKE ?" * len(plain)}"""
+        selected = rows.execute(query, (*paths, project, *plain)).fetchall()
+        bodies = json.loads(f"[{','.join(row[-1] for row in selected)}]")  # one call is far quicker than one a row
+        for (key, place, kind, time, _), (by, files, *said) in zip(selected, bodies, strict=True):
+            if not words or has_words(words, key, *files, *map(_as_text, said)):
+                found.append(Outline(key, place, kind, by, time, files))
     return found
+
+
+def _as_text(field: str | list[dict[str, str]]) -> str:
+    return field if isinstance(field, str) else "\n".join(each["option"] for each in field)

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from heapq import nlargest
 from typing import Any, cast
@@ -134,6 +134,15 @@ class Standing:
     def entries_named(self, ids: Iterable[str]) -> list[Entry]:
         """Of `every_entry`, those with these ids."""
         return self._entries(f"id {_AMONG} AND +shelf IS NOT NULL", json.dumps(list(ids)))
+
+    def every_entry_from(self, prefix: str) -> list[Entry]:
+        """Of `every_entry`, the dismissed too, those whose ids start so."""
+        starting = "number IN (SELECT number FROM entries WHERE project = ?1 AND instr(id, ?) = 1)"
+        return self._entries(starting, encodable(prefix))
+
+    def pending_ids(self) -> list[str]:
+        """Of the `entries`, those that await `confirm`."""
+        return [entry.id for entry in self._entries("shelf = ? AND new IS NULL", entry_table.PENDING, latest=-1)]
 
     def entry_ids(self, prefix: str) -> list[str]:
         """Of `every_entry`, the ids that start so."""
@@ -274,9 +283,10 @@ class Standing:
         """A session's points, settled choices and excerpts, with those that were replaced or are repeated."""
         return self._points("session = ?", session)
 
-    def outlines(self) -> list[outlines.Outline]:
-        """Of `every_point`, settled choices too, just enough to filter and order each."""
-        return self._read(lambda rows: outlines.of_points(rows, self.project))
+    def outlines(self, words: Sequence[str] = ()) -> list[outlines.Outline]:
+        """Of `every_position`, just enough to filter and order each. Given `words`, only those that hold them all."""
+        stated = [Position.of_stated(each) for each in self.every_stated() if not each.withdrawn]
+        return self._read(lambda rows: outlines.holding(rows, self.project, stated, words))
 
     def unreviewed_decisions(self) -> list[tuple[str, str]]:
         """The session and id of each of the `points` that an agent decided and the user has not vouched for, latest first."""

@@ -75,7 +75,7 @@ def find(id_or_prefix: str) -> Found | None:
     fits = [
         Found(project, target)
         for project in projects_with_entries_or_tasks()
-        for key, target in _targets(project).items()
+        for key, target in _targets(project, prefix).items()
         if key.startswith(prefix)
     ]
     if fits and (len(fits) > 1 or (fits[0].target.id != prefix and _is_recorded(prefix))):
@@ -83,8 +83,12 @@ def find(id_or_prefix: str) -> Found | None:
     return fits[0] if fits else None
 
 
-def _targets(project: str) -> dict[str, Entry | Task | Link]:
-    return {**_links(project), **logbook.every_entry(project), **ledger.every_task(project, fresh=False)}
+def _targets(project: str, prefix: str) -> dict[str, Entry | Task | Link]:
+    memory = standing(project, thorough=False)  # listing the projects has just looked at every record
+    named = {each.id: each for each in memory.every_link()} | {
+        each.id: each for each in memory.every_entry_from(prefix)
+    }
+    return {**named, **ledger.every_task(project, fresh=False)}
 
 
 def _links(project: str) -> dict[str, Link]:
@@ -149,4 +153,4 @@ def _amend(found: Found, review: str, changes: dict[str, object]) -> Amended:
         return ledger.update(project, target.id)  # it counts as touched, and is stale no longer
     if isinstance(target, Link):
         return _links(project).get(target.id, target)
-    return logbook.every_entry(project)[target.id] if isinstance(target, Entry) else target
+    return standing(project).every_entry_from(target.id)[0] if isinstance(target, Entry) else target

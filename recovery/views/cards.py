@@ -24,6 +24,7 @@ def of_item(item: Item, session: str) -> Card:
     """An excerpt has speakers and their words, and no kind, statement or reason: it claims nothing."""
     check = item.workspace
     card: Card = {"id": item.id, "session": session, "date": item.date, "review": item.review}
+    card["quote"] = item.evidence[0].quote
     card["workspace"] = {"words": words.standing(item), "atRisk": item.at_risk or bool(check.conflict)}
     card["workspace"]["passage"] = check.passage
     if not item.trusted:
@@ -34,7 +35,9 @@ def of_item(item: Item, session: str) -> Card:
             "draft": {"statement": prose(item.statement), "kind": item.kind},
         }
     about = {"kind": item.kind, "by": item.by, "statement": item.statement, "why": item.why, "files": item.files}
-    return card | about | {"grade": "point", "reasons": words.reasons(item), "quote": item.evidence[0].quote}
+    options = [("rejected", f"{it.option}: {it.why}" if it.why else it.option) for it in item.rejected]
+    reasons = [row for each in words.reasons(item) for row in (options if each[0] == "rejected" else [each])]
+    return card | about | {"grade": "point", "reasons": reasons}
 
 
 def of_point(point: Point) -> Card:

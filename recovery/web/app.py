@@ -1,7 +1,7 @@
 """The server's addresses: the page's files, and one call to an operation for each thing that it asks."""
 
+import asyncio
 import json
-import threading
 from collections.abc import Callable, Mapping
 from importlib.resources import files
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
@@ -36,7 +36,7 @@ Answer = Mapping[str, object]
 def application(folder: Path, keys: Keys, port: int) -> ASGIApp:
     """Serve the project around a folder."""
     project = project_at(folder)
-    changing, searching = threading.Lock(), threading.Lock()
+    changing = asyncio.Lock()
 
     def reading(name: str, read: Callable[..., Answer], *allowed: str) -> Route:
         def answer(request: Request, _: bytes) -> Answer:
@@ -44,22 +44,16 @@ def application(folder: Path, keys: Keys, port: int) -> ASGIApp:
             found = read(memory, *request.path_params.values(), **_arguments(request, allowed))
             return {**found, "project": project.name, "caveat": memory.caveat()}
 
-        return _route(API + name, "GET", answer)
-
-    def near(memory: Standing, q: str = "") -> Answer:
-        with searching:
-            return points.near(memory, folder, q)
+        return _route(API + name, "GET", answer, asyncio.Lock())
 
     def stretch(_: Standing, key: str, start: int = 0, stop: int = opening.BLOCKS_AT_ONCE) -> Answer:
         return opening.conversation(key, start, stop)
 
     def change(_: Request, body: bytes) -> Answer:
-        with changing:
-            return changes.make(changes.Change.model_validate_json(body), project.key)
+        return changes.make(changes.Change.model_validate_json(body), project.key)
 
     def take_back(_: Request, body: bytes) -> Answer:
-        with changing:
-            undo(changes.Undo.model_validate_json(body).lines)
+        undo(changes.Undo.model_validate_json(body).lines)
         return {}
 
     own = {each.name: each for each in (files("recovery.web") / "page").iterdir() if Path(each.name).suffix in _MEDIA}
@@ -68,16 +62,16 @@ def application(folder: Path, keys: Keys, port: int) -> ASGIApp:
         *(_file(view, "index.html", own["index.html"].read_bytes()) for view in VIEWS),
         *(_file(f"/page/{name}", name, each.read_bytes()) for name, each in own.items()),
         reading("points", points.listing, "q", "kind", "by", "file", "date", "show", "page"),
-        reading("near", near, "q"),
+        reading("near", lambda memory, q="": points.near(memory, folder, q), "q"),
         reading("queue", queue, "part", "page"),
         reading("point/{id}", opening.point),
         reading("conversation/{id}", stretch, "start", "stop"),
         reading("sessions", sessions.listing, "q", "verdict", "page"),
         reading("session/{id}", sessions.session, "page"),
         reading("brief", lambda _, **given: sessions.brief(folder, **given), "budget"),
-        _route(ENTER, "POST", lambda *_: {"token": keys.token}),
-        _route(f"{API}change", "POST", change),
-        _route(f"{API}undo", "POST", take_back),
+        _route(ENTER, "POST", lambda *_: {"token": keys.token}, asyncio.Lock()),
+        _route(f"{API}change", "POST", change, changing),
+        _route(f"{API}undo", "POST", take_back, changing),
     ]
     return Guard(Starlette(routes=routes), keys, port)
 
@@ -89,10 +83,16 @@ def _file(path: str, name: str, content: bytes) -> Route:
     return Route(path, endpoint)
 
 
-def _route(path: str, method: str, answer: Callable[[Request, bytes], Answer]) -> Route:
+def _route(path: str, method: str, answer: Callable[[Request, bytes], Answer], one_at_a_time: asyncio.Lock) -> Route:
     async def endpoint(request: Request) -> Response:
         try:
-            return _json(await run_in_threadpool(answer, request, await request.body()))
+            body = await request.body()
+            async with one_at_a_time:
+                if method == "GET" and await request.is_disconnected():
+                    raise ClientDisconnect  # a search that the next letter overtook must not delay the one after it
+                return _json(await run_in_threadpool(answer, request, body))
+        except ClientDisconnect:
+            return Response(status_code=204)
         except ValidationError as error:
             return _json({"error": f"The request is not one that the page makes: {error.errors()[0]['msg']}."}, 400)
         except RecoverError as error:

@@ -9,6 +9,7 @@ import sys
 import httpx2
 import pytest
 
+from recovery import logbook
 from recovery.store import log
 from recovery.web.app import VIEWS
 from tests.builders import record, save
@@ -106,6 +107,25 @@ def test_hidden_characters_are_left_out_and_other_projects_are_not_listed(client
     say(1, "Keep \u202eit\x1b[2J plain")
     save(record("elsewhere", [NEW], {1: NEW}, project="0" * 12))
     assert [card["statement"] for card in client.get("/api/points").json()["cards"]] == ["Keep it plain"]
+
+
+def test_search_takes_any_part_of_any_word_literally(client, key, say):
+    point = say(1, 'Die GRÖSSE is 50% of "max_size"', files=["src/size.py"], quote="Halve it \U0001f600")
+    entry = logbook.add(key, "note", "Nightly runs", why="C:\\jobs is slow").id
+    say(2, NEW)
+    wanted = dict.fromkeys(("größe", "0% OF", '"max_s', "src/si", "halve \U0001f600", point[:8]), (point,))
+    wanted |= {"c:\\jobs night": (entry,), "max%size": (), "statement": (), "halve nightly": ()}
+    found = {
+        q: tuple(card["id"] for card in client.get("/api/points", params={"q": q}).json()["cards"]) for q in wanted
+    }
+    assert found == wanted
+
+
+def test_what_the_repository_states_is_listed_and_opens(client, repo):
+    repo.write("AGENTS.md", "# Rules\n\nNever log card numbers, because the auditors read these logs.\n")
+    repo.commit("Add rules")
+    (card,) = client.get("/api/points", params={"by": "repository", "q": "auditors"}).json()["cards"]
+    assert client.get(f"/api/point/{card['id']}").json()["card"]["where"] == "AGENTS.md:3"
 
 
 def test_a_damaged_record_is_said(client, say, home):

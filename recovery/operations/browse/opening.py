@@ -24,6 +24,7 @@ def point(memory: Standing, key: str) -> Card:
 
     The id of a link or a session gives only the address that it has `moved` to.
     """
+    setting = None
     match shown := show(key):
         case Excerpt(record, Item() as item):
             card, setting = cards.of_item(item, record.id), _setting(record, item.evidence)
@@ -32,9 +33,9 @@ def point(memory: Standing, key: str) -> Card:
             card = {"id": passage.id, "grade": "passage", "date": passage.time[:10], "said": said}
             setting = _setting(record, [Evidence(line=passage.line, quote=passage.text, file=passage.file)])
         case Logged(Entry() as entry):
-            card, setting = cards.of_entry(entry), None
+            card = cards.of_entry(entry)
         case InRepository(stated):
-            card, setting = cards.of_position(Position.of_stated(stated)), None
+            card = cards.of_position(Position.of_stated(stated))
         case ShownLink(link):
             return {"moved": f"/point/{link.earlier}"}
         case WholeSession(record):

@@ -39,10 +39,3 @@ def with_fates(memory: Standing, made: list[Card]) -> list[Card]:
         key = card["id"]
         card |= {"fate": gives_way.get(key, ("", ""))[1], "disputed": key in disputed, "hasPast": key in successors}
     return made
-
-
-def has_words(query: str, *texts: str) -> bool:
-    """Whether every word of the query is somewhere in the texts. Part of a word counts, as it is still being typed."""
-    words = query.casefold().split()
-    text = "\n".join(texts).casefold() if words else ""
-    return all(word in text for word in words)

@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from recovery.memory import outlines
 from recovery.memory.outlines import Outline
-from recovery.memory.positions import Position
 from recovery.memory.standing import Standing
-from recovery.operations.browse.paging import cards_of, has_words, page_of
+from recovery.operations.browse.paging import cards_of, page_of
 from recovery.views.cards import Card
 
 FILES_LISTED = 12
@@ -31,9 +29,8 @@ def listing(
     Each choice is counted as if it were picked, with the other filters as they are.
     """
     gives_way = memory.giving_way()
-    matching = [it for it in _everything(memory) if has_words(q, it.text, it.id, *it.files)]
+    matching = [it for it in memory.outlines(q.split()) if gives_way.get(it.id, ("", ""))[1] != "repeats"]
     states = {it.id: "retired" if it.id in gives_way else "" for it in matching}
-    matching = [it for it in matching if gives_way.get(it.id, ("", ""))[1] != "repeats"]
     tests: dict[str, Callable[[Outline], bool]] = {
         "kind": lambda it: it.kind == kind,
         "by": lambda it: it.by == by,
@@ -58,12 +55,6 @@ def listing(
         "show": sorted(Counter(states[it.id] for it in fitting("show")).items()),
     }
     return {"cards": cards_of(memory, [(it.session, it.id) for it in shown]), "choices": choices, **paging}
-
-
-def _everything(memory: Standing) -> list[Outline]:
-    stated = map(Position.of_stated, (each for each in memory.every_stated() if not each.withdrawn))
-    entries = (Position.of_entry(entry) for entry in memory.every_entry() if not entry.pending)
-    return [*memory.outlines(), *map(outlines.of_position, (*entries, *stated))]
 
 
 def near(memory: Standing, folder: Path, query: str) -> Card:

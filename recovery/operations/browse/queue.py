@@ -16,10 +16,10 @@ def queue(memory: Standing, *, part: str = "", page: int = 1) -> Card:
     unreviewed = (link for link in memory.every_link()[::-1] if not (link.review or link.by == "user"))
     links = {"disputes": disputes, "links": [it for it in unreviewed if not (it.disputed or it.id in asked)]}
     items = {
-        "decisions": [*(("", it.id) for it in memory.entries() if it.pending), *memory.unreviewed_decisions()],
+        "decisions": [*(("", key) for key in memory.pending_ids()), *memory.unreviewed_decisions()],
         "excerpts": memory.excerpts_at_risk(WORTH_PROMOTING),
     }
-    counts = {name: len(each) for name, each in (*links.items(), *items.items())}
+    counts = {name: len(each) for lists in (links, items) for name, each in lists.items()}
     part = part or next((name for name in counts if counts[name]), "disputes")
     if part in links:
         shown, paging = page_of(links[part], page)

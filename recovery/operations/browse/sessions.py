@@ -6,8 +6,9 @@ from pathlib import Path
 from recovery.continuity.boot.brief import briefs
 from recovery.core import labels
 from recovery.core.errors import NotFoundError
+from recovery.memory.outlines import has_words
 from recovery.memory.standing import Standing
-from recovery.operations.browse.paging import has_words, page_of, with_fates
+from recovery.operations.browse.paging import page_of, with_fates
 from recovery.operations.show import handoff
 from recovery.views import cards, words
 from recovery.views.cards import Card
@@ -21,7 +22,9 @@ def listing(memory: Standing, *, q: str = "", verdict: str = "", page: int = 1) 
     matching = [
         it
         for it in memory.sessions()
-        if has_words(q, it["title"], it["goal"], it["agent"], it["branch"], it["id"], it["native_id"], it["ended"][:10])
+        if has_words(
+            q.split(), it["title"], it["goal"], it["agent"], it["branch"], it["id"], it["native_id"], it["ended"][:10]
+        )
     ]
     shown, paging = page_of([it for it in matching if verdict in ("", it["verdict"])], page)
     return {"cards": list(map(cards.of_session, shown)), "counts": Counter(it["verdict"] for it in matching), **paging}

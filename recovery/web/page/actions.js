@@ -50,7 +50,10 @@ function undo() {
   const last = changes.pop();
   if (!last) return say("There is nothing to undo.");
   return attempt(async () => {
-    await send("undo", { lines: last.lines });
+    await send("undo", { lines: last.lines }).catch((error) => {
+      if (error.cause === 404) keep(changes); // it was forgotten, and must not bar the way to earlier ones
+      throw error;
+    });
     keep(changes);
     say(`Undone: ${last.summary.toLowerCase()}.`);
   });

@@ -27,5 +27,5 @@ async function call(path, options, token = localStorage.getItem(TOKEN)) {
   }
   if (response.ok) return response.json();
   const { error } = await response.json().catch(() => ({}));
-  throw new Error(error ?? `The server failed (${response.status}). Its terminal may say why.`);
+  throw new Error(error ?? `The server failed (${response.status}). Its terminal may say why.`, { cause: response.status });
 }

@@ -54,8 +54,9 @@ function point(card, { alone, quoted, byDay }) {
 
 function quotation(card, { alone }) {
   const name = card.grade === "passage" ? "From a conversation" : "Excerpt";
+  const own = card.said.length > 1 ? [card.quote] : []; // the words that confirming would make a point of
   const said = card.said.map(({ speaker, text, later }) =>
-    [(speaker === "user" ? "You" : "Agent") + (later ? ", later" : ""), make("q", "quotation", inline(text))]);
+    [(speaker === "user" ? "You" : "Agent") + (later ? ", later" : ""), make("q", "quotation", inline(text, own))]);
   return [
     make("div", "meta", alone ? make("h1", "grade", name) : make("h3", "grade", make("a", { href: addressOf(card) }, name)),
       marks(card), make("span", "", card.date), make("code", "id", short(card.id))),
@@ -71,7 +72,7 @@ function link(card) {
   const [later, earlier] = card.disputed ? ["Said against it", "Your rule"] : ["Later", "Earlier"];
   return [
     make("p", "meta", card.disputed ? badge("unsure", "Dispute") : badge("plain", "Link"),
-      make("span", "", `The later one ${RELATIONS[card.relation]} the earlier, says ${card.by === "repository" ? "the repository" : "a model"}`),
+      make("span", "", `${card.by === "repository" ? "The repository" : "A model"} says that the later ${RELATIONS[card.relation]} the earlier`),
       make("code", "id", short(card.id))),
     make("div", "sides", side(earlier, card.earlier, "h3"), side(later, card.later, "h3")),
     card.why && make("p", "reasoning soft", inline(card.why)),
@@ -81,7 +82,7 @@ function link(card) {
 const session = (card) => [
   make("h3", "statement", make("a", { href: addressOf(card) }, inline(card.title))),
   make("p", "meta", badge(card.verdict, capital(card.verdict)),
-    make("span", "", [card.atRisk && `${card.atRisk} at risk`, card.agent, card.ending, card.branch].filter(Boolean).join(" · ")),
+    make("span", "", [card.verdict !== "discard" && card.atRisk && `${card.atRisk} at risk`, card.agent, card.ending, card.branch].filter(Boolean).join(" · ")),
     make("code", "id", short(card.id))),
 ];
 

@@ -3,6 +3,7 @@
 import { changed, remember } from "./address.js";
 import { dayName, drawCard } from "./cards.js";
 
+const EDGE = 60; // px of a card that must show
 let rows = [];
 let current = null;
 
@@ -63,6 +64,19 @@ export const rememberCurrent = () => remember({ cursor: current ? { id: current.
 export function focusCurrent(options = {}) {
   (current?.listed ? current.node : byId("view")).focus({ preventScroll: true });
   if (current?.listed && !options.preventScroll) current.node.scrollIntoView({ block: "nearest" });
+}
+
+/** Keeps the current card in sight, so that a key or a button never changes one that was scrolled away. */
+export function followScroll() {
+  const [top, bottom] = [Math.max(byId("top").getBoundingClientRect().bottom, 0) + EDGE, innerHeight - EDGE];
+  const inSight = ({ node }) => {
+    const box = node.getBoundingClientRect();
+    return box.bottom > top && box.top < bottom;
+  };
+  if (!current?.listed || inSight(current)) return;
+  const hadFocus = current.node.contains(document.activeElement);
+  setCurrent(current.node.getBoundingClientRect().top < top ? rows.find(inSight) : rows.findLast(inSight));
+  if (hadFocus) focusCurrent({ preventScroll: true });
 }
 
 export function move(step) {

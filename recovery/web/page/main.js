@@ -4,7 +4,7 @@ import { dismissLink, showActions } from "./actions.js";
 import { changed, go, params, remember } from "./address.js";
 import { enter, read } from "./api.js";
 import { help, onKey } from "./keys.js";
-import { Rows, focusCurrent, rememberCurrent } from "./list.js";
+import { Rows, focusCurrent, followScroll, rememberCurrent } from "./list.js";
 import { point } from "./view-point.js";
 import { queue, showWaiting } from "./view-queue.js";
 import { brief, session, sessions } from "./view-sessions.js";
@@ -80,6 +80,7 @@ addEventListener("popstate", () => {
   else draw();
 });
 addEventListener("beforeunload", () => remember({ scroll: scrollY }));
+addEventListener("scroll", followScroll);
 addEventListener("keydown", onKey);
 addEventListener("click", followLink);
 byId("help").addEventListener("click", help);

@@ -8,7 +8,7 @@ const PARTS = {
   disputes: ["Disputes", "Something was said against a rule of yours. The rule stays until you retire it."],
   links: ["New links", "A model made these, and they are in force. Dismiss one that is wrong, and the earlier point stands again."],
   decisions: ["Agent's decisions", "An agent chose these. One that you confirm becomes your rule, which only you can retire."],
-  excerpts: ["Excerpts", "Words that may hold a point, and that the workspace does not have. Confirm one to make it a point, or correct it to put it in your own words."],
+  excerpts: ["Excerpts", "Words that may hold a point, and that the workspace does not have. Confirm makes a point of them, or in an exchange, of those that are marked. Correct lets you word it yourself."],
 };
 
 export function showWaiting(counts) {
