@@ -236,6 +236,15 @@ def test_stored_text_stays_text(key, say, tab):
         assert len(tab.texts("main img, main script, a:not([href^='/'])")) == 0
 
 
+def test_the_browser_enforces_the_policy(tab):
+    tab.run(
+        "document.head.append(Object.assign(document.createElement('style'), {textContent: 'main {display: none}'}))"
+    )
+    tab.until(lambda: "inline" in tab.problems)
+    assert tab.style("main", "display") == "block"
+    tab.problems.clear()
+
+
 def test_a_failure_is_said_and_not_shown_as_nothing(tab):
     assert "Nothing stands yet" in tab.text("main")
     tab.open("/point/ffff")
