@@ -7,6 +7,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,7 +44,7 @@ class Launch:
         if self.agent == "opencode":
             environment |= _opencode_environment(self.handoff, os.environ.get(_OPENCODE_SETTINGS))
         try:
-            if os.name == "nt":  # exec there would hand the console back to the shell
+            if sys.platform == "win32":  # exec there would hand the console back to the shell
                 signal.signal(signal.SIGINT, lambda *_: None)
                 return subprocess.call([program, *self.command[1:]], cwd=self.folder, env=environment)
             os.chdir(self.folder)
