@@ -21,6 +21,7 @@ from recovery.memory.link_log import Link
 from recovery.store import archive, log, record_file, reviews, tombstones
 from recovery.store.doc import DocInfo
 from recovery.store.passages import Passage
+from recovery.views.results import setup
 from recovery.workspace.stated.statement import Stated
 
 FOLDER = Path(__file__).parents[1] / "docs" / "schemas"
@@ -172,6 +173,9 @@ def _setup() -> dict[str, Any]:
     file = _object("File", path=str, backup=str | None, changes=list[change])
     edits, texts = _object("Edits", agent=str, applied=bool, files=list[file]), dict[str, str]
     return {
+        "setup": _object(
+            "Setup", setup.Outcome, applied=bool, found=setup.Machine, choices=setup.Choices, next=list[str]
+        ),
         "install": _object("Installed", edits, note=str, next=list[str])
         | _object("Instructions", edits, mcp=dict[str, Any], agents_md=str),
         "uninstall": edits,

@@ -11,6 +11,7 @@ from recovery.agents.install.edits import installed
 from recovery.agents.install.entries import AGENTS
 from recovery.agents.setup import servers
 from recovery.core.config import Config, load_config
+from tests.contract.test_schemas import validate
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the stand-in scheduler is cron")
 
@@ -80,6 +81,7 @@ def test_a_second_run_keeps_what_the_user_chose(cli, programs, crontab, session)
     cli("schedule", "--install", "--at", "05:00")
     before = load_config(), installed(AGENTS["claude"]), crontab.read_text()
     again = cli("setup", "--yes", "--no-index", "--json").json
+    validate("setup", again)
     assert before == (load_config(), installed(AGENTS["claude"]), crontab.read_text())
     assert (before[0].model, before[0].as_you_go) == ("claude-cli", True)
     assert [cli(*command.split()[1:]).status for command in again["undo"]] == [0, 0, 0]
