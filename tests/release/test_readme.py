@@ -37,12 +37,20 @@ def test_the_commands_run_in_a_project_whose_session_died(cli, repo, monkeypatch
     transcript = Path.home() / ".claude/projects/project/11111111-2222-4333-8444-555555555555.jsonl"
     Chat(transcript, repo.root).decide().user("run the tests").run("pytest", output=None)
     monkeypatch.chdir(repo.root)
-    commands = [
-        shlex.split(line, comments=True) for line in re.findall(r"^recover\b(?! setup).*", README, re.MULTILINE)
-    ]
-    dry = {"resume": ["--dry-run"]}  # else it starts an agent
+    commands = [shlex.split(line, comments=True) for line in re.findall(r"^recover\b.*", README, re.MULTILINE)]
+    # Else they start an agent, ask questions, and serve until they are stopped. test_wheel.py serves the page.
+    dry = {"resume": ["--dry-run"], "setup": ["--dry-run"], "review": ["--help"]}
     outcomes = {" ".join(words[:2]): cli(*words[1:], *dry.get("".join(words[1:2]), [])) for words in commands}
     assert {command: outcome.err for command, outcome in outcomes.items() if outcome.status} == {}
     assert outcomes["recover"].out.startswith("RECOVER")
     assert "kiosks run offline" in " ".join(outcomes["recover search"].out.split())
     assert "Keep prices in SQLite" in outcomes["recover boot"].out
+    assert "Keep prices in SQLite" in outcomes["recover why"].out
+    assert list(repo.root.glob("docs/decisions/*keep-prices-in-sqlite*.md"))
+
+
+def test_each_row_of_figures_is_on_the_figures_page():
+    page = (ROOT / "docs" / "figures.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\|[^|]+(\| \d[^|]*\| \d[^|]*\|)$", README, re.MULTILINE)
+    assert rows
+    assert [row for row in rows if re.sub(r"(\d\d)%", r"0.\1", row) not in page] == []
