@@ -21,7 +21,11 @@ def assert_tells_the_story(notebook):
     assert "recorded docs/schema.md" in text
     assert "second run: 0 indexed, 2 unchanged" in text
     assert re.search(r"^0\.\d\d ruled_out, line 28: The service account", text, re.MULTILINE)
-    assert "# Handoff" in text
+    assert "recover: 5 of 8 points" in text and "# Handoff" in text
+    assert "because: An advisory describes a scan" in text
+    assert "conflicts with: The advisory schema uses plain frozen dataclasses" in text
+    assert "before: Advisory severity is a four-level enum" in text
+    assert "6 files in docs/decisions" in text
     assert sum("image/png" in output.get("data", {}) for output in outputs(notebook)) == 2
 
 
