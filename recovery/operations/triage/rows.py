@@ -18,6 +18,7 @@ from recovery.operations.opening import Opened
 from recovery.operations.triage.timeline import trace
 from recovery.stages.model.stage import ModelStage
 from recovery.store.report import Report
+from recovery.transcripts.discovery import all_transcripts
 from recovery.transcripts.discovery.notes import expiry
 from recovery.views.results.triage import Cost, Row
 from recovery.workspace.risk import risk
@@ -26,6 +27,7 @@ from recovery.workspace.risk import risk
 def judge_each(sessions: Iterable[Opened], options: Options, *, timelines: bool = False) -> Iterator[Row]:
     """Stores and sends nothing: `options.model` only sets the price. Holds one conversation at a time."""
     stage = ModelStage.open(options)
+    agents_own = {os.path.realpath(file.name) for file in all_transcripts([Path.cwd()])}
     for opened in sessions:
         info, turns = opened.record.report.session, opened.record.turns
         if options.session and not any(key.startswith(options.session) for key in (info.id, info.native_id)):
@@ -40,6 +42,7 @@ def judge_each(sessions: Iterable[Opened], options: Options, *, timelines: bool 
             # The checked record's turns are without what the user had forgotten.
             trace(judged.checked.record.turns, report.items) if timelines else None,
             _command(opened, report, options),
+            elsewhere=info.transcript != "-" and os.path.realpath(info.transcript) not in agents_own,
         )
 
 

@@ -65,6 +65,7 @@ class Row:
     cost: Cost | None  # None for a discard, which calls no model
     timeline: Timeline | None = None
     command: str = ""  # recovers it, from any folder
+    elsewhere: bool = False  # its file is outside the agents' folders, where an id is looked for
 
 
 def total_cost(rows: Iterable[Row]) -> Cost | None:

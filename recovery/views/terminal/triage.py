@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from recovery.core.text import printable
 from recovery.views.results.triage import Row
 from recovery.views.terminal.report import render_verdict
 from recovery.views.terminal.style import Style
@@ -15,12 +16,20 @@ def render_table(rows: Sequence[Row], style: Style, model: str) -> str:
 
     lines = draw_table(rows, style)
     lines += [
+        *_commands(rows, style),
         "",
         *style.paragraph(phrases.tally(rows), tone="bold"),
         *style.paragraph(phrases.urgency(rows), tone="yellow"),
     ]
     lines += style.paragraph(phrases.bill(rows, model))
     return "\n".join(lines)
+
+
+def _commands(rows: Sequence[Row], style: Style) -> list[str]:
+    """For the sessions that `recover ID` would not find. They are not wrapped, so that they can be copied."""
+    commands = [f"  {printable(row.command)}" for row in rows if row.elsewhere]
+    lead = "An id does not find a file outside the agents' folders. To recover one, in the order above:"
+    return ["", *style.paragraph(lead, tone="dim"), *commands] if commands else []
 
 
 def _alone(row: Row, style: Style, model: str) -> str:

@@ -68,6 +68,14 @@ def test_the_table_fits_and_keeps_every_fact(cli, three, kept, monkeypatch, widt
         assert fact in " ".join(out.split())
 
 
+def test_the_table_gives_a_command_where_an_id_would_not_work(cli, three, chat, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    out = cli("triage", three[1].path, chat.decide().path).out
+    (command,) = (shlex.split(line) for line in out.splitlines() if line.startswith("  recover "))
+    assert cli(*command[1:], "--no-index", "--json").json["session"]["native_id"] == chat.session
+    assert "  recover " not in cli("triage", "--all").out
+
+
 @pytest.mark.parametrize("width", [80, 120])
 def test_the_table_takes_no_title_for_markup(cli, three, kept, monkeypatch, width):
     kept(4).user("fix [/b] and [red]x :smile: now").agent("Fixed.")
