@@ -32,6 +32,7 @@ def of_item(item: Item, session: str) -> Card:
         return card | {
             "grade": "excerpt",
             "said": said,
+            "marked": item.statement,  # what confirming would make a point of
             "draft": {"statement": prose(item.statement), "kind": item.kind},
         }
     about = {"kind": item.kind, "by": item.by, "statement": item.statement, "why": item.why, "files": item.files}

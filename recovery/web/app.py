@@ -42,7 +42,7 @@ def application(folder: Path, keys: Keys, port: int) -> ASGIApp:
         def answer(request: Request, _: bytes) -> Answer:
             memory = standing(project.key, thorough=False)
             found = read(memory, *request.path_params.values(), **_arguments(request, allowed))
-            return {**found, "project": project.name, "caveat": memory.caveat()}
+            return {**found, "project": project.name, "folder": str(folder), "caveat": memory.caveat()}
 
         return _route(API + name, "GET", answer, asyncio.Lock())
 

@@ -14,7 +14,7 @@ PROGRAMS = {
     "firefox": (("firefox-esr", "firefox"), ("geckodriver",)),
 }
 _NAMED = {"Enter": Keys.ENTER, "Escape": Keys.ESCAPE, "Tab": Keys.TAB, "Down": Keys.DOWN}
-_NAMED |= {"Shift": Keys.SHIFT, "Control": Keys.CONTROL}
+_NAMED |= {"Left": Keys.LEFT, "Right": Keys.RIGHT, "Shift": Keys.SHIFT, "Control": Keys.CONTROL}
 _MATCHING = "[...document.querySelectorAll(arguments[0])].filter((it) => it.textContent.includes(arguments[1]))"
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from extractors.schema import Said
 from recovery import logbook
 from recovery.memory import write
 from recovery.memory.standing import standing
@@ -78,7 +79,7 @@ def test_search_also_quotes_the_conversations(ids, tab):
     tab.open("/?q=poll+the+till")
     assert "No point fits" in tab.text(".empty")
     tab.until(lambda: tab.texts(".near .excerpt", EXCERPT))
-    tab.press("j", "Enter")
+    tab.press("Enter")
     assert tab.text(".conversation mark") == EXCERPT
 
 
@@ -87,13 +88,17 @@ def test_a_dispute_and_a_link_are_settled_and_undone_with_one_key(ids, key, tab)
     assert (tab.address, tab.listed, tab.text("#waiting")) == ("/queue?part=disputes", [RULE, AGAINST], "6")
     tab.press("c")
     assert RULE not in statements(key) and "All clear" in tab.text("main")
+    assert tab.text("#status") == "Retired your rule."
     tab.reload()
     tab.press("u")
     assert RULE in statements(key) and tab.listed == [RULE, AGAINST]
     tab.click("button", "Keep my rule")
     assert RULE in statements(key) and not standing(key).disputes()
 
-    tab.click("a", "New links")
+    assert tab.text("#status") == "Kept your rule."
+
+    tab.press("Right", "Right", "Left")
+    assert tab.address == "/queue?part=links"
     tab.press("d")
     assert OLD in statements(key)
     tab.press("u", "u")
@@ -105,10 +110,14 @@ def test_a_dispute_and_a_link_are_settled_and_undone_with_one_key(ids, key, tab)
 def test_a_selection_is_confirmed_dismissed_corrected_and_undone(ids, key, tab):
     tab.open("/queue?part=decisions")
     assert tab.listed == [PENDING, AGAINST, NEW]
-    tab.press("x", "j", "j", "x", "c")
+    tab.press("x", "j", "j", "x")
+    tab.reload()
+    tab.press("c")
     assert (tab.listed, tab.text("#status")) == ([AGAINST], "Confirmed 2 points.")
     assert PENDING in statements(key)
-    tab.press("u", "a", "d")
+    tab.press("u")
+    assert (tab.text(".current .statement"), tab.texts(".card:has(:checked)")) == (NEW, [])
+    tab.press("a", "d")
     assert statements(key) == {OLD, RULE}
     tab.press("u", "k", "k", "Shift+Down", "e")
     tab.press("Control+a")
@@ -139,6 +148,19 @@ def test_an_excerpt_is_a_quotation_until_it_is_promoted(ids, key, tab):
     assert tab.listed == [AGAINST, NEW, RULE] and len(standing(key).excerpts()) == 1
 
 
+def test_an_exchange_marks_the_words_that_become_the_point(key, tab):
+    quote = f"{EXCERPT} I will start on it now."
+    made = record("exchange", [quote, "Go on."], {1: EXCERPT}, project=key, trusted=False)
+    item = made.report.items[0]
+    item.score, item.evidence[0].quote = 0.8, quote
+    item.said = [Said(speaker="agent", text=EXCERPT, line=1), Said(speaker="user", text="Go on.", line=2)]
+    save(made)
+    tab.open("/queue?part=excerpts")
+    assert tab.texts(".card mark") == [EXCERPT]
+    tab.press("c")
+    assert statements(key) == {EXCERPT}
+
+
 def test_points_are_linked_by_search_or_by_selection(ids, long_session, key, tab):
     tab.press("j", "j", "l")
     tab.type("sqlite")
@@ -148,9 +170,63 @@ def test_points_are_linked_by_search_or_by_selection(ids, long_session, key, tab
     tab.click("dialog .primary")
     assert tab.listed == [AGAINST, NEW, RULE]
     tab.press("u", "k", "k", "x", "j", "x", "j", "x", "l", "Enter")
-    assert (tab.listed, tab.text("#status")) == ([CACHE, RULE], "Made 2 links.")
+    assert (tab.listed, tab.text("#status")) == ([CACHE, RULE], "Made 2 links, which retire points.")
     tab.press("u")
     assert tab.listed == [CACHE, AGAINST, NEW, RULE]
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_the_link_form_keeps_in_sight_what_enter_will_do(key, say, tab, width):
+    long = [f"Choice {number} {'holds for a long list of reasons, ' * 5}and so on." for number in range(8)]
+    for number, statement in enumerate(long, 1):
+        say(number, statement)
+    tab.resize(width)
+    tab.reload()
+    tab.press("l")
+    tab.type("choice")
+    tab.until(lambda: len(tab.texts(".choice")) == 6)
+    tab.press("Down", "Down")
+    assert tab.texts(".sentence .pane") == [long[7], long[4]]
+    assert tab.is_in_sight(".outcome") and tab.is_in_sight("dialog .primary")
+    tab.press("Enter")
+    assert set(long) - statements(key) == {long[4]}
+
+
+def test_a_form_that_is_refused_keeps_what_was_typed(ids, key, tab):
+    tab.press("e", "Control+a")
+    tab.type(" ")
+    tab.press("Tab")
+    tab.type("Auditors read them")
+    tab.press("Enter")
+    assert "is empty" in tab.text("dialog[open] [role=alert]") and tab.texts("textarea")[1] == "Auditors read them"
+    tab.press("Shift+Tab")
+    tab.type("Mask them.")
+    tab.press("Enter")
+    assert "Mask them." in statements(key) and not tab.texts("dialog[open]")
+
+
+def test_coming_back_to_the_window_shows_what_a_command_wrote(cli, ids, tab):
+    tab.press("j", "x")
+    cli("dismiss", ids[AGAINST])
+    tab.run("dispatchEvent(new Event('focus'))")
+    tab.until(lambda: tab.listed == [NEW, RULE])
+    assert tab.texts(".current:has(:checked) .statement") == [NEW]
+
+
+def test_undo_brings_its_card_into_sight(key, say, tab):
+    for number in range(1, 15):
+        say(number, f"Choice {number}")
+    tab.reload()
+    tab.press("d", *["j"] * 12, "u")
+    assert tab.text(".current .statement") == "Choice 14" and tab.is_in_sight(".current")
+
+
+def test_a_history_keeps_the_words_from_before_a_correction(cli, ids, tab):
+    for first in (NEW, PENDING):
+        cli("correct", ids[first], "Other words.")
+        tab.open(f"/point/{ids[first]}")
+        assert f"At first: {first}" in tab.text(".history [aria-current]")
+        assert "Other words." in tab.text(".history .reviewed")
 
 
 def test_a_points_history_is_a_timeline(ids, key, tab):
@@ -245,8 +321,8 @@ def test_the_browser_enforces_the_policy(tab):
     tab.problems.clear()
 
 
-def test_a_failure_is_said_and_not_shown_as_nothing(tab):
-    assert "Nothing stands yet" in tab.text("main")
+def test_a_failure_is_said_and_not_shown_as_nothing(repo, tab):
+    assert "Nothing stands yet" in tab.text("main") and tab.texts(".empty code", str(repo.root))
     tab.open("/point/ffff")
     assert "Nothing stored has the id" in tab.text("[role=alert]")
 

@@ -14,7 +14,7 @@ from recovery.store import log
 from recovery.web.app import VIEWS
 from tests.builders import record, save
 from tests.contract.test_schemas import validate
-from tests.linking import NEW
+from tests.linking import NEW, OLD, judged
 
 READS = ["points", "near", "queue", "point/a", "conversation/a", "sessions", "session/a", "brief"]
 
@@ -119,6 +119,21 @@ def test_search_takes_any_part_of_any_word_literally(client, key, say):
         q: tuple(card["id"] for card in client.get("/api/points", params={"q": q}).json()["cards"]) for q in wanted
     }
     assert found == wanted
+
+
+def test_a_session_is_found_by_its_points(client, long_session, say):
+    say(1, NEW)
+    found = client.get("/api/sessions", params={"q": "sqlite"}).json()
+    assert ([card["title"] for card in found["cards"]], found["counts"]) == (["Add a price cache"], {"recover": 1})
+
+
+def test_links_that_retire_a_point_come_before_repeats(client, key, say):
+    again, said = "Orders are kept in Postgres.", "Postgres holds the orders."
+    for number, statement in enumerate((OLD, NEW, said, again), 1):
+        say(number, statement)
+    judged(key, (NEW, "replaces", OLD), (again, "repeats", said))
+    cards = client.get("/api/queue", params={"part": "links"}).json()["cards"]
+    assert [card["relation"] for card in cards] == ["replaces", "repeats"]
 
 
 def test_what_the_repository_states_is_listed_and_opens(client, repo):

@@ -2,7 +2,11 @@
 
 from collections import defaultdict
 
+from extractors.schema import Item
+from recovery.core.errors import NotFoundError
 from recovery.memory import events
+from recovery.memory.lookup import find_stored
+from recovery.memory.positions import Position
 from recovery.memory.standing import Standing
 from recovery.store import log, reviews
 from recovery.views import cards
@@ -12,7 +16,10 @@ MOST_STEPS = 40
 
 
 def history(memory: Standing, key: str) -> list[Card]:
-    """Oldest first. A step is a `point` with its links to earlier ones, or a `review` of this one."""
+    """Oldest first. A step is a `point` with its links to earlier ones, or a `review` of this one.
+
+    If this one was corrected, its own step has the `statement` that it began with.
+    """
     links = [link for link in memory.every_link() if link.review != "dismissed"]
     made = {(it.later, it.earlier): {"relation": it.relation, "id": it.id, "disputed": it.disputed} for it in links}
     gives_way = memory.giving_way()
@@ -37,8 +44,23 @@ def history(memory: Standing, key: str) -> list[Card]:
         for it in known.values()
     ]
     words = [step for line in memory.lines(reviews.ENTRY_TYPE, events.AMENDMENT) if (step := _review(line, key))]
+    if key in known and any(step["review"] == "corrected" for step in words):
+        own = next(step for step in steps if step["point"]["id"] == key)
+        if (first := _first_wording(memory, known[key])) != known[key].statement:
+            own["statement"] = first
     said = known[key].time if key in known else ""  # a review follows its point, whatever the clocks say
     return sorted([*steps, *words], key=lambda step: max(step["time"], said if "review" in step else ""))
+
+
+def _first_wording(memory: Standing, point: Position) -> str:
+    if not point.session:
+        logged = (events.text(line, "text") for line in memory.lines(events.LOGGED) if line.id == point.id)
+        return next(logged, point.statement)
+    try:
+        item = find_stored(point.id)[1]
+    except NotFoundError:  # a later reading no longer has it
+        return point.statement
+    return item.statement if isinstance(item, Item) else point.statement
 
 
 def _review(line: log.Entry, key: str) -> Card | None:

@@ -14,7 +14,9 @@ def queue(memory: Standing, *, part: str = "", page: int = 1) -> Card:
     disputes = list({link.id: link for link in memory.disputes()}.values())
     asked = {link.id for link in disputes}
     unreviewed = (link for link in memory.every_link()[::-1] if not (link.review or link.by == "user"))
-    links = {"disputes": disputes, "links": [it for it in unreviewed if not (it.disputed or it.id in asked)]}
+    new = [it for it in unreviewed if not (it.disputed or it.id in asked)]
+    # A wrong link that retires a point loses more than one that joins two.
+    links = {"disputes": disputes, "links": sorted(new, key=lambda link: link.relation == "repeats")}
     items = {
         "decisions": [*(("", key) for key in memory.pending_ids()), *memory.unreviewed_decisions()],
         "excerpts": memory.excerpts_at_risk(WORTH_PROMOTING),

@@ -18,11 +18,13 @@ from recovery.views.results.show import Handoff
 
 
 def listing(memory: Standing, *, q: str = "", verdict: str = "", page: int = 1) -> Card:
-    """A page of those that fit, latest first, and how many have each verdict."""
+    """A page of those that fit, latest first, and how many have each verdict. A session also fits if one of its points does."""
+    by_point = {it.session for it in memory.outlines(q.split())} if q.strip() else set()
     matching = [
         it
         for it in memory.sessions()
-        if has_words(
+        if it["id"] in by_point
+        or has_words(
             q.split(), it["title"], it["goal"], it["agent"], it["branch"], it["id"], it["native_id"], it["ended"][:10]
         )
     ]
@@ -45,6 +47,8 @@ def session(memory: Standing, key: str, *, page: int = 1) -> Card:
         *(("Not verified", words.claim(claim)) for claim in state.unverified_claims),
         *(("Note", note) for note in (*report.problems, *report.doubts)),
     ]
+    argued = {it.id for it in report.items}  # the verdict counts only these
+    made = [cards.of_item(it, report.session.id) | {"settled": it.id not in argued} for it in shown]
     return {
         "id": report.session.id,
         "title": cards.title(report.session.title, state.goal),
@@ -52,7 +56,7 @@ def session(memory: Standing, key: str, *, page: int = 1) -> Card:
         "reason": report.reason,
         "facts": [(label, text) for label, text in facts if text],
         "handoff": render_handoff(report),
-        "cards": with_fates(memory, [cards.of_item(it, report.session.id) for it in shown]),
+        "cards": with_fates(memory, made),
         **paging,
     }
 

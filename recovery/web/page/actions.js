@@ -1,11 +1,13 @@
 // Confirm, correct, dismiss, link and undo, and the bar that offers them.
 
+import { remember } from "./address.js";
 import { send } from "./api.js";
-import { askCorrection, askLink } from "./dialogs.js";
-import { selection, targets } from "./list.js";
+import { askCorrection, askLink, refuse } from "./dialogs.js";
+import { currentCard, selectAll, selection, targets } from "./list.js";
 
 const UNDO = "undo"; // in the tab's storage, so that a reload keeps it
-const DONE = { confirm: "Confirmed", correct: "Corrected", dismiss: "Dismissed", link: "Made" };
+const DONE = { confirm: "Confirmed", correct: "Corrected", dismiss: "Dismissed" };
+const SETTLED = { confirm: "Retired", dismiss: "Kept" };
 const SHOWN_FOR = 6000;
 let fading;
 
@@ -14,7 +16,7 @@ const keep = (changes) => sessionStorage.setItem(UNDO, JSON.stringify(changes));
 
 export const isBusy = () => byId("view").hasAttribute("aria-busy");
 
-function say(text, failed = false) {
+export function say(text, failed = false) {
   clearTimeout(fading);
   byId("status").replaceChildren(...inline(text));
   byId("status").className = failed ? "failed" : "";
@@ -27,23 +29,40 @@ async function attempt(work) {
   try {
     await work();
   } catch (error) {
+    if (byId("dialog").open) {
+      refuse(error.message);
+      return byId("view").removeAttribute("aria-busy");
+    }
     say(error.message, true);
   }
   dispatchEvent(new Event("changed"));
 }
 
-const apply = (steps, noun) => steps && attempt(async () => {
+const areDisputes = (cards) => cards.length > 0 && cards.every((card) => card.grade === "link" && card.disputed);
+
+function summarise({ action, relation }, cards, done) {
+  if (action === "link") return relation === "repeats" ? `Made ${plural(done, "link")}` : `Made ${plural(done, "link")}, which ${done > 1 ? "retire points" : "retires a point"}`;
+  if (areDisputes(cards)) return `${SETTLED[action]} ${done > 1 ? `${done} of your rules` : "your rule"}`;
+  return `${DONE[action]} ${plural(done, cards.every((card) => card.grade === cards[0].grade) ? cards[0].grade : "item")}`;
+}
+
+/** A form stays open until something was saved, so that a failure loses no typing. */
+const apply = (cards, steps) => isBusy() || attempt(async () => {
+  const at = currentCard()?.id;
   const { done, lines, problems } = await send("change", { steps });
-  const summary = `${DONE[steps[0].action]} ${plural(done, noun)}`;
-  if (lines.length) keep([...undoable(), { lines, summary }]);
   const failure = problems.length ? `${problems.length > 1 ? `${problems.length} failed. The first: ` : ""}${problems[0]}` : "";
-  say([done ? `${summary}.` : "", failure].join(" ").trim(), Boolean(failure));
+  if (!done) throw new Error(failure);
+  byId("dialog").close();
+  selectAll(false);
+  const summary = summarise(steps[0], cards, done);
+  if (lines.length) keep([...undoable(), { lines, summary, at }]);
+  say(`${summary}. ${failure}`.trim(), Boolean(failure));
 });
 
-const nounFor = (cards) => (cards.every((card) => card.grade === cards[0].grade) ? cards[0].grade : "item");
-const review = (action) => (cards) => apply(cards.map(({ id }) => ({ action, id })), nounFor(cards));
+const review = (action) => (cards) => apply(cards, cards.map(({ id }) => ({ action, id })));
+const throughForm = (ask) => (cards) => ask(cards, (steps) => apply(cards, steps));
 
-export const dismissLink = ({ id }) => isBusy() || apply([{ action: "dismiss", id }], "link");
+export const dismissLink = (link) => review("dismiss")([{ ...link, grade: "link" }]);
 
 function undo() {
   const changes = undoable();
@@ -55,6 +74,7 @@ function undo() {
       throw error;
     });
     keep(changes);
+    remember({ cursor: { ...history.state?.cursor, wanted: last.at } });
     say(`Undone: ${last.summary.toLowerCase()}.`);
   });
 }
@@ -64,13 +84,13 @@ const ACTIONS = {
   c: { name: "Confirm", inDispute: "Retire my rule", run: review("confirm"), refusal: stated },
   e: {
     name: "Correct",
-    run: async (cards) => apply(await askCorrection(cards), nounFor(cards)),
+    run: throughForm(askCorrection),
     refusal: (card) => (card.grade === "link" ? "A link has no wording. Dismiss it, and make another." : stated(card)),
   },
   d: { name: "Dismiss", inDispute: "Keep my rule", run: review("dismiss"), refusal: stated },
   l: {
     name: "Link",
-    run: async (cards) => apply(await askLink(cards), "link"),
+    run: throughForm(askLink),
     refusal: (card) => (card.grade === "link" ? "Only points are linked. Open one of its sides."
       : (card.grade === "excerpt" || card.pending || card.review === "dismissed") && "Only points are linked. Confirm this first."),
   },
@@ -93,9 +113,8 @@ byId("actions").append(selected, ...Object.values(buttons));
 
 export function showActions() {
   const [cards, last] = [targets(), undoable().at(-1)];
-  const inDispute = cards.length && cards.every((card) => card.grade === "link" && card.disputed);
   for (const [key, action] of Object.entries(ACTIONS)) {
-    buttons[key].firstChild.textContent = (inDispute && action.inDispute) || action.name;
+    buttons[key].firstChild.textContent = (areDisputes(cards) && action.inDispute) || action.name;
     buttons[key].hidden = !cards.length || cards.some(action.refusal);
   }
   Object.assign(buttons.u, { hidden: !last, title: last?.summary ?? "" });

@@ -13,7 +13,17 @@ export async function enter() {
   localStorage.setItem(TOKEN, token);
 }
 
-export const read = (path, params = {}, signal = undefined) => call(`${path}?${new URLSearchParams(params)}`, { signal });
+const sources = new WeakMap();
+
+export async function read(path, params = {}, signal = undefined) {
+  const source = `${path}?${new URLSearchParams(params)}`;
+  const answer = await call(source, { signal });
+  sources.set(answer, source);
+  return answer;
+}
+
+/** Whether what `read` gave would be different now. */
+export const isStale = async (answer) => JSON.stringify(await call(sources.get(answer), {})) !== JSON.stringify(answer);
 
 export const send = (path, body) => call(path, { method: "POST", body: JSON.stringify(body) });
 

@@ -46,6 +46,7 @@ function point(card, { alone, quoted, byDay }) {
     statement(card, alone ? "h1" : "h3"),
     reasons.length && facts(reasons),
     make("p", "meta foot", files(card.files, alone ? Infinity : FILES_SHOWN),
+      card.settled && make("span", "", "settled without debate"),
       card.repeats && make("span", "", `said ${card.repeats + 1} times`),
       !alone && card.hasPast && make("a", { href: addressOf(card) }, "has a history"),
       make("code", "id", short(card.id))),
@@ -54,7 +55,7 @@ function point(card, { alone, quoted, byDay }) {
 
 function quotation(card, { alone }) {
   const name = card.grade === "passage" ? "From a conversation" : "Excerpt";
-  const own = card.said.length > 1 ? [card.quote] : []; // the words that confirming would make a point of
+  const own = card.said.length > 1 ? [card.marked] : [];
   const said = card.said.map(({ speaker, text, later }) =>
     [(speaker === "user" ? "You" : "Agent") + (later ? ", later" : ""), make("q", "quotation", inline(text, own))]);
   return [
@@ -71,7 +72,7 @@ function link(card) {
     each.quote && make("q", "quotation soft", inline(each.quote)));
   const [later, earlier] = card.disputed ? ["Said against it", "Your rule"] : ["Later", "Earlier"];
   return [
-    make("p", "meta", card.disputed ? badge("unsure", "Dispute") : badge("plain", "Link"),
+    make("p", "meta", card.disputed ? badge("unsure", "Dispute") : badge(card.relation === "repeats" ? "plain" : "decision", capital(RELATIONS[card.relation])),
       make("span", "", `${card.by === "repository" ? "The repository" : "A model"} says that the later ${RELATIONS[card.relation]} the earlier`),
       make("code", "id", short(card.id))),
     make("div", "sides", side(earlier, card.earlier, "h3"), side(later, card.later, "h3")),

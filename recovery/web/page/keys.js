@@ -16,6 +16,12 @@ function step(by, { shiftKey }) {
   if (shiftKey) select(true);
 }
 
+/** The tabs of this view: the parts of the queue or of a session, the verdicts, or a point's quotes. */
+function changeTab({ key }) {
+  const next = document.querySelector("main .tabs")?.querySelector("[aria-current]")?.[key === "ArrowRight" ? "nextElementSibling" : "previousElementSibling"];
+  if (next) go(next.href, { replace: true });
+}
+
 function leave() {
   if (selection().length) selectAll(false);
   else if (/^\/(point|session)\//.test(location.pathname)) history.state?.inner ? history.back() : go("/");
@@ -25,6 +31,7 @@ function leave() {
 const KEYS = [
   [["j", "↓"], "Next", ["j", "J", "ArrowDown"], (event) => step(1, event)],
   [["k", "↑"], "Previous", ["k", "K", "ArrowUp"], (event) => step(-1, event)],
+  [["←", "→"], "The tab to the left or right", ["ArrowLeft", "ArrowRight"], changeTab],
   [["Enter"], "Open", ["Enter"], open],
   [["x"], "Select. Shift with a move selects as it goes", ["x"], () => select()],
   [["a"], "Select the whole page, or nothing", ["a"], () => selectAll(!selection().length)],
@@ -48,7 +55,8 @@ export function onKey(event) {
   }
   const isNative = target.matches("input:not([type=checkbox]), textarea, select")
     || (key === "Enter" && target.matches("a, button, summary"))
-    || (key.startsWith("Arrow") && !hasList());
+    || (["ArrowUp", "ArrowDown"].includes(key) && !hasList())
+    || (["ArrowLeft", "ArrowRight"].includes(key) && target.scrollWidth > target.clientWidth);
   const binding = !isNative && KEYS.find(([, , keys]) => keys.includes(key));
   if (!binding) return;
   event.preventDefault();

@@ -51,15 +51,19 @@ export class Rows {
     }));
   }
 
-  /** Goes back to the card that was current, or if that has gone, to the one that took its place. */
-  adopt({ id, index = 0 } = {}) {
+  /** Restores the selection, and goes to the card that is `wanted`, or was current, or has taken its place. */
+  adopt({ wanted, id, index = 0, selected = [] } = {}) {
     [rows, current] = [this.own, null];
-    setCurrent(rows.find((row) => row.card.id === id) ?? rows[Math.min(index, rows.length - 1)]);
+    for (const row of rows) if (row.box) row.box.checked = selected.includes(row.card.id);
+    const named = (key) => rows.find((row) => row.card.id === key);
+    setCurrent(named(wanted) ?? named(id) ?? rows[Math.min(index, rows.length - 1)]);
     announce();
   }
 }
 
-export const rememberCurrent = () => remember({ cursor: current ? { id: current.card.id, index: rows.indexOf(current) } : undefined });
+export const rememberCurrent = () => remember({
+  cursor: current ? { id: current.card.id, index: rows.indexOf(current), selected: selection().map((card) => card.id) } : undefined,
+});
 
 export function focusCurrent(options = {}) {
   (current?.listed ? current.node : byId("view")).focus({ preventScroll: true });

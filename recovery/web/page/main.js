@@ -1,8 +1,8 @@
-// Draws the view that the address names. Nothing is kept from one drawing to the next: each asks the server.
+// Draws the view that the address names. Each drawing asks the server anew.
 
-import { dismissLink, showActions } from "./actions.js";
+import { dismissLink, isBusy, say, showActions } from "./actions.js";
 import { changed, go, params, remember } from "./address.js";
-import { enter, read } from "./api.js";
+import { enter, isStale, read } from "./api.js";
 import { help, onKey } from "./keys.js";
 import { Rows, focusCurrent, followScroll, rememberCurrent } from "./list.js";
 import { point } from "./view-point.js";
@@ -15,13 +15,14 @@ const TYPING_PAUSE = 120;
 const [main, query] = [byId("view"), byId("query")];
 let drawing = new AbortController();
 let typing;
+let shown; // what the view on screen was drawn from
 
 const failure = (error) => ({
   title: "This cannot be shown",
   node: make("div", { class: "empty", role: "alert" }, make("h1", "", "This cannot be shown"), make("p", "", inline(error.message))),
 });
 
-async function draw({ scroll = history.state?.scroll ?? 0, problem } = {}) {
+async function draw({ scroll = history.state?.scroll ?? 0, problem, toCurrent = false } = {}) {
   drawing.abort();
   const { signal } = (drawing = new AbortController());
   const [, name, id] = location.pathname.split("/");
@@ -30,7 +31,8 @@ async function draw({ scroll = history.state?.scroll ?? 0, problem } = {}) {
   const view = problem ? failure(problem) : await VIEWS[name]({ id, given, rows, signal, dismissLink }).catch(failure);
   if (signal.aborted) return;
 
-  const { project = "recover", caveat } = view.data ?? {};
+  shown = view.data;
+  const { project = byId("project").textContent, caveat } = shown ?? {};
   document.title = `${view.title} · ${project}`;
   byId("project").textContent = project;
   for (const link of document.querySelectorAll("#top nav a")) link.ariaCurrent = link.pathname === location.pathname ? "page" : null;
@@ -40,7 +42,7 @@ async function draw({ scroll = history.state?.scroll ?? 0, problem } = {}) {
   scrollTo(0, scroll);
   if (document.activeElement !== query) {
     query.value = given.q ?? "";
-    focusCurrent({ preventScroll: true });
+    focusCurrent({ preventScroll: !toCurrent });
   }
   view.settle?.();
   main.removeAttribute("aria-busy");
@@ -48,6 +50,19 @@ async function draw({ scroll = history.state?.scroll ?? 0, problem } = {}) {
 
 /** The count beside "Queue". If it fails, so has the view, which says why. */
 const countWaiting = () => location.pathname === "/queue" || read("queue").then(({ counts }) => showWaiting(counts), () => {});
+
+/** A change moves the cards, and the next key must act on one that is in sight. */
+const redraw = () => draw({ scroll: scrollY, toCurrent: true }).then(countWaiting);
+
+/** A command or an agent may have written while the reader was in another window. */
+async function catchUp() {
+  const before = shown;
+  const isIdle = () => shown === before && !isBusy() && !byId("dialog").open;
+  if (!before || !isIdle()) return;
+  const stale = await isStale(before).catch((error) => say(error.message, true));
+  if (stale && isIdle()) redraw();
+  else countWaiting();
+}
 
 function search() {
   const isHere = ["/", "/sessions"].includes(location.pathname);
@@ -64,6 +79,7 @@ function followLink(event) {
 }
 
 async function start() {
+  say("");
   const problem = await enter().catch((error) => error);
   await draw({ problem });
   if (!problem) countWaiting();
@@ -71,7 +87,8 @@ async function start() {
 
 history.scrollRestoration = "manual";
 addEventListener("moved", () => draw());
-addEventListener("changed", () => draw({ scroll: scrollY }).then(countWaiting));
+addEventListener("changed", redraw);
+addEventListener("focus", catchUp);
 addEventListener("chosen", () => (rememberCurrent(), showActions()));
 addEventListener("popstate", () => {
   clearTimeout(typing);

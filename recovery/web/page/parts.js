@@ -8,6 +8,9 @@ export const heading = (title, words) => make("header", "intro", make("h1", "", 
 
 export const empty = (title, words) => make("div", "empty", make("h2", "", title), make("p", "soft", inline(words)));
 
+/** For a view that may be empty because the command was run in the wrong place. */
+export const elsewhere = ({ folder }) => `This is the memory of \`${folder}\`. For another project, run \`recover review\` in its folder.`;
+
 /** Links that each set one parameter. A choice is [value, name] or [value, name, count]. */
 export const tabs = (label, name, chosen, choices) => make("nav", { class: "tabs", "aria-label": label },
   choices.map(([value, text, number]) => make("a", { class: "button", href: changed({ [name]: value }), "aria-current": value === chosen && "true" },

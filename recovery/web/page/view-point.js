@@ -25,7 +25,7 @@ function timeline(history, id, changeLink) {
     const own = point.id === id;
     return make("li", { class: point.fate ? "past" : "", "aria-current": own && "step" },
       make("p", "meta", day, state, make("code", "id", own ? "this one" : short(point.id))),
-      make("p", "", own ? inline(point.statement) : make("a", { href: addressOf(point) }, inline(point.statement))),
+      make("p", "", own ? [statement && make("span", "soft", "At first: "), inline(statement ?? point.statement)] : make("a", { href: addressOf(point) }, inline(point.statement))),
       links.map((link) => make("p", "meta",
         `${link.disputed ? "Disputes" : capital(RELATIONS[link.relation])} ${link.earlier === id ? "this one" : short(link.earlier)}`,
         link.id && make("button", { class: "quiet", type: "button", onclick: () => changeLink(link) }, "Dismiss the link"))));

@@ -31,6 +31,6 @@ export async function queue({ given, rows, signal }) {
       tabs("Parts of the queue", "part", data.part, Object.entries(PARTS).map(([part, [text]]) => [part, text, data.counts[part]])),
       data.total
         ? [make("h2", "explanation soft", explanation), rows.list(data.cards, { quoted: true }), pager(data)]
-        : empty("All clear", others ? "Nothing waits here. Another part of the queue has more." : "Nothing needs you.")),
+        : empty("All clear", others ? "Nothing waits here. Another part of the queue has more: ← and → go there." : "Nothing needs you.")),
   };
 }

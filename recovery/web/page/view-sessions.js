@@ -4,7 +4,7 @@ import { read } from "./api.js";
 import { capital, short } from "./cards.js";
 import { conversation } from "./conversation.js";
 import { pager } from "./list.js";
-import { agentText, empty, heading, tabs } from "./parts.js";
+import { agentText, elsewhere, empty, heading, tabs } from "./parts.js";
 
 const VERDICTS = ["recover", "unsure", "discard"];
 
@@ -12,7 +12,7 @@ export async function sessions({ given, rows, signal }) {
   const data = await read("sessions", given, signal);
   const verdicts = VERDICTS.map((verdict) => [verdict, capital(verdict), data.counts[verdict] ?? 0]);
   const all = verdicts.reduce((sum, [, , number]) => sum + number, 0);
-  const nothing = given.q || all ? empty("No session fits", "Try fewer words, or another verdict.") : empty("No session is stored", "`recover index` stores this project's sessions.");
+  const nothing = given.q || all ? empty("No session fits", "Try fewer words, or another verdict.") : empty("No session is stored", `\`recover index\` stores this project's sessions. ${elsewhere(data)}`);
   return {
     data,
     title: "Sessions",

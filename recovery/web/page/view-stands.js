@@ -3,8 +3,8 @@
 import { changed, go } from "./address.js";
 import { read } from "./api.js";
 import { AUTHORS, KINDS, dayName } from "./cards.js";
-import { pager } from "./list.js";
-import { count, empty, heading } from "./parts.js";
+import { currentCard, pager } from "./list.js";
+import { count, elsewhere, empty, heading } from "./parts.js";
 
 /** A file's own name, with its folder if another that is listed has the same. */
 function fileName(path, listed = []) {
@@ -45,6 +45,7 @@ async function addNear(section, query, found, rows, signal) {
     const others = cards.filter((card) => !found.some((each) => each.id === card.id));
     section.replaceChildren(make("h2", "day", "By meaning, and in the conversations"), rows.list(others),
       make("p", "soft", inline([others.length ? "" : "Nothing more.", ...notes].join(" "))));
+    if (!signal.aborted && !currentCard()) rows.adopt();
   } catch (error) {
     section.replaceChildren(make("p", "notice", inline(error.message)));
   }
@@ -55,8 +56,8 @@ export async function stands({ given, rows, signal }) {
   const narrowed = given.q || FILTERS.some(([name]) => given[name]);
   const title = given.show ? "What no longer stands" : "What stands";
   const nothing = narrowed
-    ? empty("No point fits", "Try fewer words, or clear the filters.")
-    : empty("Nothing stands yet", "Points come from a model's reading (`recover index --model M`), from `recover log`, and from the excerpts that you confirm in the queue.");
+    ? empty("No point fits", given.q ? "None has all of these words." : "Try fewer filters.")
+    : empty("Nothing stands yet", `Points come from a model's reading (\`recover index --model M\`), from \`recover log\`, and from the excerpts that you confirm in the queue. ${elsewhere(data)}`);
   const near = given.q?.trim() && data.page === 1 && make("section", "near", make("p", "soft", "Searching by meaning…"));
   const summary = make("p", "soft", plural(data.total, "point"), narrowed ? [" · ", make("a", { href: "/" }, "Clear the filters")] : data.total && ", latest first");
   const intro = heading(title);
