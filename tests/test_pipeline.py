@@ -42,7 +42,7 @@ def test_triage_recover_and_index_reach_the_same_report(cli, chat, home):
     recovered = cli(chat.path, "--no-index", "--json").json
     shutil.rmtree(home)
     cli("index", chat.path)
-    indexed = records.load(recovered["session"]["id"]).report.model_dump(mode="json")
+    indexed = cli("show", recovered["session"]["id"], "--json").json
     assert indexed == recovered == {name: triaged[name] for name in recovered}
 
 

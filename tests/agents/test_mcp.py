@@ -6,6 +6,7 @@ import re
 import socket
 import subprocess
 import sys
+import threading
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -138,7 +139,7 @@ def test_the_agent_logs_as_itself_and_cannot_overrule_the_user(connect, cli):
         said = agent.call("log", kind="decision", text="Use Redis", replaces=rule["id"], by="user", files=["a/b.py"])
         assert "awaits ratification" in said
         assert "CONFLICT" in agent.call("check", proposal="Let's use Redis for the price cache")
-        assert "No conflict" in agent.call("check", proposal="Rename the receipt printer")
+        assert "No clear conflict" in agent.call("check", proposal="Rename the receipt printer")
         assert "kiosks are offline" in agent.call("show", id=rule["id"])
     old, new = cli("log", "--json").json["entries"]
     assert (new["by"], new["pending"], new["files"], old["superseded_by"]) == ("agent", True, ["a/b.py"], None)
@@ -312,15 +313,26 @@ def test_stdout_is_the_protocols_and_it_exits_when_stdin_closes_during_a_call(cl
     ]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     command = [sys.executable, "-X", "importtime", *COMMAND]
+    under_way = threading.Event()
+
+    def drain(errors):  # a full pipe would stop the server
+        for line in errors:
+            if b"recovery.search.index.updating" in line:
+                under_way.set()
+
     # While the index is locked, the search cannot end.
     with locked("index"), subprocess.Popen(command, cwd=repo.root, **pipes) as server:
+        (draining := threading.Thread(target=drain, args=[server.stderr], daemon=True)).start()
         try:
             server.stdin.write("".join(json.dumps({"jsonrpc": "2.0"} | each) + "\n" for each in messages).encode())
             server.stdin.flush()
             assert [json.loads(server.stdout.readline())["id"] for _ in range(2)] == [1, 3]
-            assert any(b"recovery.search.index.updating" in line for line in server.stderr)  # the call is under way
-            # Any child shares the server's stderr, so this waits for those too.
-            rest, _ = server.communicate(timeout=30)
+            assert under_way.wait(60)
+            server.stdin.close()
+            draining.join(60)  # any child shares the server's stderr, so this waits for those too
+            assert not draining.is_alive()
+            server.wait(60)
+            rest = server.stdout.read()
         finally:
             server.kill()
     assert server.returncode == 0

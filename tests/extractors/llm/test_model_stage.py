@@ -170,7 +170,7 @@ def test_sessions_share_a_budget(config, tmp_path, repo):
     with MockServer(FOUND) as server:
         options = Options(model="openai:test", base_url=server.url("openai"), force=True)
         stage = ModelStage.open(options, default_budget())
-        reports = [pipeline.recover(opening.open_file(chat.path, None), options, stage) for chat in chats]
+        reports = [pipeline.run(opening.open_file(chat.path, None), options, stage).report for chat in chats]
     assert [report.complete for report in reports] == [True, True, True, False]
     assert stage.budget.spent.cost == pytest.approx(0.03)
 
