@@ -1,6 +1,7 @@
 import itertools
 import shutil
 
+from recovery.memory import corrections
 from recovery.operations.index import sources
 from recovery.store import records
 from tests.chat import Chat
@@ -42,7 +43,7 @@ def test_triage_recover_and_index_reach_the_same_report(cli, chat, home):
     recovered = cli(chat.path, "--no-index", "--json").json
     shutil.rmtree(home)
     cli("index", chat.path)
-    indexed = cli("show", recovered["session"]["id"], "--json").json
+    indexed = corrections.find(recovered["session"]["id"])[0].report.model_dump(mode="json")
     assert indexed == recovered == {name: triaged[name] for name in recovered}
 
 
