@@ -29,14 +29,14 @@ def fill(source: Path, target: Path, rows: int) -> tuple[int, int]:
     """Returns the rows and sessions that the index then holds."""
     with patch.dict(os.environ, RECOVER_HOME=str(source)):
         originals = [record for session in records.session_ids() if (record := records.load(session))]
-    chance, embed_once = np.random.default_rng(0), cache(Embedder.embed)
+    chance, embed_once = np.random.default_rng(0), cache(Embedder.gist)
 
     def embed(embedder: Embedder, text: str) -> Vector:
         vector = embed_once(embedder, text)
         moved = vector + chance.normal(0, NOISE, vector.shape)
         return np.asarray(moved / np.linalg.norm(moved), dtype=np.float32)
 
-    with patch.dict(os.environ, RECOVER_HOME=str(target)), patch.object(Embedder, "embed", embed):
+    with patch.dict(os.environ, RECOVER_HOME=str(target)), patch.object(Embedder, "gist", embed):
         saved = 0
         for record, size in _copies(originals):
             write.save(record)

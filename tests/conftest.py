@@ -40,6 +40,7 @@ def user_home(tmp_path_factory, monkeypatch):
 def home(tmp_path, monkeypatch):
     """Every test has a store of its own, and sees no real key."""
     monkeypatch.setenv("RECOVER_DEBUG", "1")
+    monkeypatch.setenv("RECOVER_MULTILINGUAL_MODEL", "none")  # 470 MB
     monkeypatch.setenv("RECOVER_LOCAL_SERVERS", "")
     monkeypatch.setattr("recovery.operations.index.queue.DRAIN_SECONDS", 300)  # a busy machine fails no test
     monkeypatch.setenv("RECOVER_HOME", str(tmp_path / "store"))

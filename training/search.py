@@ -4,9 +4,6 @@ usage: python -m training.search ARCHIVE WEIGHTS, where WEIGHTS is the folder OU
 """
 
 import argparse
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
@@ -22,10 +19,9 @@ from recovery.search.ranking import rank
 from recovery.search.results import SearchResult
 from recovery.search.signals import Signals, signals
 from recovery.search.terms import Wanted
-from training.search_pools import LIMIT, Pool, labelled_transcripts, pools_of_store
+from training.search_pools import LIMIT, Pool, pools
 
 SHIPPED = Path(__file__).parent.parent / "recovery/search/weights.json"
-SMALL_STORES = 10
 SESSION_LOSS = 0.3  # what missing the session costs, against missing the answer
 SHRINKAGE = 0.1
 MIN_WEIGHT = 0.1  # so that no signal counts against a row, and an item beats its own words
@@ -40,7 +36,7 @@ class Example(NamedTuple):
 
 
 def example(pool: Pool) -> Example:
-    wanted = Wanted(pool.query, [each.terms for each in pool.candidates])
+    wanted = pool.wanted
     own = np.array([each.row.session == pool.session for each in pool.candidates])
     right = np.array([answers_it(result_of(each.row, 0, wanted), pool) for each in pool.candidates])
     targets = [(cost, chosen) for cost, chosen in ((1.0, right), (SESSION_LOSS, own)) if chosen.any()]
@@ -97,16 +93,8 @@ def main() -> None:
     parser.add_argument("archive", type=Path)
     parser.add_argument("weights", type=Path)
     parser.add_argument("--out", type=Path, default=SHIPPED)
-    parser.add_argument("--jobs", type=int, default=2)
     arguments = parser.parse_args()
-    names = labelled_transcripts()
-    ask = partial(pools_of_store, arguments.archive, arguments.weights)
-    with ProcessPoolExecutor(arguments.jobs, get_context("spawn"), max_tasks_per_child=1) as workers:
-        whole, *parts = workers.map(ask, [names, *(names[start::SMALL_STORES] for start in range(SMALL_STORES))])
-    stores = {
-        f"{SMALL_STORES} small stores": [example(pool) for part in parts for pool in part],
-        f"One store of {len(names)} sessions": [example(pool) for pool in whole],
-    }
+    stores = {name: list(map(example, its)) for name, its in pools(arguments.archive, arguments.weights).items()}
     report(stores)
     weights = fit([each for examples in stores.values() for each in examples])
     arguments.out.write_bytes(orjson.dumps(weights._asdict(), option=orjson.OPT_INDENT_2) + b"\n")

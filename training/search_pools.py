@@ -15,11 +15,16 @@ from recovery.memory import write
 from recovery.operations import opening
 from recovery.search.candidates import Candidate, look_up
 from recovery.search.index.updating import current_index
+from recovery.search.meaning import meaning_of
+from recovery.search.ranking import weigh
+from recovery.search.terms import Wanted
 from recovery.stages.inspect import with_extraction
 from training.corpus import LABELS, line_text
 
 QUESTIONS = Path(__file__).with_name("questions.jsonl")
+PARAPHRASES = QUESTIONS.with_name("paraphrases.jsonl")
 LIMIT = 5
+TENTHS = 10
 
 
 class Pool(NamedTuple):
@@ -28,6 +33,7 @@ class Pool(NamedTuple):
     session: str  # the one that holds the answer
     label: dict[str, Any]
     candidates: list[Candidate]
+    wanted: Wanted
 
 
 def labelled_transcripts() -> list[str]:
@@ -35,18 +41,31 @@ def labelled_transcripts() -> list[str]:
         return [row["transcript"] for row in rows]
 
 
-def pools_of_store(archive: Path, weights: Path, names: list[str]) -> list[Pool]:
-    """Run it in a process of its own: it points RECOVER_HOME at a new store of these transcripts."""
+def pools(archive: Path, weights: Path) -> dict[str, list[Pool]]:
+    """By the kind of question and the size of the store. It points RECOVER_HOME at a new store of the transcripts."""
     with tempfile.TemporaryDirectory() as home:
         os.environ["RECOVER_HOME"] = home
-        sessions = dict(_stored(archive, weights, names))
-        table, notes = current_index()
-        if notes:
-            raise SystemExit(" ".join(notes))
-        return [
-            Pool(query, Path(name).parent.name, sessions[name], label, look_up(query, table, {}, LIMIT))
-            for name, query, label in _questions(archive, set(sessions))
-        ]
+        return ask_all(archive, dict(_stored(archive, weights, labelled_transcripts())))
+
+
+def ask_all(archive: Path, sessions: dict[str, str]) -> dict[str, list[Pool]]:
+    table, notes = current_index()
+    if notes:
+        raise SystemExit(" ".join(notes))
+    ids = list(sessions.values())
+    tenths = {session: ids[place % TENTHS :: TENTHS] for place, session in enumerate(ids)}
+
+    def ask(name: str, query: str, label: dict[str, Any], *, whole: bool) -> Pool:
+        among, meaning = {} if whole else {"session": tenths[sessions[name]]}, meaning_of(query)
+        candidates = look_up(query, meaning, table, among, LIMIT)
+        return Pool(query, Path(name).parent.name, sessions[name], label, candidates, weigh(candidates, query, meaning))
+
+    questions, paraphrases = (list(_questions(archive, set(sessions), path)) for path in (QUESTIONS, PARAPHRASES))
+    return {
+        f"Questions, {len(ids)} sessions": [ask(*each, whole=True) for each in questions],
+        "Every fourth question, a tenth of the sessions": [ask(*each, whole=False) for each in questions[::4]],
+        "Paraphrases, a tenth of the sessions": [ask(*each, whole=False) for each in paraphrases],
+    }
 
 
 def _stored(archive: Path, weights: Path, names: list[str]) -> Iterator[tuple[str, str]]:
@@ -62,10 +81,10 @@ def _stored(archive: Path, weights: Path, names: list[str]) -> Iterator[tuple[st
         yield name, write.save(with_extraction(record, extraction)).record.id
 
 
-def _questions(archive: Path, names: set[str]) -> Iterator[tuple[str, str, dict[str, Any]]]:
+def _questions(archive: Path, names: set[str], path: Path) -> Iterator[tuple[str, str, dict[str, Any]]]:
     with jsonlines.open(LABELS) as rows:
         labels = {row["transcript"]: row["items"] for row in rows}
-    with jsonlines.open(QUESTIONS) as rows:
+    with jsonlines.open(path) as rows:
         for row in rows:
             if (name := row["transcript"]) not in names:
                 continue

@@ -16,6 +16,7 @@ from recovery.core.encoding import decode
 from recovery.core.errors import RecoverError
 
 READINGS = ("ask", "always", "never")
+NO_MODEL = "none"
 
 
 class ConfigError(RecoverError):
@@ -36,6 +37,10 @@ class Config(NamedTuple):
     max_monthly_cost: float | None = None
     effort: str | None = None  # how hard a model behind an API is to think
     check_model: str | None = None  # judges for `check`. Never `model`, which is no consent to sending diffs
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2@751bff37182d3f1213fa05d7196b954e230abad9"
+    multilingual_model: str = (  # for text in other scripts than Latin, or `NO_MODEL`
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2@e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+    )
 
 
 def _patterns(value: object) -> tuple[re.Pattern[str], ...]:
@@ -65,6 +70,15 @@ def _folders(value: object) -> tuple[Path, ...]:
 def _text(value: object) -> str:
     if not isinstance(value, str) or not value.strip():
         raise ValueError("must be text, in quotes")
+    return value
+
+
+def pinned_model(value: object, *, optional: bool = False) -> str:
+    """A branch can move, and then old vectors would be compared with those of another model."""
+    pattern = r"\w[\w.-]*/\w[\w.-]*@[0-9a-f]{40}" + f"|{NO_MODEL}" * optional
+    if not isinstance(value, str) or not re.fullmatch(pattern, value):
+        wanted = 'a model on huggingface.co with the 40 digits of its commit, as "OWNER/NAME@COMMIT"'
+        raise ValueError(f"must be {wanted}" + f', or "{NO_MODEL}"' * optional)
     return value
 
 
@@ -123,6 +137,8 @@ _SETTINGS: dict[str, Callable[[object], Any]] = {
     "reading": _reading,
     "reader": _reader,
     "as_you_go": _switch,
+    "embedding_model": pinned_model,
+    "multilingual_model": lambda value: pinned_model(value, optional=True),
 }
 
 

@@ -12,7 +12,8 @@ from recovery.core.home import home, records_folder
 from recovery.core.text import listing, plural
 from recovery.memory.damage import damaged_lines
 from recovery.operations.format_changes import format_changes
-from recovery.search import embedding
+from recovery.search.embedding import hub
+from recovery.search.embedding_models import models
 from recovery.search.index import log_rows, repository_rows
 from recovery.search.index.location import INDEX_NAME
 from recovery.search.index.updating import Index
@@ -166,10 +167,9 @@ def _index() -> Iterator[Finding]:
 
 
 def _embedding_model() -> Iterator[Finding]:
-    from huggingface_hub import try_to_load_from_cache
-
-    name = embedding.REPOSITORY
-    if all(isinstance(try_to_load_from_cache(name, file), str) for file in (embedding.MODEL_FILE, "tokenizer.json")):
+    model = models().main
+    name = model.partition("@")[0]
+    if hub.downloaded(model):
         yield Finding("Embeddings", "ok", f"{name} is downloaded.")
     else:
         step = "The first indexing or search with access to huggingface.co fetches it."

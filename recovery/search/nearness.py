@@ -14,7 +14,8 @@ from recovery.core.errors import StoreError
 from recovery.core.ids import digest
 from recovery.memory import database
 from recovery.memory.positions import Position
-from recovery.search.embedding import DIMENSIONS, REPOSITORY, can_embed, load_embedder
+from recovery.search.embedding import DIMENSIONS, embedder_for
+from recovery.search.embedding_models import models
 
 BY_WORDS, BY_FILE = 0.6, 0.1  # beside the cosine of their meanings
 
@@ -49,18 +50,21 @@ class Nearness:
 
 def vectors(texts: Sequence[str], *, keep: bool = True) -> Scores:
     """A row for each text: its unit vector, or zeros if the model cannot read it or is not there."""
-    names, known = [digest(REPOSITORY, text) for text in texts], dict[str, bytes]()
+    chosen = models()
+    names, known = [digest(chosen.for_text(text), text) for text in texts], dict[str, bytes]()
     if keep and texts:
         with suppress(StoreError), database.reading() as rows:  # they can be made again
             query = "SELECT * FROM vectors WHERE text IN (SELECT value FROM json_each(?))"
             known = dict(rows.execute(query, (json.dumps(names),)))
-    missing = {name: text for name, text in zip(names, texts, strict=True) if name not in known and can_embed(text)}
-    if missing and (embedder := load_embedder()[0]):
-        made = {name: embedder.embed(text).tobytes() for name, text in missing.items()}
-        known |= made
-        if keep:
-            with suppress(StoreError), database.writing() as rows:
-                rows.executemany("REPLACE INTO vectors VALUES (?, ?)", made.items())
+    made = {}
+    for name, text in zip(names, texts, strict=True):
+        if name not in known and (embedder := embedder_for(text)):
+            known[name] = embedder.embed(text).tobytes()
+            if embedder.model == chosen.for_text(text):  # and not one that stands in for it
+                made[name] = known[name]
+    if keep and made:
+        with suppress(StoreError), database.writing() as rows:
+            rows.executemany("REPLACE INTO vectors VALUES (?, ?)", made.items())
     nothing = bytes(4 * DIMENSIONS)
     return np.frombuffer(b"".join(known.get(name, nothing) for name in names), np.float32).reshape(-1, DIMENSIONS)
 

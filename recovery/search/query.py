@@ -11,12 +11,12 @@ from recovery.search.filters import Filters
 from recovery.search.here import is_vague
 from recovery.search.index.kept_open import is_empty, open_table
 from recovery.search.index.table import Table
-from recovery.search.ranking import RELEVANT, rank, relevance
+from recovery.search.meaning import meaning_of
+from recovery.search.ranking import RELEVANT, is_chance, rank, relevance, weigh
 from recovery.search.repositories import look_at_repositories, mark_files_since
-from recovery.search.results import SearchResult, SearchResults
+from recovery.search.results import SearchResults
 from recovery.search.runs.finding import RUN_KINDS, find_runs, with_runs
 from recovery.search.spelling import corrections
-from recovery.search.terms import Wanted
 from recovery.search.watch_outs import search_here
 
 _MAX_LIMIT = 10_000
@@ -52,26 +52,33 @@ def search(query: str, filters: Filters | None = None, *, limit: int = 10, liter
         return SearchResults(notes=notes)
 
     table, index_notes = open_table()
-    results, notes = _answer(query, table, among, limit)
-    notes += mark_files_since(results, memories)
-    results = with_runs(results, runs, limit)
-    if not results and "project" in among:
+    found = _answer(query, table, among, limit)
+    notes = found.notes + mark_files_since(found.results, memories)
+    results, weak = with_runs(found.results, runs, limit), found.weak and not runs
+    if (weak or not results) and "project" in among:
         anywhere = {name: values for name, values in among.items() if name != "project"}
-        if find_runs(query, anywhere, 1) or _answer(query, table, anywhere, 1)[0]:
-            notes.append("This project has nothing on that, but another does. Add --all to see it.")
-    return SearchResults(results=results, notes=list(dict.fromkeys(notes + index_notes + load_embedder()[1])))
+        if find_runs(query, anywhere, 1) or ((other := _answer(query, table, anywhere, 1)).results and not other.weak):
+            has = "little" if weak else "nothing"
+            notes.append(
+                f"This project has {has} on that, but another {'has more' if weak else 'does'}. Add --all to see it."
+            )
+    notes = list(dict.fromkeys(notes + index_notes + load_embedder()[1]))
+    return SearchResults(results=results, notes=notes, weak=weak)
 
 
-def _answer(query: str, table: Table, among: Among, limit: int) -> tuple[list[SearchResult], list[str]]:
-    notes = []
-    candidates = look_up(query, table, among, limit)
+def _answer(query: str, table: Table, among: Among, limit: int) -> SearchResults:
+    notes, meaning = [], meaning_of(query)
+    candidates = look_up(query, meaning, table, among, limit)
     found = set().union(*(each.terms for each in candidates if each.bm25))
     if meant := corrections(query, found, table, among, load_embedder()[0]):
         notes.append(f"Searched for {', '.join(f'{right} instead of {wrong}' for wrong, right in meant.items())}.")
         query = re.sub("|".join(meant), lambda typo: meant[typo.group().casefold()], query, flags=re.IGNORECASE)
-        candidates = look_up(query, table, among, limit)
-    wanted = Wanted(query, [each.terms for each in candidates])
+        meaning = meaning_of(query)
+        candidates = look_up(query, meaning, table, among, limit)
+    wanted = weigh(candidates, query, meaning)
     ranked = rank(candidates, query, wanted)
-    if not any(relevance(each, wanted) >= RELEVANT for each in ranked):
-        return [], []
-    return as_they_stand(ranked, wanted, limit, lambda ids: table.rows_among({**among, "id": sorted(ids)})), notes
+    best = max((relevance(each, wanted) for each in ranked), default=0.0)
+    if is_chance(best, lambda most: table.count(among, most)):
+        return SearchResults()
+    results = as_they_stand(ranked, wanted, limit, lambda ids: table.rows_among({**among, "id": sorted(ids)}))
+    return SearchResults(results=results, notes=notes, weak=best < RELEVANT)

@@ -68,3 +68,4 @@ class SearchResult(Item):
 class SearchResults(BaseModel):
     results: list[SearchResult] = Field(default=[], description="Best first.")
     notes: list[str] = []
+    weak: bool = Field(default=False, description="Even the best result is only somewhat near the query.")

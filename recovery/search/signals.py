@@ -7,12 +7,11 @@ from typing import NamedTuple
 import orjson
 
 from recovery.search.candidates import Candidate
+from recovery.search.meaning import Closeness
 from recovery.search.terms import Wanted, keywords, stems
 
-# Cosine similarities: unrelated texts score up to about the first, and a close paraphrase the second.
-UNRELATED, PARAPHRASE = 0.2, 0.65
-# A row with no vector is taken to be this near in meaning, for each unit of its match in words.
-ASSUMED_MEANING = 0.6
+# For each measure, what unrelated texts score, and what a close paraphrase does.
+GIST, COSINE, ECHO = (0.1, 0.7), (0.1, 0.75), (0.25, 0.8)
 _SESSION_ROWS = 5
 _FULL_LENGTH = 500
 
@@ -21,10 +20,13 @@ class Signals(NamedTuple):
     bm25: float
     share: float  # of the query's words
     pairs: float  # of the query's neighbouring words, the share that are neighbours here too
+    gist: float
     meaning: float
-    unembedded: float  # makes up for a meaning that could only be guessed
+    echo: float
+    read: float  # makes up for a meaning that was not just estimated
     length: float
     session: float  # one that discussed the subject fits in several places, and a chance match in one
+    covered: float  # the share of the query's words in all its session's candidates
     # These are steps: a row that has one has those before it, so an item never loses to its own words.
     said: float  # not thinking aloud
     answered: float  # nor the user's, whose words more often ask than settle
@@ -33,41 +35,54 @@ class Signals(NamedTuple):
 
     @property
     def fit(self) -> float:
-        return 0.35 * self.bm25 + 0.25 * self.share + 0.4 * self.meaning
+        return 0.2 * self.bm25 + 0.2 * self.share + 0.3 * self.meaning + 0.3 * self.echo
 
 
 def signals(candidates: list[Candidate], query: str, wanted: Wanted) -> list[Signals]:
     neighbours = set(pairwise(stems(keywords(query))))
     own = [_own(each, wanted, neighbours) for each in candidates]
-    fits = defaultdict(list)
+    fits, held = defaultdict(list), defaultdict[str, set[str]](set)
     for each, its in zip(candidates, own, strict=True):
         fits[each.row.session].append(its.fit)
-    support = {session: _support(its) for session, its in fits.items()}
-    return [its._replace(session=support[each.row.session]) for each, its in zip(candidates, own, strict=True)]
+        held[each.row.session] |= wanted.among(each.terms)
+    shared = {name: {"session": _support(its), "covered": wanted.share(held[name])} for name, its in fits.items()}
+    return [its._replace(**shared[each.row.session]) for each, its in zip(candidates, own, strict=True)]
 
 
-def meaning(cosine: float) -> float:
-    return min(max((cosine - UNRELATED) / (PARAPHRASE - UNRELATED), 0.0), 1.0)
+def closeness(candidate: Candidate, share: float) -> Closeness:
+    """What the model found, or else what it finds on average in a row with this gist and share of the words."""
+    if candidate.close:
+        return candidate.close
+    gist = GIST[0] + (GIST[1] - GIST[0]) * share if candidate.gist is None else candidate.gist
+    cosine = 0.82 * gist + 0.05 * share + 0.06 if candidate.cosine is None else candidate.cosine
+    return Closeness(cosine, 0.47 * gist + 0.18 * share + 0.25)
 
 
 def _own(candidate: Candidate, wanted: Wanted, neighbours: set[tuple[str, str]]) -> Signals:
-    row, cosine, share = candidate.row, candidate.cosine, wanted.share(candidate.terms)
-    entry = orjson.loads(row.entry)
+    row, share = candidate.row, wanted.share(candidate.terms)
+    close, entry = closeness(candidate, share), orjson.loads(row.entry)
     role = entry["role"] if row.kind == "passage" else "agent"
     is_item = row.kind not in ("passage", "doc")
     return Signals(
         bm25=candidate.bm25,
         share=share,
         pairs=_pairs(candidate, neighbours),
-        meaning=ASSUMED_MEANING * (candidate.bm25 + share) / 2 if cosine is None else meaning(cosine),
-        unembedded=cosine is None,
+        gist=share if candidate.gist is None else _scaled(candidate.gist, *GIST),
+        meaning=_scaled(close.cosine, *COSINE),
+        echo=_scaled(close.echo, *ECHO),
+        read=candidate.close is not None,
         length=min(len(row.text) / _FULL_LENGTH, 1.0),
         session=0.0,
+        covered=0.0,
         said=role in ("user", "agent"),
         answered=role == "agent",
         item=is_item,
         worth=entry.get("score", is_item),  # a log entry has none: someone chose to keep it
     )
+
+
+def _scaled(value: float, low: float, high: float) -> float:
+    return min(max((value - low) / (high - low), 0.0), 1.0)
 
 
 def _pairs(candidate: Candidate, neighbours: set[tuple[str, str]]) -> float:

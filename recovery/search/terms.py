@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from math import log
 
@@ -67,9 +67,10 @@ def stem(word: str) -> str:
 
 
 class Wanted:
-    """A query's terms, each weighted by how few of the candidates hold it."""
+    """A query's terms, each weighted by how few of the candidates hold it. `by_gist` says how near a text is."""
 
-    def __init__(self, query: str, candidates: list[set[str]]) -> None:
+    def __init__(self, query: str, candidates: list[set[str]], by_gist: Callable[[str], float] | None = None) -> None:
+        self.by_gist = by_gist or (lambda _: 0.0)
         asked = terms(keywords(query))
         holders = Counter(term for candidate in candidates for term in candidate & asked)
         self._weights = {term: log(2 + len(candidates) / (2 + holders[term])) for term in asked}
@@ -77,6 +78,9 @@ class Wanted:
         pairs = [term for term in asked if _CJK_PAIR.match(term)]
         self._weights |= {pair: self._weights[pair] * _UNSEEN_PAIR for pair in pairs if not holders[pair]}
         self._total = sum(self._weights.values()) or 1.0
+
+    def among(self, held: set[str]) -> set[str]:
+        return self._weights.keys() & held
 
     def share(self, held: Iterable[str]) -> float:
         """From 0 to 1: how much of the query these terms cover."""

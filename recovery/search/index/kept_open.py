@@ -10,6 +10,7 @@ from recovery.core.home import records_folder
 from recovery.core.locks import locked
 from recovery.memory import sync
 from recovery.search.embedding import load_embedder
+from recovery.search.embedding_models import models_stamp
 from recovery.search.index import log_rows, readers, repository_rows
 from recovery.search.index.lance_import import import_lancedb
 from recovery.search.index.table import Table
@@ -31,7 +32,7 @@ _kept: _Kept | None = None
 def open_table() -> tuple[Table, list[str]]:
     """As `current_index`, but the table is opened again only after something was written."""
     global _kept
-    version = sync.version()
+    version = sync.version() + models_stamp()
     if _kept and _kept.version == version:
         with locked("index", timeout=_LOCK_SECONDS):
             if _kept.table.is_latest():

@@ -6,10 +6,11 @@ from pathlib import Path
 from recovery.core.files import stamp
 from recovery.core.home import cache_folder
 from recovery.core.ids import digest
+from recovery.search.embedding_models import models_stamp
 from recovery.store.passages import PASSAGES_VERSION
 
-# Raise this when the columns, the tokenizer or the embedding model change: a new index is then built.
-INDEX_VERSION = 4
+# Raise this when the columns, the tokenizer or the making of vectors change: a new index is then built.
+INDEX_VERSION = 5
 INDEX_NAME = f"index-{INDEX_VERSION}.{PASSAGES_VERSION}"
 
 
@@ -19,7 +20,7 @@ def other_indexes() -> list[Path]:
 
 
 def index_stamp() -> str:
-    return digest(INDEX_NAME, _tree_stamp(cache_folder(INDEX_NAME)))
+    return digest(INDEX_NAME, models_stamp(), _tree_stamp(cache_folder(INDEX_NAME)))
 
 
 def _tree_stamp(folder: Path) -> str:

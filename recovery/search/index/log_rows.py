@@ -6,7 +6,6 @@ from recovery.memory import database, entry_table
 from recovery.memory.standing import Standing
 from recovery.memory.sync import sync
 from recovery.search.as_items import as_items
-from recovery.search.embedding import can_embed
 from recovery.search.index.rows import Row
 from recovery.search.wording import path_key, paths_in, with_parts
 
@@ -36,7 +35,7 @@ def rows_of_log(part: str) -> list[Row]:
             date=entry.time[:10],
             text=with_parts(text),
             entry=json.dumps(item),
-            wants_vector=can_embed(entry.text),
+            is_point=True,
             files="".join(f"\n{path_key(path)}" for path in dict.fromkeys([*entry.files, *paths_in(text)])) + "\n",
         )
         rows.append(row)

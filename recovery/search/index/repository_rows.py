@@ -5,7 +5,6 @@ from pathlib import Path
 
 from recovery.memory import database, repository, stated_table
 from recovery.search.as_items import as_item
-from recovery.search.embedding import can_embed
 from recovery.search.index.rows import Row
 from recovery.search.wording import path_key, paths_in, with_parts
 from recovery.workspace.stated.statement import Stated
@@ -37,6 +36,6 @@ def _row(stated: Stated, project: str, root: Path) -> Row:
         date=str(item["date"]),
         text=with_parts(text),
         entry=json.dumps(item),
-        wants_vector=can_embed(stated.statement),
+        is_point=stated.source != "commit",
         files="".join(f"\n{path_key(path)}" for path in files) + "\n",
     )

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from recovery.core.files import stamp
 from recovery.core.home import records_folder
 from recovery.core.ids import session_id
-from recovery.search.embedding import load_embedder
+from recovery.search.embedding_models import models_stamp
 from recovery.search.index import log_rows, repository_rows
 from recovery.search.index.rows import Row, rows_of
+from recovery.search.index.vectors import add_vectors
 from recovery.store import records
 from recovery.store.passages import passages
 
@@ -20,18 +21,19 @@ class SessionRows:
     rows: list[Row] = field(default_factory=list)
     parent: str = ""  # the session that this one was forked from
     inherited: set[str] = field(default_factory=set)  # the ids of the passages that were copied from it
-    notes: list[str] = field(default_factory=list)  # why some rows lack their vectors
+    lacking: dict[str, list[str]] = field(default_factory=dict)  # notes on each model that could not be had
+    models: str = field(default_factory=models_stamp)
 
 
 def prepare(session: str, previous: Iterable[Row] = ()) -> SessionRows:
     """Embeds only text that is not among the `previous` rows."""
     if session.startswith(log_rows.PREFIX):
         version, rows = log_rows.stamps().get(session, ""), log_rows.rows_of_log(session)
-        return SessionRows(session, version, rows, notes=_add_vectors(rows, previous))
+        return SessionRows(session, version, rows, lacking=add_vectors(rows, previous))
     if session.startswith(repository_rows.PREFIX):
         version = repository_rows.stamps().get(session, "")
         rows = repository_rows.rows_of_repository(session.removeprefix(repository_rows.PREFIX))
-        return SessionRows(session, version, rows, notes=_add_vectors(rows, previous))
+        return SessionRows(session, version, rows, lacking=add_vectors(rows, previous))
     ready = SessionRows(session, stamp(records_folder() / f"{session}.jsonl"))
     if record := records.load(session):
         from recovery.memory.corrections import (
@@ -39,23 +41,9 @@ def prepare(session: str, previous: Iterable[Row] = ()) -> SessionRows:
         )
 
         ready.rows = rows_of(corrected(record))
-        ready.notes = _add_vectors(ready.rows, previous)
+        ready.lacking = add_vectors(ready.rows, previous)
         info = record.report.session
         if info.parent_id and (copied := [turn for turn in record.turns if turn.inherited]):
             ready.parent = session_id(info.agent, info.parent_id)
             ready.inherited = {passage.id for passage in passages(session, copied)}
     return ready
-
-
-def _add_vectors(rows: list[Row], previous: Iterable[Row]) -> list[str]:
-    known = {row.text: row.vector for row in previous}
-    for row in rows:
-        row.vector = known.get(row.text)
-    wanting = [row for row in rows if row.wants_vector and row.vector is None]
-    if not wanting:
-        return []
-    embedder, notes = load_embedder()
-    if embedder:
-        for row in wanting:
-            row.vector = embedder.embed(row.text)
-    return notes

@@ -61,7 +61,8 @@ class Table:
             if self._table.count_rows(theirs.to_sql()):
                 self._table.delete(theirs)
             if rows:
-                data = pa.table({name: [getattr(row, name) for row in rows] for name in _COLUMNS}, schema=_schema())
+                columns = {name: [getattr(row, name) for row in rows] for name in _COLUMNS}
+                data = pa.table(columns | {"vector": _vectors(rows)}, schema=_schema())
                 self._table.add(data, on_bad_vectors="null")
 
     def copy_from(self, other: "Table", sessions: Iterable[str]) -> Counter[str]:
@@ -135,6 +136,10 @@ class Table:
         with self._explained():
             return _rows(_filtered(self._table.search(), among).limit(None).to_arrow())
 
+    def count(self, among: Mapping[str, Sequence[str]], most: int) -> int:
+        with self._explained():
+            return len(_filtered(self._table.search(), among).select(["kind"]).limit(most).to_arrow())
+
     def is_latest(self) -> bool:
         """Whether nobody has written to the table, or deleted it, since it was opened."""
         return self._opened == self._stamp()
@@ -168,7 +173,7 @@ class Table:
             if self._table.count_rows() < _MAX_SCANNED_ROWS:
                 return
             indexed = {column for index in self._table.list_indices() for column in index.columns}
-            for column in {"project", "kind"} - indexed:
+            for column in {"project", "kind", "space"} - indexed:
                 self._table.create_index(column, config=Bitmap())
             if "vector" not in indexed and self._table.count_rows("vector IS NOT NULL") >= _MIN_INDEXED_VECTORS:
                 self._table.create_index("vector", config=IvfSq(distance_type="cosine"))
@@ -194,8 +199,16 @@ class Table:
 def _schema() -> Any:
     import pyarrow as pa
 
-    types = {"wants_vector": pa.bool_(), "vector": pa.list_(pa.float32(), DIMENSIONS), "tags": pa.list_(pa.string())}
+    types = {"is_point": pa.bool_(), "vector": pa.list_(pa.float16(), DIMENSIONS), "tags": pa.list_(pa.string())}
     return pa.schema([(name, types.get(name, pa.string())) for name in _COLUMNS])
+
+
+def _vectors(rows: Sequence[Row]) -> Any:
+    import pyarrow as pa
+
+    numbers = np.array([np.zeros(DIMENSIONS) if row.vector is None else row.vector for row in rows], np.float16)
+    absent = pa.array([row.vector is None for row in rows])
+    return pa.FixedSizeListArray.from_arrays(pa.array(numbers.ravel()), DIMENSIONS, mask=absent)
 
 
 def _filtered(search: Any, among: Mapping[str, Sequence[str]]) -> Any:

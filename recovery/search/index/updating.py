@@ -15,6 +15,7 @@ from recovery.core.home import cache_folder
 from recovery.core.ids import digest
 from recovery.core.locks import locked
 from recovery.search.embedding import load_embedder
+from recovery.search.embedding_models import models_stamp
 from recovery.search.index import log_rows, readers, repository_rows
 from recovery.search.index.location import INDEX_NAME, other_indexes
 from recovery.search.index.rows import Row
@@ -30,7 +31,8 @@ _LOCK_SECONDS = 600
 class _Held(BaseModel):
     stamp: str = "unknown"
     rows: int = 0
-    lacks_vectors: bool = False
+    models: str = ""  # as `models_stamp` gave it
+    lacking: list[str] = []  # the models that could not be had
     parent: str = ""
     parent_stored: bool = False  # then what a fork inherited is indexed with the parent alone
 
@@ -73,8 +75,8 @@ class Index:
                     notes += self._commit(table, manifest, current, dict.fromkeys(batch))
                     table.tidy()
                 if not only:
-                    if any(held.lacks_vectors for held in manifest.sessions.values()):
-                        notes += load_embedder()[1]
+                    for model in sorted({model for held in manifest.sessions.values() for model in held.lacking}):
+                        notes += load_embedder(model, "network", "word_vectors")[1]
                     readers.announce(table)
                     return table, list(dict.fromkeys(notes))
 
@@ -209,11 +211,12 @@ class Index:
             before[session] = _Held(
                 stamp=current[session],
                 rows=len(own),
-                lacks_vectors=bool(ready.notes),
+                models=ready.models,
+                lacking=list(ready.lacking),
                 parent=ready.parent,
                 parent_stored=shared,
             )
-            notes += ready.notes
+            notes += [note for its in ready.lacking.values() for note in its]
             rows += own
         table.replace(list(batch), rows)
         self._write(manifest)
@@ -228,13 +231,18 @@ def _check_counts(counted: Counter[str], manifest: _Manifest) -> None:
 
 
 def _due(manifest: _Manifest, current: dict[str, str], only: set[str] | None) -> list[str]:
-    """The sessions that are new, changed or gone, and those whose vectors can now be made."""
+    """The sessions that are new, changed or gone, and those whose vectors can now be made, or are another model's."""
+    chosen = models_stamp()
 
     def is_due(session: str) -> bool:
         held = manifest.sessions.get(session)
         if not held:
             return session in current
         changed = held.stamp != current.get(session) or held.parent_stored != (held.parent in current)
-        return changed or (held.lacks_vectors and load_embedder()[0] is not None)
+        return (
+            changed
+            or held.models != chosen
+            or any(load_embedder(model, "network", "word_vectors")[0] for model in held.lacking)
+        )
 
     return sorted(filter(is_due, current.keys() | manifest.sessions.keys() if only is None else only))

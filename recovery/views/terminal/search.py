@@ -21,6 +21,9 @@ ALSO_LINES = 3
 def render_results(results: SearchResults, style: Style) -> str:
     found = results.results
     blocks = [run_lines(result, style) or _result(result, style) for result in found]
+    if results.weak:
+        warning = "Nothing matches well. These are the nearest in meaning, and may be about something else."
+        blocks.insert(0, style.paragraph(warning, tone="yellow"))
     if found:
         footer = f"recover show {labels.short(found[0].id)} opens the first"
         footer += " in its conversation." if found[0].session and found[0].kind != "doc" else "."

@@ -1,0 +1,66 @@
+"""A model's files in the Hugging Face cache."""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+WEIGHTS = ("onnx/model_quantized.onnx", "model.safetensors")  # the first that a model has is used
+
+
+class Files(NamedTuple):
+    weights: Path
+    tokenizer: Path
+    config: Path | None  # an ONNX file needs none
+
+
+def downloaded(model: str) -> Files | None:
+    """Its files, if all of them are on this machine."""
+    weights, tokenizer = next(filter(None, (_cached(model, name) for name in WEIGHTS)), None), "tokenizer.json"
+    if not weights or not (words := _cached(model, tokenizer)):
+        return None
+    if weights.suffix == ".onnx":
+        return Files(weights, words, None)
+    return Files(weights, words, config) if (config := _cached(model, "config.json")) else None
+
+
+def download(model: str) -> Files:
+    hub, (name, revision) = _hub(), model.split("@")
+    for weights in WEIGHTS:
+        try:  # a download retries a dead network at length, and this asks once
+            address = hub.hf_hub_url(name, weights, revision=revision)
+            hub.get_hf_file_metadata(address, token=False, timeout=hub.constants.HF_HUB_ETAG_TIMEOUT)
+        except hub.errors.EntryNotFoundError:
+            continue
+        except hub.errors.HfHubHTTPError as error:
+            if error.response.status_code == 404:  # a mirror may not say what it is that it lacks
+                continue
+            raise
+        paths = [Path(hub.hf_hub_download(name, file, revision=revision, token=False)) for file in _needed(weights)]
+        return Files(paths[0], paths[1], paths[2] if paths[2:] else None)
+    raise FileNotFoundError(f"it has neither {' nor '.join(WEIGHTS)} at that revision")
+
+
+def made_from(model: str) -> Path:
+    """The folder for what is computed from a model alone, which every store shares."""
+    name, revision = model.split("@")
+    return Path(_hub().cached_assets_path("recover", name, revision))
+
+
+def _needed(weights: str) -> list[str]:
+    return [weights, "tokenizer.json", *([] if weights.endswith(".onnx") else ["config.json"])]
+
+
+def _cached(model: str, file: str) -> Path | None:
+    name, revision = model.split("@")
+    path = _hub().try_to_load_from_cache(name, file, revision=revision)
+    return Path(path) if isinstance(path, str) else None
+
+
+def _hub() -> Any:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    os.environ.setdefault("HF_HUB_ETAG_TIMEOUT", "4")
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    import huggingface_hub.constants
+    import huggingface_hub.errors
+
+    return huggingface_hub
