@@ -15,7 +15,7 @@ from scipy.special import softmax
 
 from extractors.terms import terms
 from recovery.search.answers import MAX_QUOTES, answers, result_of
-from recovery.search.ranking import rank
+from recovery.search.ranking import rank, worth_showing
 from recovery.search.results import SearchResult
 from recovery.search.signals import Signals, signals
 from recovery.search.terms import Wanted
@@ -73,7 +73,8 @@ def fit(examples: list[Example]) -> Signals:
 def marks(each: Example, weights: Signals) -> tuple[bool, bool]:
     """Whether the answer is among the results, and whether its session comes first."""
     pool = each.pool
-    results = answers(rank(pool.candidates, pool.query, each.wanted, weights), each.wanted, LIMIT)
+    ranked, _ = worth_showing(rank(pool.candidates, pool.query, each.wanted, weights), each.wanted)
+    results = answers(ranked, each.wanted, LIMIT)
     return any(answers_it(result, pool) for result in results), any(it.session == pool.session for it in results[:1])
 
 

@@ -12,7 +12,7 @@ from recovery.search.here import is_vague
 from recovery.search.index.kept_open import is_empty, open_table
 from recovery.search.index.table import Table
 from recovery.search.meaning import meaning_of
-from recovery.search.ranking import RELEVANT, is_chance, rank, relevance, weigh
+from recovery.search.ranking import RELEVANT, is_chance, rank, weigh, worth_showing
 from recovery.search.repositories import look_at_repositories, mark_files_since
 from recovery.search.results import SearchResults
 from recovery.search.runs.finding import RUN_KINDS, find_runs, with_runs
@@ -76,8 +76,7 @@ def _answer(query: str, table: Table, among: Among, limit: int) -> SearchResults
         meaning = meaning_of(query)
         candidates = look_up(query, meaning, table, among, limit)
     wanted = weigh(candidates, query, meaning)
-    ranked = rank(candidates, query, wanted)
-    best = max((relevance(each, wanted) for each in ranked), default=0.0)
+    ranked, best = worth_showing(rank(candidates, query, wanted), wanted)
     if is_chance(best, lambda most: table.count(among, most)):
         return SearchResults()
     results = as_they_stand(ranked, wanted, limit, lambda ids: table.rows_among({**among, "id": sorted(ids)}))

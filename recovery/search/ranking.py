@@ -12,7 +12,7 @@ import orjson
 
 from recovery.search.candidates import Candidate
 from recovery.search.meaning import Meaning
-from recovery.search.signals import Signals, signals
+from recovery.search.signals import Signals, closeness, signals
 from recovery.search.terms import Wanted
 
 VERBATIM_WEIGHT = 0.5  # of a row that lacks the query's exact text, when another has it
@@ -22,6 +22,7 @@ RELEVANT = 0.48  # a query's results are weak unless a row's relevance reaches t
 # The more rows there are, the nearer the best comes by chance: for so many rows, the least relevance that counts.
 FEW_ROWS, MANY_ROWS = 30, 2000
 _LEAST = 0.3, 0.385
+_OF_THE_BEST = 0.6  # the relevance that a further result needs
 
 
 def rank(candidates: list[Candidate], query: str, wanted: Wanted, weights: Signals | None = None) -> list[Candidate]:
@@ -54,9 +55,16 @@ def relevance(candidate: Candidate, wanted: Wanted) -> float:
     share = wanted.share(candidate.terms)
     if candidate.gist is None:  # there is no model
         return share
-    cosine, echo = candidate.close or (0.0, 0.0)
+    cosine, echo = closeness(candidate, share)
     # All of the words are enough, as for an identifier, which has little meaning.
     return max(0.45 * cosine + 0.4 * echo + 0.15 * share, share * RELEVANT)
+
+
+def worth_showing(ranked: list[Candidate], wanted: Wanted) -> tuple[list[Candidate], float]:
+    """Those that are not far less relevant than the best, and its relevance. Where the model read, it is no estimate."""
+    read = [each for each in ranked if each.close]
+    best = max((relevance(each, wanted) for each in read or ranked), default=0.0)
+    return [each for each in ranked if not read or relevance(each, wanted) >= _OF_THE_BEST * best], best
 
 
 def is_chance(best: float, rows: Callable[[int], int]) -> bool:

@@ -13,7 +13,6 @@ from recovery.search.terms import Wanted, keywords, stems
 # For each measure, what unrelated texts score, and what a close paraphrase does.
 GIST, COSINE, ECHO = (0.1, 0.7), (0.1, 0.75), (0.25, 0.8)
 _SESSION_ROWS = 5
-_FULL_LENGTH = 500
 
 
 class Signals(NamedTuple):
@@ -23,10 +22,7 @@ class Signals(NamedTuple):
     gist: float
     meaning: float
     echo: float
-    read: float  # makes up for a meaning that was not just estimated
-    length: float
     session: float  # one that discussed the subject fits in several places, and a chance match in one
-    covered: float  # the share of the query's words in all its session's candidates
     # These are steps: a row that has one has those before it, so an item never loses to its own words.
     said: float  # not thinking aloud
     answered: float  # nor the user's, whose words more often ask than settle
@@ -41,12 +37,11 @@ class Signals(NamedTuple):
 def signals(candidates: list[Candidate], query: str, wanted: Wanted) -> list[Signals]:
     neighbours = set(pairwise(stems(keywords(query))))
     own = [_own(each, wanted, neighbours) for each in candidates]
-    fits, held = defaultdict(list), defaultdict[str, set[str]](set)
+    fits = defaultdict(list)
     for each, its in zip(candidates, own, strict=True):
         fits[each.row.session].append(its.fit)
-        held[each.row.session] |= wanted.among(each.terms)
-    shared = {name: {"session": _support(its), "covered": wanted.share(held[name])} for name, its in fits.items()}
-    return [its._replace(**shared[each.row.session]) for each, its in zip(candidates, own, strict=True)]
+    support = {session: _support(its) for session, its in fits.items()}
+    return [its._replace(session=support[each.row.session]) for each, its in zip(candidates, own, strict=True)]
 
 
 def closeness(candidate: Candidate, share: float) -> Closeness:
@@ -70,10 +65,7 @@ def _own(candidate: Candidate, wanted: Wanted, neighbours: set[tuple[str, str]])
         gist=share if candidate.gist is None else _scaled(candidate.gist, *GIST),
         meaning=_scaled(close.cosine, *COSINE),
         echo=_scaled(close.echo, *ECHO),
-        read=candidate.close is not None,
-        length=min(len(row.text) / _FULL_LENGTH, 1.0),
         session=0.0,
-        covered=0.0,
         said=role in ("user", "agent"),
         answered=role == "agent",
         item=is_item,
