@@ -93,7 +93,9 @@ def _add_quote(result: SearchResult, passage: SearchResult) -> bool:
     place = 1 + len(result.also)
     if place == MAX_QUOTES:
         return False
-    if is_excerpt:  # it shows no words without their speaker
+    if is_excerpt:  # it is its quotes, so none gives way; and it shows no words without their speaker
+        if len(result.evidence) >= MAX_QUOTES and not any(quote.quote in words.quote for quote in result.evidence):
+            return False
         kept = [said for said in result.exchange if said.text not in words.quote]
         result.said = sorted([*kept, *passage.exchange], key=lambda said: said.line)
     result.evidence[place:] = [words, *(quote for quote in result.evidence[place:] if quote.quote not in words.quote)]

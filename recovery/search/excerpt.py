@@ -6,7 +6,7 @@ from recovery.search.wording import with_parts
 from recovery.store.passages import Passage, Span, sentence_spans
 
 MAX_EXCERPT_CHARS = 400
-BY_GIST = 3.0  # beside the share of the query's words
+BY_GIST = 1.0  # beside the share of the query's words
 
 
 def excerpt(passage: Passage, wanted: Wanted) -> Evidence:

@@ -4,7 +4,7 @@ from recovery.search.current.hits import Hit
 
 SAME_SUBJECT = 0.4  # the cosine of two hits, both of which already fit the query
 SAME_AS_POINT = 0.5  # a point that no link has retired takes more to pass
-LEEWAY = 0.5  # the share of the older hit's score that a later one may lack, for each unit of their cosine
+LEEWAY = 0.35  # the share of the older hit's score that a later one may lack, for each unit of their cosine
 MAX_AHEAD = 2  # so that a subject of many sessions does not bury its best answer
 
 
