@@ -91,14 +91,14 @@ def _add_quote(result: SearchResult, passage: SearchResult) -> bool:
     if any(words.quote in text for text in held):
         return True
     place = 1 + len(result.also)
-    if place == MAX_QUOTES:
+    rest = [quote for quote in result.evidence[place:] if quote.quote not in words.quote]
+    # An excerpt is its quotes, so none of them gives way.
+    if place + (len(rest) if is_excerpt else 0) >= MAX_QUOTES:
         return False
-    if is_excerpt:  # it is its quotes, so none gives way; and it shows no words without their speaker
-        if len(result.evidence) >= MAX_QUOTES and not any(quote.quote in words.quote for quote in result.evidence):
-            return False
+    if is_excerpt:  # it shows no words without their speaker
         kept = [said for said in result.exchange if said.text not in words.quote]
         result.said = sorted([*kept, *passage.exchange], key=lambda said: said.line)
-    result.evidence[place:] = [words, *(quote for quote in result.evidence[place:] if quote.quote not in words.quote)]
+    result.evidence[place:] = [words, *rest]
     result.also.append(words.quote)
     return True
 

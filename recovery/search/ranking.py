@@ -26,14 +26,14 @@ _OF_THE_BEST = 0.6  # the relevance that a further result needs
 
 
 def rank(candidates: list[Candidate], query: str, wanted: Wanted, weights: Signals | None = None) -> list[Candidate]:
-    """The candidates that match at all, with scores from 0 to 1, best first."""
+    """The candidates with scores from 0 to 1, best first."""
     weights = weights or shipped()
     phrase = re.compile(r"\s+".join(map(re.escape, query.casefold().strip("\"'`?").split())))
     verbatim = [phrase.search(each.row.text.casefold()) for each in candidates]
     for each, its, exact in zip(candidates, signals(candidates, query, wanted), verbatim, strict=True):
-        score = sum(map(mul, its, weights)) / sum(weights) if its.fit else 0.0
+        score = sum(map(mul, its, weights)) / sum(weights)
         each.score = score * (1 if exact or not any(verbatim) else VERBATIM_WEIGHT)
-    return sorted((each for each in candidates if each.score > 0), key=lambda each: (-each.score, each.row.id))
+    return sorted(candidates, key=lambda each: (-each.score, each.row.id))
 
 
 def weigh(candidates: list[Candidate], query: str, meaning: Meaning | None) -> Wanted:

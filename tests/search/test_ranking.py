@@ -14,9 +14,9 @@ QUERY = "why does the retry budget reset"
 TEXT = "A reset of the retry budget hides a dead host."
 
 
-def candidate(name, text=TEXT, *, kind="passage", session=None, bm25=1.0, cosine=None, **entry):
+def candidate(name, text=TEXT, *, kind="passage", session=None, bm25=1.0, gist=None, **entry):
     row = Row(name, session or name, "", kind, "", "", text, json.dumps({"role": "agent"} | entry), False)
-    return Candidate(row, bm25, cosine)
+    return Candidate(row, bm25, gist)
 
 
 def order(*candidates):
@@ -26,9 +26,9 @@ def order(*candidates):
 
 
 @given(st.sampled_from(["user", "agent", "thinking"]), st.floats(0, 1), st.floats(0, 1), st.none() | st.floats(-1, 1))
-def test_any_item_outranks_any_passage_that_fits_as_well(role, worth, bm25, cosine):
-    passage = candidate("a", role=role, bm25=bm25, cosine=cosine)
-    assert order(passage, candidate("z", kind="decision", score=worth, bm25=bm25, cosine=cosine)) == ["z", "a"]
+def test_any_item_outranks_any_passage_that_fits_as_well(role, worth, bm25, gist):
+    passage = candidate("a", role=role, bm25=bm25, gist=gist)
+    assert order(passage, candidate("z", kind="decision", score=worth, bm25=bm25, gist=gist)) == ["z", "a"]
 
 
 def test_words_that_stand_together_count_for_more():
@@ -46,7 +46,8 @@ def test_a_log_entry_outranks_a_doubtful_item():
 
 
 def test_a_row_that_shares_neither_words_nor_meaning_is_dropped():
-    assert order(candidate("a"), candidate("z", "Lunch is at noon.", kind="note", bm25=0, cosine=0.1)) == ["a"]
+    save(record("a", [TEXT, "Lunch is at noon."]))
+    assert [result.statement for result in search(QUERY).results] == [TEXT]
 
 
 def test_one_exact_error_beats_a_session_full_of_its_words():
