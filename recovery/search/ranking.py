@@ -22,6 +22,7 @@ RELEVANT = 0.48  # a query's results are weak unless a row's relevance reaches t
 # The more rows there are, the nearer the best comes by chance: for so many rows, the least relevance that counts.
 FEW_ROWS, MANY_ROWS = 30, 2000
 _LEAST = 0.3, 0.385
+_WORDS_ALONE = 1.1  # puts a share of the words on the scale of relevance
 _OF_THE_BEST = 0.6  # the relevance that a further result needs
 
 
@@ -54,7 +55,7 @@ def relevance(candidate: Candidate, wanted: Wanted) -> float:
     """Unlike a score, this does not depend on how good the other candidates are."""
     share = wanted.share(candidate.terms)
     if candidate.gist is None:  # there is no model
-        return share
+        return share * _WORDS_ALONE
     cosine, echo = closeness(candidate, share)
     # All of the words are enough, as for an identifier, which has little meaning.
     return max(0.45 * cosine + 0.4 * echo + 0.15 * share, share * RELEVANT)

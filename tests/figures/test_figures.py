@@ -70,7 +70,7 @@ def test_extraction(scorer, cases, tmp_path):
     assert below(EXTRACTION, score(scorer, reports)) == {}
 
 
-def test_the_verdict_the_workspace_check_and_search(scorer, cases, workspaces, cli):
+def test_the_verdict_the_workspace_check_and_search(scorer, cases, workspaces, cli, multilingual):
     reports = [
         (case, recovery.recover(case.transcript, recovery.Options(workspace=workspaces / case.folder.name)))
         for case in cases

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from recovery import search
-from recovery.core.config import Config, ConfigError, change_settings
-from recovery.search.embedding import hub, load_embedder
+from recovery.core.config import ConfigError, change_settings
+from recovery.search.embedding import load_embedder
 from recovery.search.index.updating import current_index
 from recovery.search.nearness import vectors
 from tests.builders import record, save
@@ -16,14 +16,6 @@ JAPANESE = ["価格はデータベースに保存する。", "デプロイを元
 def model():
     if not load_embedder()[0]:
         pytest.skip("the embedding model cannot be downloaded")
-
-
-@pytest.fixture
-def multilingual(monkeypatch):
-    monkeypatch.delenv("RECOVER_MULTILINGUAL_MODEL")
-    if not hub.downloaded(name := Config().multilingual_model):
-        pytest.skip("the multilingual model is 470 MB, and is not here")
-    return name
 
 
 @pytest.mark.parametrize(
