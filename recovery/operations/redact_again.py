@@ -15,9 +15,17 @@ from recovery.core.redaction.version import covers_rules, rules_in_force
 from recovery.memory import write
 from recovery.store import log
 
+# What 0.1.0 derived from the records, the log and the transcripts. Nothing reads it now, so nothing would redact it.
+_RETIRED_CACHES = (
+    *("digest-1", "endings", "ids", "indexer", "kept", "projects", "reminders", "reversals", "said"),
+    *("index-2.2", "new-index-2.2"),
+)
+
 
 def redact_store() -> None:
     """Call it with the indexer's lock. A store that is up to date costs the first line of each record."""
+    for name in _RETIRED_CACHES:
+        delete(home_path() / "cache" / name)
     mark = home_path() / "cache" / "redacted.json"
     outdated = [path.stem for path in home_path().glob("records/*.jsonl") if not _is_current(path)]
     if not outdated and _is_current(mark):

@@ -90,3 +90,28 @@ def test_a_forgotten_passage_that_redaction_moves_takes_nothing_else():
     cuts = cuts_for(record, Evidence(line=1, quote=forgotten, offset=text.index(forgotten)))
     moved = text.replace(forgotten, MARKER.ljust(len(forgotten))).replace(VALUE, "[REDACTED:custom]")
     assert Eraser(Record(record.report, [Turn(1, "user", moved)]), cuts)._record.turns[0].text == moved
+
+
+def test_the_first_releases_caches_are_deleted_and_those_still_used_are_kept(cli, chat, home):
+    chat.decide()
+    assert cli("index", chat.path).status == 0
+    retired = [
+        "digest-1",
+        "endings",
+        "ids",
+        "index-2.2",
+        "indexer",
+        "kept",
+        "projects",
+        "reminders",
+        "reversals",
+        "said",
+    ]
+    for name in retired:
+        (cache_folder(name) / "held.json").write_text(VALUE)
+    kept = [cache_folder(name) / "kept" for name in ("answers", "cleanup", "hooks")]
+    for path in kept:
+        path.touch()
+    assert cli("index", chat.path).status == 0
+    assert holding(home) == [] and not set(retired) & {path.name for path in (home / "cache").iterdir()}
+    assert all(path.exists() for path in kept)
