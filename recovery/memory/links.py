@@ -76,6 +76,15 @@ def _link(rows: sqlite3.Connection, project: str) -> None:
     )
     rows.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", ((project, old, *new) for old, new in gives_way.items()))
     rows.executemany("INSERT INTO disputes VALUES (?, ?, ?)", ((project, *pair) for pair in disputes.items()))
+    _count_standing(rows, project)
+
+
+def _count_standing(rows: sqlite3.Connection, project: str) -> None:
+    query = """REPLACE INTO standing_points SELECT ?1,
+               (SELECT count(*) FROM points WHERE project = ?1 AND trusted = 1)
+               - (SELECT count(*) FROM links CROSS JOIN statements ON statements.project = ?1 AND id = old
+                  WHERE links.project = ?1 AND point IS NOT NULL)"""
+    rows.execute(query, (project,))
 
 
 def _read_again(

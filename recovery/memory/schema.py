@@ -80,6 +80,8 @@ CREATE INDEX every_link_of_project ON every_link (project);
 CREATE TABLE links (project TEXT, old TEXT, new TEXT, relation TEXT, PRIMARY KEY (project, old));
 CREATE INDEX links_by_new ON links (project, new, relation);
 CREATE TABLE disputes (project TEXT, rule TEXT, against TEXT, PRIMARY KEY (project, rule));
+-- How many of the sessions' points stand, so that the session-start hook need not go through them.
+CREATE TABLE standing_points (project TEXT PRIMARY KEY, count INTEGER);
 CREATE TABLE unlinked (project TEXT PRIMARY KEY);
 -- What else links.py has to follow up: a 'line' of the log by its id, a 'point' by its time, or the 'tasks'.
 CREATE TABLE due (project TEXT, what TEXT, key TEXT);

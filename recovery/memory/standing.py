@@ -383,7 +383,11 @@ class Standing:
         return int(self._ask("SELECT count(*) FROM sessions WHERE project = ? AND ended IS NOT NULL")[0][0])
 
     def point_count(self) -> int:
-        """Of every point, those that were replaced too."""
+        """Of the `points`, settled choices too."""
+        return sum(count for (count,) in self._ask("SELECT count FROM standing_points WHERE project = ?"))
+
+    def every_point_count(self) -> int:
+        """Of `every_point`, without the settled choices."""
         query = "SELECT count(*) FROM points INDEXED BY points_argued WHERE project = ? AND trusted = 1 AND NOT settled"
         return int(self._ask(query)[0][0])
 

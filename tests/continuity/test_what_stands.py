@@ -1,6 +1,10 @@
 """The brief, the pages and the journal follow the links between points."""
 
 import recovery
+from extractors.schema import Reading
+from recovery.memory.standing import standing
+from recovery.operations.browse.points import listing
+from tests.builders import record, save
 from tests.linking import AGAIN, NEW, OLD, OTHER, QUESTION, judged
 
 
@@ -105,3 +109,14 @@ def test_pages_and_the_journal_show_a_change_as_a_change(key, say, cli, tmp_path
     cli("close", "--out", tmp_path / "pages")
     index = (tmp_path / "pages/index.md").read_text(encoding="utf-8")
     assert (index.count(OLD), f"Before: {OLD}" in index) == (1, True)
+
+
+def test_the_brief_counts_the_points_that_the_review_page_lists(key, say, cli):
+    say(1, OLD), say(2, AGAIN), say(3, NEW)
+    made = record("quiet", [OTHER], {1: OTHER}, project=key, extractor="model")
+    made.report.reading, made.report.items = Reading(settled=made.report.items), []
+    save(made)
+    judged(key, (AGAIN, "repeats", OLD), (NEW, "replaces", AGAIN))
+    brief = cli("boot", "--json").json
+    assert "look through 2 points from 4 sessions" in brief["text"]
+    assert (brief["point_count"], listing(standing(key))["total"], brief["item_count"]) == (2, 2, 3)

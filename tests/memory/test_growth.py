@@ -31,6 +31,7 @@ def all_that_stands(key):
     return (
         memory.every_entry(dismissed=True),
         memory.every_point(),
+        memory.point_count(),
         memory.giving_way(),
         memory.every_link(),
         memory.disputes(),
@@ -72,6 +73,7 @@ def test_the_order_of_the_writes_leaves_no_trace(seed, key):
             with suppress(RecoverError):  # not every id can be linked or corrected
                 chance.choice(steps)()
         followed = all_that_stands(key)
+        assert standing(key).point_count() == len(standing(key).points(settled=True))
         database.path().unlink()
         assert followed == all_that_stands(key)
         assert len(followed[0]) + len(followed[1]) > 1

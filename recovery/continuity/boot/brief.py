@@ -67,7 +67,7 @@ class Brief(NamedTuple):
     standing: list[logbook.Entry]  # logged decisions, constraints, open questions and notes
     recalled: list[Point]  # points from sessions, dead ends among them
     session_count: int
-    item_count: int
+    item_count: int  # the sessions' items, those that were replaced too
     ratified: list[Point]  # every standing decision from a session that the user confirmed or corrected
     behind: str = ""  # why the rest may be out of date
     unread: int = 0  # how many stored sessions no model has read to their end
@@ -76,6 +76,7 @@ class Brief(NamedTuple):
     parts: tuple[Part, ...] = ()  # how `recalled` divides
     disputes: tuple[Dispute, ...] = ()
     shared: tuple[Stated, ...] = ()  # by teammates, through the repository
+    point_count: int = 0  # the sessions' points that stand, with the choices that were settled without debate
 
 
 def boot(folder: str | PathLike[str] = ".", *, fresh: bool = True, calling: Collection[str] = ()) -> Brief:
@@ -135,7 +136,8 @@ def briefs(
         shared=tuple(shared),
         disputes=tuple(disputes(memory)),
         session_count=memory.session_count(),
-        item_count=memory.point_count() + excerpt_count,
+        item_count=memory.every_point_count() + excerpt_count,
+        point_count=memory.point_count(),
         excerpt_count=excerpt_count,
         quoted=_quoted(memory, deaths[-1]) if deaths and earlier and deaths[-1].id == earlier[0]["id"] else (),
         ratified=drawn.ratified,

@@ -210,7 +210,7 @@ def _facts(brief: Brief) -> Iterator[RankedLine]:
 
 
 def _more(brief: Brief) -> Iterator[RankedLine]:
-    held = f"{tally(brief.item_count - brief.excerpt_count, brief.excerpt_count)} from {plural(brief.session_count, 'session')}"
+    held = f"{tally(brief.point_count, brief.excerpt_count)} from {plural(brief.session_count, 'session')}"
     text = f'`recover why "QUESTION"` and `recover search` look through {held}. `recover dismiss ID` clears a line with an [ID].'
     if not brief.session_count:
         if brief.behind:
