@@ -169,10 +169,12 @@ def say(key):
 def multilingual(home, monkeypatch):
     """The default multilingual model. It is large, so only CI downloads it."""
     from recovery.core.config import Config
-    from recovery.search.embedding import hub, load_embedder
+    from recovery.search.embedding import fetch_multilingual, hub, load_embedder
 
     name = Config().multilingual_model
-    if not (os.environ.get("CI") or hub.downloaded(name)) or not load_embedder(name)[0]:
+    if os.environ.get("CI") and not hub.downloaded(name):
+        fetch_multilingual(name)
+    if not load_embedder(name)[0]:
         pytest.skip("the multilingual model is not here; CI=1 downloads it")
     monkeypatch.delenv("RECOVER_MULTILINGUAL_MODEL")
     return name

@@ -174,6 +174,10 @@ def _embedding_model() -> Iterator[Finding]:
     else:
         step = "The first indexing or search with access to huggingface.co fetches it."
         yield Finding("Embeddings", "note", f"{name} is not downloaded, so search is on full text only.", step)
+    lacking = Index().lacking() if (home() / "cache" / INDEX_NAME).is_dir() else set()
+    if (second := models().multilingual) and second in lacking and not hub.downloaded(second):
+        detail = f"{second.partition('@')[0]} is not downloaded, so scripts other than Latin are on full text only."
+        yield Finding("Embeddings", "note", detail, "`recover index` fetches it (480 MB by default).")
 
 
 def _hooks() -> Iterator[Finding]:

@@ -7,10 +7,12 @@ from recovery.core.errors import UsageError
 from recovery.search.candidates import Among, look_up
 from recovery.search.current.order import as_they_stand
 from recovery.search.embedding import load_embedder
+from recovery.search.embedding_models import models
 from recovery.search.filters import Filters
 from recovery.search.here import is_vague
 from recovery.search.index.kept_open import is_empty, open_table
 from recovery.search.index.table import Table
+from recovery.search.index.vectors import space
 from recovery.search.meaning import meaning_of
 from recovery.search.ranking import RELEVANT, is_chance, rank, weigh, worth_showing
 from recovery.search.repositories import look_at_repositories, mark_files_since
@@ -48,7 +50,10 @@ def search(query: str, filters: Filters | None = None, *, limit: int = 10, liter
         raise UsageError('The query is empty. Ask something, as in `recover search "why no retries"`.')
     memories = look_at_repositories(among.get("project"))
     if is_empty():
-        notes = ["No session is stored yet. Run `recover TRANSCRIPT` first.", *mark_files_since([], memories)]
+        notes = [
+            "No session is stored yet. Run `recover index`, or `recover TRANSCRIPT` for one.",
+            *mark_files_since([], memories),
+        ]
         return SearchResults(notes=notes)
 
     table, index_notes = open_table()
@@ -62,8 +67,23 @@ def search(query: str, filters: Filters | None = None, *, limit: int = 10, liter
             notes.append(
                 f"This project has {has} on that, but another {'has more' if weak else 'does'}. Add --all to see it."
             )
+    if weak or not results:
+        notes += _in_another_script(query, table, among)
     notes = list(dict.fromkeys(notes + index_notes + load_embedder()[1]))
     return SearchResults(results=results, notes=notes, weak=weak)
+
+
+def _in_another_script(query: str, table: Table, among: Among) -> list[str]:
+    """A note if some rows were read by the model that does not read this query, and so can match only by words."""
+    chosen = models()
+    if not chosen.multilingual or chosen.multilingual == chosen.main:
+        return []
+    in_latin = chosen.for_text(query) == chosen.main
+    other = chosen.multilingual if in_latin else chosen.main
+    if not table.count({**among, "space": [space(other, is_point=each) for each in (True, False)]}, 1):
+        return []
+    script, language = ("other scripts", "its own language") if in_latin else ("Latin letters", "English")
+    return [f"What was written in {script} was matched by words only. Ask in {language} to search it by meaning."]
 
 
 def _answer(query: str, table: Table, among: Among, limit: int) -> SearchResults:

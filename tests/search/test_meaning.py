@@ -46,6 +46,15 @@ def test_japanese_is_found_by_its_meaning(multilingual):
     assert np.argmax(vectors(JAPANESE) @ vectors(["リリースの取り消し方"], keep=False)[0]) == 1
 
 
+def test_a_miss_says_when_the_answer_may_be_in_another_script(multilingual):
+    save(record("a", JAPANESE))
+    assert "Ask in its own language" in search("where are prices kept").notes[0]
+    assert search("キリンの首はなぜ長い").notes == []
+    save(record("b", SAID))
+    assert "Ask in English" in search("キリンの首はなぜ長い").notes[0]
+    assert search("where do we keep prices").notes == search("価格").notes == []
+
+
 def test_changing_the_model_makes_the_vectors_again(multilingual):
     stored = save(record("a", SAID))
     search("prices")
@@ -57,11 +66,10 @@ def test_changing_the_model_makes_the_vectors_again(multilingual):
 
 def test_a_missing_multilingual_model_is_said_and_words_still_match(monkeypatch):
     monkeypatch.setenv("RECOVER_MULTILINGUAL_MODEL", "nobody/nothing@" + "0" * 40)
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     save(record("a", JAPANESE))
     found = search("価格")
     assert found.results[0].statement == JAPANESE[0]
-    assert len(found.notes) == 1 and "nobody/nothing could not be loaded" in found.notes[0]
+    assert len(found.notes) == 1 and "`recover index` downloads" in found.notes[0]
 
 
 @pytest.mark.parametrize("name", ["owner/name", "owner/name@main", "none", "../name@" + "0" * 40])

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from recovery.core.errors import StoreError
 from recovery.core.locks import BusyError
 from recovery.operations.index.pool import Failure, Pool
+from recovery.search.embedding import NOT_FETCHED, fetch_multilingual
+from recovery.search.embedding_models import models
 from recovery.search.index.location import INDEX_NAME, other_indexes
 from recovery.search.index.session_rows import SessionRows
 from recovery.search.index.updating import Index
@@ -32,16 +34,26 @@ def bring_level(pool: Pool, summary: Summary, progress: Progress, *, rebuild: bo
     summary.rebuilt = True
     if not rebuild:
         summary.notes.append("The search index was damaged, and has been rebuilt from the records.")
-    return Index().update()[1]
+    return _updated(Index())
 
 
 def _complete(index: Index, pool: Pool, progress: Progress) -> list[str]:
     index.add(_prepared(index.absent(), pool, progress))
     pool.close()  # compacting needs the memory
-    notes = index.update()[1]
+    notes = _updated(index)
     index.compact()
     index.verify()
     return notes
+
+
+def _updated(index: Index) -> list[str]:
+    """The one place that downloads the multilingual model, so that no search, hook or tool call waits for it."""
+    notes = index.update()[1]
+    if NOT_FETCHED not in notes or not (model := models().multilingual):
+        return notes
+    if failure := fetch_multilingual(model):
+        return [note for note in notes if note != NOT_FETCHED] + failure
+    return index.update()[1]
 
 
 def _prepared(sessions: list[str], pool: Pool, progress: Progress) -> Iterator[SessionRows]:

@@ -94,6 +94,11 @@ class Index:
         with locked(self._lock, timeout=_LOCK_SECONDS):
             return sorted(stamps().keys() - self._open()[1].sessions.keys())
 
+    def lacking(self) -> set[str]:
+        """The models that some rows wait for."""
+        manifest = self._read_manifest()
+        return {model for held in manifest.sessions.values() for model in held.lacking} if manifest else set()
+
     def verify(self) -> set[str]:
         """Read the whole table, and give its sessions. Raises StoreError unless it holds just the rows that were put in."""
         with locked(self._lock, timeout=_LOCK_SECONDS):

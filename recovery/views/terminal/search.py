@@ -22,7 +22,7 @@ def render_results(results: SearchResults, style: Style) -> str:
     found = results.results
     blocks = [run_lines(result, style) or _result(result, style) for result in found]
     if results.weak:
-        warning = "Nothing matches well. These are the nearest in meaning, and may be about something else."
+        warning = "Nothing matches well. These are the nearest, and may be about something else."
         blocks.insert(0, style.paragraph(warning, tone="yellow"))
     if found:
         footer = f"recover show {labels.short(found[0].id)} opens the first"
