@@ -44,6 +44,13 @@ def short(identifier: str) -> str:
     return one_line(identifier)[:SHORT_ID]
 
 
+def author(by: str, review: str | None) -> str:
+    """Whose words a point has. Once the user has corrected an agent's, they are no longer the agent's."""
+    if by == "user" or not review:
+        return by
+    return "corrected by the user" if review == "corrected" else f"{by}, {review} by the user"
+
+
 def tally(points: int, excerpts: int) -> str:
     """Such as "1 point and 3 excerpts". The two grades are never counted as one."""
     counts = [plural(count, noun) for count, noun in ((points, "point"), (excerpts, "excerpt")) if count]

@@ -120,3 +120,15 @@ def test_the_brief_counts_the_points_that_the_review_page_lists(key, say, cli):
     brief = cli("boot", "--json").json
     assert "look through 2 points from 4 sessions" in brief["text"]
     assert (brief["point_count"], listing(standing(key))["total"], brief["item_count"]) == (2, 2, 3)
+
+
+def test_an_agents_point_says_that_the_user_corrected_or_confirmed_it(key, say, cli, repo):
+    corrected = recovery.correct(say(1, OLD), NEW)
+    recovery.confirm(say(2, OTHER))
+    rules = section(cli("boot").out, "The user's rules")
+    cli("close", "--out", "memory")
+    for text in (rules, (repo.root / "memory/index.md").read_text(encoding="utf-8")):
+        assert f"{NEW} (corrected by the user, 2026-03-01" in text
+        assert f"{OTHER} (agent, confirmed by the user, 2026-03-02" in text
+    session = standing(key).points_named([corrected.id])[0]["session"]
+    assert f"{NEW} (corrected by the user, line 1" in cli("show", session, "--handoff").out

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from recovery.continuity.boot.brief import Brief
 from recovery.continuity.changes import Changes, changes
+from recovery.core.labels import author
 from recovery.core.repository import toplevel
 from recovery.memory import ledger, logbook
 from recovery.memory.points import Point, SessionFacts, narrates
@@ -100,7 +101,8 @@ def _with_history(known: Known, changed: Changes, brief: Brief) -> Known:
 
 def _logged(entry: logbook.Entry, workspace: Workspace) -> Known:
     file = _first_file(list(entry.files), workspace)
-    return Known(entry.id, entry.kind, entry.text, entry.why, entry.time, entry.by, entry.pending, file=file)
+    by = author(entry.by, entry.review)
+    return Known(entry.id, entry.kind, entry.text, entry.why, entry.time, by, entry.pending, file=file)
 
 
 def _recalled(item: Point, workspace: Workspace) -> Known:
@@ -113,7 +115,7 @@ def _recalled(item: Point, workspace: Workspace) -> Known:
         text=item["statement"],
         why="" if item["why_is_guess"] else item["why"],
         time=item["time"] or item["date"],
-        by=item["by"],
+        by=author(item["by"], item["review"]),
         deferred=item["deferred"],
         rejected=tuple(
             f"{each['option']} ({each['why']})" if each["why"] else each["option"] for each in item["rejected"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from recovery.continuity.boot.brief import Brief
 from recovery.continuity.boot.drawing import HERE
-from recovery.core.labels import short
+from recovery.core.labels import author, short
 from recovery.core.text import clip, prose
 from recovery.memory.logbook import Entry
 from recovery.memory.points import DEAD_END, DECISION, OPEN, USERS_RULE, Point
@@ -87,7 +87,8 @@ def _recalled(title: str, worth: Worth, point: Point, *, labelled: bool = False)
     label = "Put off: " if point["deferred"] else f"{_LABELS[point['kind']]}: " if labelled else ""
     why = "" if point["why_is_guess"] else prose(point["why"])
     repeats = f"said {point['repeats'] + 1} times" if point["repeats"] else ""
-    source = ", ".join(filter(None, (point["by"], point["date"], repeats, point["disputed_by"] and "disputed")))
+    by = author(point["by"], point["review"])
+    source = ", ".join(filter(None, (by, point["date"], repeats, point["disputed_by"] and "disputed")))
     return _line(title, worth, point["id"], label + prose(point["statement"]), why, source)
 
 

@@ -257,7 +257,7 @@ def _points(report: Report) -> Iterator[Offer]:
     is_busy = not _finished_cleanly(report)
     for number, item in enumerate(item for item in report.points if item.trusted):
         facts = [
-            f"{item.by}, {labels.source(item.evidence[0])}",
+            f"{labels.author(item.by, item.review)}, {labels.source(item.evidence[0])}",
             "deferred" if item.deferred else "",
             words.standing(item) if item.workspace.where or item.workspace.conflict else "",
         ]
