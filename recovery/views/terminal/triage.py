@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from recovery.core.text import printable
 from recovery.views.results.triage import Row
 from recovery.views.terminal.report import render_verdict
 from recovery.views.terminal.style import Style
@@ -26,15 +25,13 @@ def render_table(rows: Sequence[Row], style: Style, model: str) -> str:
 
 
 def _commands(rows: Sequence[Row], style: Style) -> list[str]:
-    """For the sessions that `recover ID` would not find. They are not wrapped, so that they can be copied."""
-    commands = [f"  {printable(row.command)}" for row in rows if row.elsewhere]
-    lead = "An id does not find a file outside the agents' folders. To recover one, in the order above:"
-    return ["", *style.paragraph(lead, tone="dim"), *commands] if commands else []
+    """They are not wrapped, so that they can be copied."""
+    lead, commands = phrases.commands(rows)
+    return ["", *style.paragraph(lead, tone="dim"), *(f"  {each}" for each in commands)] if commands else []
 
 
 def _alone(row: Row, style: Style, model: str) -> str:
     # A deletion that is near comes as a warning, with the setting to change.
     kept = f"The agent deletes it in {phrases.deleted_in(row)}. " if row.days_left else ""
-    return "\n".join(
-        [render_verdict(row.report, style), *style.paragraph(kept + phrases.bill([row], model), 2, tone="dim")]
-    )
+    details = style.paragraph(kept + phrases.bill([row], model), 2, tone="dim")
+    return "\n".join([render_verdict(row.report, style), *details, *_commands([row], style)])

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import textwrap
 from collections.abc import Sequence
 from dataclasses import asdict
 
@@ -46,7 +47,10 @@ def as_markdown(rows: Sequence[Row], model: str) -> str:
         )
         table.append("| " + " | ".join(markdown.inline(cell).replace("|", r"\|") for cell in cells) + " |")
     summary = map(markdown.paragraph, (phrases.tally(rows), phrases.urgency(rows), phrases.bill(rows, model)))
-    return templates.blocks(["# Triage", *summary, "\n".join(table)])
+    lead, commands = phrases.commands(rows)
+    # Indented, since a path could close a fence.
+    recovering = [lead, textwrap.indent("\n".join(commands), "    ")] if commands else []
+    return templates.blocks(["# Triage", *summary, *recovering, "\n".join(table)])
 
 
 def as_csv(rows: Sequence[Row]) -> str:

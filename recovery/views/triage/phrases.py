@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from recovery.core.text import one_line, plural, prose
+from recovery.core.text import one_line, plural, printable, prose
 from recovery.store.report import Report
 from recovery.transcripts.discovery.retention import WARNING_DAYS
 from recovery.views.results.triage import Cost, Row, total_cost
@@ -41,6 +41,13 @@ def price(cost: Cost | None) -> str:
     if cost.dollars is not None:
         return "<$0.01" if 0 < cost.dollars < 0.005 else f"${cost.dollars:,.2f}"
     return f"{cost.tokens / 1e6:.1f}M tokens" if cost.tokens >= 999_500 else f"{cost.tokens / 1e3:.0f}k tokens"
+
+
+def commands(rows: Sequence[Row]) -> tuple[str, list[str]]:
+    """A lead, and the commands for the sessions that `recover ID` would not find."""
+    which = "it" if len(rows) == 1 else "one, in the table's order"
+    lead = f"An id does not find a file outside the agents' folders. To recover {which}:"
+    return lead, [printable(row.command) for row in rows if row.elsewhere]
 
 
 def tally(rows: Sequence[Row]) -> str:

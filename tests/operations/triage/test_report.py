@@ -68,12 +68,14 @@ def test_the_table_fits_and_keeps_every_fact(cli, three, kept, monkeypatch, widt
         assert fact in " ".join(out.split())
 
 
-def test_the_table_gives_a_command_where_an_id_would_not_work(cli, three, chat, monkeypatch):
+@pytest.mark.parametrize("form", ["table", "markdown"])
+@pytest.mark.parametrize("others", [0, 1])
+def test_the_table_gives_a_command_where_an_id_would_not_work(cli, three, chat, monkeypatch, form, others):
     monkeypatch.setenv("COLUMNS", "40")
-    out = cli("triage", three[1].path, chat.decide().path).out
-    (command,) = (shlex.split(line) for line in out.splitlines() if line.startswith("  recover "))
+    out = cli("triage", *[three[1].path] * others, chat.decide().path, "--format", form).out
+    (command,) = (shlex.split(line) for line in out.splitlines() if re.match(" +recover .* --session ", line))
     assert cli(*command[1:], "--no-index", "--json").json["session"]["native_id"] == chat.session
-    assert "  recover " not in cli("triage", "--all").out
+    assert "--session" not in cli("triage", "--all" if others else three[0].path, "--format", form).out
 
 
 @pytest.mark.parametrize("width", [80, 120])
