@@ -1,6 +1,7 @@
 import pytest
 
 from recovery.continuity.pages.contents import NOW_LINES
+from recovery.operations.linking import link
 from tests.chat import Chat
 
 NAMES = ("NOW.md", "inbox.md", "index.md")
@@ -104,3 +105,26 @@ def test_a_page_in_a_transcript_is_not_stored(cli, pages, chat, home):
     cli(chat.path)
     [record] = (path.read_text(encoding="utf-8") for path in home.glob("records/*.jsonl"))
     assert ("turbine" in record, "zeppelin" in record) == (True, False)
+
+
+@pytest.mark.parametrize("relation", ["answers", "done"])
+def test_the_inbox_and_the_journal_hold_a_question_only_while_no_link_closes_it(cli, say, repo, pages, relation):
+    asked = [say(day, f"Who {verb} the telemetry?", kind="open_question") for day, verb in ((1, "gets"), (2, "takes"))]
+    logged = log(cli, "open_question", "Which paper suits the printer?")
+    unanswered = say(3, "Who owns the keys?", kind="open_question")
+    answer = say(4, "Use the one that the vendor ships.")
+
+    def listed():
+        texts = [pages()[1], str(cli("journal", "--out", "memory", "--json").json["open"])]
+        for period in ("daily", "monthly"):
+            written = (path.read_text(encoding="utf-8") for path in repo.root.glob(f"memory/journal/{period}/*.md"))
+            texts.append(" ".join(text.partition("## Left open")[2].partition("\n## ")[0] for text in written))
+        return [[key for key in (*asked, logged, unanswered) if key[:8] in text] for text in texts]
+
+    link(asked[1], "repeats", asked[0])
+    closing = [link(answer, relation, key) for key in (asked[0], logged)]
+    assert listed() == [[unanswered]] * 4
+    day = (repo.root / "memory/journal/daily/2026-03-01.md").read_text(encoding="utf-8")
+    assert f"settled by: `{answer[:8]}`" in day.partition("## Raised, and since closed")[2]
+    cli("dismiss", closing[1].id)
+    assert listed() == [[logged, unanswered]] * 4

@@ -24,6 +24,7 @@ _HEADINGS = {
     "constraint": "Constraints",
     "ruled_out": "What failed",
     "open": "Left open",
+    "closed": "Raised, and since closed",
     "done": "Done",
     "note": "Notes",
     "excerpt": "Worth a look",
@@ -148,9 +149,16 @@ def _by_heading(lines: list[JournalLine]) -> Iterator[tuple[str, list[JournalLin
             return "excerpt"
         if line.was and not line.raises:
             return "changed"
+        if _is_closed_question(line):
+            return "closed"
         return "open" if line.raises else line.kind if line.kind in _HEADINGS else "note"
 
     return ((heading, [line for line in lines if place(line) == key]) for key, heading in _HEADINGS.items())
+
+
+def _is_closed_question(line: JournalLine) -> bool:
+    """A finished task is told under "Done", on the day that it was finished."""
+    return line.raises and line.replaced and line.kind != "task"
 
 
 def _bullet(line: JournalLine, first_flagged: dict[str, str], *, dated: bool = False) -> str:
@@ -163,6 +171,8 @@ def _bullet(line: JournalLine, first_flagged: dict[str, str], *, dated: bool = F
     details = _details(line, _BRIEF if dated else _TEXT)
     if line.replaced_on:
         details.append(("replaced", f"on {line.replaced_on}, by `{short(line.ended_by)}`"))
+    elif _is_closed_question(line):
+        details.append(("settled by", f"`{short(line.ended_by)}`"))
     return item_line(text, line.id, line.day if dated else "", source, label=_label(line), details=details)
 
 
