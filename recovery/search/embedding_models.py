@@ -9,8 +9,7 @@ from recovery.core.ids import digest
 
 MULTILINGUAL_VARIABLE = "RECOVER_MULTILINGUAL_MODEL"
 
-_LATIN = re.compile(r"[A-Za-z\u00c0-\u024f\u1e00-\u1eff]")
-_LETTER = re.compile(r"[^\W\d_]")
+_BEYOND_LATIN = re.compile(r"[^\x00-\u024f\u1e00-\u1eff]")
 _OTHER_SCRIPT = 0.12  # of the letters: talk of code in any language is full of English names
 
 
@@ -39,7 +38,5 @@ def models_stamp() -> str:
 
 def other_script(text: str) -> float:
     """The share of its letters that are not Latin."""
-    if text.isascii():
-        return 0.0
-    letters = "".join(_LETTER.findall(text))
-    return len(_LATIN.sub("", letters)) / max(len(letters), 1)
+    other = 0 if text.isascii() else sum(map(str.isalpha, _BEYOND_LATIN.findall(text)))
+    return other / sum(map(str.isalpha, text)) if other else 0.0

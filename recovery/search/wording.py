@@ -4,7 +4,8 @@ import re
 
 from extractors.letters import plain
 
-_CAMEL_NAME = re.compile(r"\b[A-Za-z0-9]*(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z0-9]*")
+# The first test only saves time: it turns most words down in one pass.
+_CAMEL_NAME = re.compile(r"\b(?=[A-Za-z0-9][a-z0-9]*+[A-Z])[A-Za-z0-9]*(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2})[A-Za-z0-9]*")
 _CAMEL_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _HASH = re.compile(r"\b(?=[a-f]*\d)([0-9a-f]{7})[0-9a-f]+\b")
 _HANGUL_PAIR = re.compile(r"(?=([\uac00-\ud7af]{2}))")
@@ -17,7 +18,7 @@ def with_parts(text: str) -> str:
     parts = [part for name in dict.fromkeys(_CAMEL_NAME.findall(text)) for part in _CAMEL_PART.findall(name)]
     parts += _HASH.findall(text) + _HANGUL_PAIR.findall(text)
     if not text.isascii():
-        parts += [spelt for word in dict.fromkeys(text.split()) if (spelt := _respelt(word))]
+        parts += [spelt for word in dict.fromkeys(text.split()) if not word.isascii() and (spelt := _respelt(word))]
     return f"{text}\n{' '.join(parts)}" if parts else text
 
 

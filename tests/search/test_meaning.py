@@ -4,7 +4,8 @@ import pytest
 from recovery import search
 from recovery.core.config import ConfigError, change_settings
 from recovery.search.embedding import load_embedder
-from recovery.search.index.updating import current_index
+from recovery.search.index.session_rows import prepare
+from recovery.search.index.updating import Index, current_index
 from recovery.search.nearness import vectors
 from tests.builders import record, save
 
@@ -53,6 +54,15 @@ def test_a_miss_says_when_the_answer_may_be_in_another_script(multilingual):
     save(record("b", SAID))
     assert "Ask in English" in search("キリンの首はなぜ長い").notes[0]
     assert search("where do we keep prices").notes == search("価格").notes == []
+
+
+def test_a_worker_leaves_other_scripts_to_its_parent(multilingual):
+    english, japanese = save(record("a", SAID)), save(record("b", JAPANESE))
+    prepared = [prepare(each.id, in_worker=True) for each in (english, japanese)]
+    assert [len(each.rows) for each in prepared] == [3, 0]
+    Index().add(prepared)
+    rows = Index().update(set())[0].rows(japanese.id)
+    assert [row.vector is not None for row in rows] == [True] * 3
 
 
 def test_changing_the_model_makes_the_vectors_again(multilingual):

@@ -96,7 +96,7 @@ def place(task: tuple[str, Options]) -> bool:
 
 
 def make_rows(session: str) -> SessionRows:
-    return prepare(session)
+    return prepare(session, in_worker=True)
 
 
 def _store(session: Session, found: Found | None, source: Source, options: Options, result: Stored) -> str:
@@ -116,7 +116,7 @@ def _store(session: Session, found: Found | None, source: Source, options: Optio
         result.reason = result.reason or _git_failure(saved.record)
     # For a session that is indexed already, the parent has the vectors of all but the new text.
     if not saved.before and len(result.prepared) < _PREPARED_A_FILE:
-        result.prepared.append(prepare(session.id))
+        result.prepared.append(prepare(session.id, in_worker=True))
     return ""
 
 

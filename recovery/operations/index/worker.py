@@ -1,5 +1,6 @@
 """A worker process: takes pickled tasks on stdin, and answers on stdout."""
 
+import gc
 import os
 import pickle
 import queue
@@ -9,6 +10,8 @@ from typing import IO, Any
 
 from recovery.core.errors import RecoverError
 from recovery.operations.index.pool import Failure
+
+_OBJECTS_A_COLLECTION = 100_000  # a session makes many objects, and few cycles
 
 
 def main() -> None:
@@ -21,6 +24,8 @@ def main() -> None:
 
     from recovery.operations.index import jobs
 
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     while True:
         job, task = tasks.get()
         try:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from recovery.core.files import stamp
 from recovery.core.home import records_folder
 from recovery.core.ids import session_id
-from recovery.search.embedding_models import models_stamp
+from recovery.search.embedding_models import models, models_stamp
 from recovery.search.index import log_rows, repository_rows
 from recovery.search.index.rows import Row, rows_of
-from recovery.search.index.vectors import add_vectors
+from recovery.search.index.vectors import add_vectors, models_for
 from recovery.store import records
 from recovery.store.passages import passages
 
@@ -25,8 +25,11 @@ class SessionRows:
     models: str = field(default_factory=models_stamp)
 
 
-def prepare(session: str, previous: Iterable[Row] = ()) -> SessionRows:
-    """Embeds only text that is not among the `previous` rows."""
+def prepare(session: str, previous: Iterable[Row] = (), *, in_worker: bool = False) -> SessionRows:
+    """Embeds only text that is not among the `previous` rows.
+
+    The multilingual model is too large to load in every worker. One leaves such a session to its parent, unstamped.
+    """
     if session.startswith(log_rows.PREFIX):
         version, rows = log_rows.stamps().get(session, ""), log_rows.rows_of_log(session)
         return SessionRows(session, version, rows, lacking=add_vectors(rows, previous))
@@ -41,6 +44,8 @@ def prepare(session: str, previous: Iterable[Row] = ()) -> SessionRows:
         )
 
         ready.rows = rows_of(corrected(record))
+        if in_worker and set(models_for(ready.rows)) - {models().main}:
+            return SessionRows(session, "")
         ready.lacking = add_vectors(ready.rows, previous)
         info = record.report.session
         if info.parent_id and (copied := [turn for turn in record.turns if turn.inherited]):

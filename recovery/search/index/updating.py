@@ -2,7 +2,7 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -24,6 +24,7 @@ from recovery.search.index.table import Table
 from recovery.store import records, reviews
 
 SESSIONS_A_COMMIT = 40
+_ROWS_A_COMMIT = 3000  # they are all in memory, several times over
 LEFT_OUT = "Left out of search"
 _LOCK_SECONDS = 600
 
@@ -82,8 +83,7 @@ class Index:
 
     def add(self, prepared: Iterable[SessionRows]) -> None:
         """Take rows that were made elsewhere. Those of a record that has changed since are made again."""
-        prepared = iter(prepared)
-        while batch := {ready.session: ready for ready in islice(prepared, SESSIONS_A_COMMIT)}:
+        for batch in _batches(prepared):
             with locked(self._lock, timeout=_LOCK_SECONDS):
                 table, manifest = self._open()
                 self._commit(table, manifest, stamps(), batch)
@@ -226,6 +226,17 @@ class Index:
         table.replace(list(batch), rows)
         self._write(manifest)
         return notes
+
+
+def _batches(prepared: Iterable[SessionRows]) -> Iterator[dict[str, SessionRows]]:
+    batch: dict[str, SessionRows] = {}
+    for ready in prepared:
+        batch[ready.session] = ready
+        if len(batch) == SESSIONS_A_COMMIT or sum(len(each.rows) for each in batch.values()) >= _ROWS_A_COMMIT:
+            yield batch
+            batch = {}
+    if batch:
+        yield batch
 
 
 def _check_counts(counted: Counter[str], manifest: _Manifest) -> None:

@@ -24,16 +24,21 @@ def faces(row: Row) -> list[str]:
     return [row.text, *(orjson.loads(row.entry).get("questions", [])[:_MOST_QUESTIONS] if row.is_point else [])]
 
 
-def add_vectors(rows: list[Row], previous: Iterable[Row]) -> dict[str, list[str]]:
-    """Embeds only text that is not among the `previous` rows. Returns notes on each model that could not be had."""
+def models_for(rows: list[Row]) -> list[str]:
+    """The model that each row of one session needs."""
     chosen = models()
     readers = [chosen.for_text(row.text) for row in rows]
     foreign = [row for row, model in zip(rows, readers, strict=True) if model != chosen.main]
     if len(foreign) < _WORTH_A_DOWNLOAD * len(rows) and not any(row.is_point for row in foreign):
-        readers = [chosen.main] * len(rows)
+        return [chosen.main] * len(rows)
+    return readers
+
+
+def add_vectors(rows: list[Row], previous: Iterable[Row]) -> dict[str, list[str]]:
+    """Embeds only text that is not among the `previous` rows. Returns notes on each model that could not be had."""
     known = {(row.space, row.text): row.vector for row in previous}
     lacking = {}
-    for row, model in zip(rows, readers, strict=True):
+    for row, model in zip(rows, models_for(rows), strict=True):
         row.space = space(model, is_point=row.is_point)
         row.vector = known.get((row.space, row.text))
         if row.vector is not None:
