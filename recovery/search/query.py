@@ -22,6 +22,7 @@ from recovery.search.spelling import corrections
 from recovery.search.watch_outs import search_here
 
 _MAX_LIMIT = 10_000
+_FREE_FILTERS = {"agent": "is from the agent", "branch": "is on the branch", "files": "names the file"}
 
 
 def search(query: str, filters: Filters | None = None, *, limit: int = 10, literally: bool = False) -> SearchResults:
@@ -67,10 +68,24 @@ def search(query: str, filters: Filters | None = None, *, limit: int = 10, liter
             notes.append(
                 f"This project has {has} on that, but another {'has more' if weak else 'does'}. Add --all to see it."
             )
+    if not results:
+        notes += _unmet_filters(table, among)
     if weak or not results:
         notes += _in_another_script(query, table, among)
     notes = list(dict.fromkeys(notes + index_notes + load_embedder()[1]))
     return SearchResults(results=results, notes=notes, weak=weak)
+
+
+def _unmet_filters(table: Table, among: Among) -> list[str]:
+    """A note on each filter that no query could get past, such as a misspelt name."""
+    notes = [
+        f"Nothing stored {has} {among[name][0]}. Check the spelling."
+        for name, has in _FREE_FILTERS.items()
+        if name in among and not table.count({name: among[name]}, 1)
+    ]
+    if "since" in among and "until" in among and among["since"][0] > among["until"][0]:
+        notes.append(f"No day is both since {among['since'][0]} and until {among['until'][0]}. Swap the two.")
+    return notes
 
 
 def _in_another_script(query: str, table: Table, among: Among) -> list[str]:

@@ -104,6 +104,25 @@ def test_bad_arguments(arguments):
         search("replay", **arguments)
 
 
+@pytest.mark.parametrize(
+    ("filters", "said"),
+    [
+        (Filters(agent="tset"), "is from the agent tset"),
+        (Filters(branch="mian"), "is on the branch mian"),
+        (Filters(file="nosuch.py"), "names the file nosuch.py"),
+        (Filters(since="2026-04-01", until="2026-03-01"), "Swap the two"),
+    ],
+)
+def test_a_filter_that_nothing_can_meet_is_named(stored, filters, said):
+    found = search("replay", filters)
+    assert found.results == [] and said in found.notes[0]
+
+
+def test_a_sound_filter_is_not_blamed_for_a_miss(stored, model):
+    found = search("how long do I boil an egg", Filters(agent="test", since="2026-03-04", until="2026-03-04"))
+    assert (found.results, found.notes) == ([], [])
+
+
 def search_without_model(query, tmp_path):
     code = f"from recovery import search; print(search({query!r}).model_dump_json())"
     return json.loads(output_of(start_python(code, HF_HUB_CACHE=str(tmp_path / "empty"), HF_HUB_OFFLINE="1")))
