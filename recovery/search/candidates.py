@@ -48,8 +48,9 @@ def look_up(query: str, meaning: Meaning | None, table: Table, among: Among, lim
     found += [Candidate(row) for row in near if (row.session, row.id) not in taken]
     for each in found:
         row = each.row
-        each.gist = float(row.vector @ meaning.gist) if row.space == of_gists else meaning.by_gist(row.text)
-        each.cosine = float(row.vector @ meaning.reading.vector) if row.space == of_points else None
+        gist, read = (row.vector if row.space == within else None for within in (of_gists, of_points))
+        each.gist = meaning.by_gist(row.text) if gist is None else float(gist @ meaning.gist)
+        each.cosine = None if read is None else float(read @ meaning.reading.vector)
     return found
 
 
