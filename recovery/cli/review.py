@@ -10,17 +10,19 @@ from pathlib import Path
 
 import click
 
+from recovery.cli import flags
 from recovery.cli.command import command
 from recovery.cli.output import DONE, print_json, print_text
 
 
 @command(__doc__)
+@click.option("--project", type=flags.FOLDER, metavar="DIR", help="open this project (default: the current one)")
 @click.option("--no-open", is_flag=True, help="only print the address")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="default: any that is free")
-def run(no_open: bool, port: int, as_json: bool) -> int:
+def run(project: Path | None, no_open: bool, port: int, as_json: bool) -> int:
     from recovery.web.server import ReviewServer
 
-    server = ReviewServer(Path.cwd(), port)
+    server = ReviewServer(project or Path.cwd(), port)
     with suppress(KeyboardInterrupt):
         if as_json:
             print_json({"url": server.url})

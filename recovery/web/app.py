@@ -28,6 +28,7 @@ from recovery.web.guard import API, ENTER, Guard, Keys
 VIEWS = ("/", "/queue", "/sessions", "/brief", "/point/{id}", "/session/{id}")
 
 _MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_FILTERS = ("q", "kind", "by", "file", "date", "show")
 _NUMBERS = ("page", "budget", "start", "stop")
 
 Answer = Mapping[str, object]
@@ -61,8 +62,8 @@ def application(folder: Path, keys: Keys, port: int) -> ASGIApp:
     routes = [
         *(_file(view, "index.html", own["index.html"].read_bytes()) for view in VIEWS),
         *(_file(f"/page/{name}", name, each.read_bytes()) for name, each in own.items()),
-        reading("points", points.listing, "q", "kind", "by", "file", "date", "show", "page"),
-        reading("near", lambda memory, q="": points.near(memory, folder, q), "q"),
+        reading("points", points.listing, *_FILTERS, "page"),
+        reading("near", lambda memory, **given: points.near(memory, folder, **given), *_FILTERS),
         reading("queue", queue, "part", "page"),
         reading("point/{id}", opening.point),
         reading("conversation/{id}", stretch, "start", "stop"),

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import uvicorn
 
-from recovery.core.errors import RecoverError
+from recovery.core.errors import RecoverError, UsageError
+from recovery.core.files import resolved
 from recovery.web.app import application
 from recovery.web.guard import Keys
 
@@ -17,6 +18,8 @@ class ReviewServer:
     """Listens from when it is made, so its address can be opened at once. Port 0 is any that is free."""
 
     def __init__(self, folder: Path, port: int = 0) -> None:
+        if not (folder := resolved(folder)).is_dir():
+            raise UsageError(f"{folder} is not a folder. Give --project the folder of a project.")
         try:
             self._socket = socket.create_server((HOST, port))
         except OSError as error:

@@ -83,6 +83,12 @@ def test_search_also_quotes_the_conversations(ids, tab):
     assert tab.text(".conversation mark") == EXCERPT
 
 
+def test_the_filters_narrow_the_results_by_meaning_too(ids, tab):
+    tab.open("/?q=poll+the+till&by=repository")
+    tab.until(lambda: "Nothing more." in tab.text(".near"))
+    assert EXCERPT not in tab.text(".near")
+
+
 def test_a_dispute_and_a_link_are_settled_and_undone_with_one_key(ids, key, tab):
     tab.press("2")
     assert (tab.address, tab.listed, tab.text("#waiting")) == ("/queue?part=disputes", [RULE, AGAINST], "6")

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 
 import httpx2
 import pytest
@@ -12,6 +13,7 @@ import pytest
 from recovery import logbook
 from recovery.store import log
 from recovery.web.app import VIEWS
+from recovery.web.server import ReviewServer
 from tests.builders import record, save
 from tests.contract.test_schemas import validate
 from tests.linking import NEW, OLD, judged
@@ -180,3 +182,45 @@ def test_the_command_prints_its_address_opens_the_browser_and_stops_at_ctrl_c(ke
         assert (*process.communicate(timeout=120), process.returncode) == ("", "", 0)
     validate("review-page", printed)
     assert printed == {"url": f"{origin}/#token={token}"} and token != ticket
+
+
+def test_results_by_meaning_keep_to_the_filters(client, key, say):
+    rule = "Telemetry and usage events must not name a customer."
+    say(1, OLD, files=["usage/post.py"]), say(2, NEW, files=["events/send.py"])
+    say(3, rule, by="user", kind="constraint")
+    judged(key, (NEW, "replaces", OLD))
+
+    def found(**filters):
+        cards = client.get("/api/near", params={"q": "telemetry usage events", **filters}).json()["cards"]
+        return {card.get("statement") or card["said"][0]["text"] for card in cards}
+
+    assert found() == found(date="2026-03") == {NEW, rule}
+    assert found(kind="constraint") == found(by="user") == found(date="2026-03-03") == {rule}
+    assert (found(file="events"), found(show="retired")) == ({NEW}, {OLD})
+    assert found(date="2026-04") == found(date="soon") == found(kind="unknown") == set()
+
+
+def test_project_names_the_folder_to_open(cli, key, repo, tmp_path, monkeypatch):
+    entry, seen = logbook.add(key, "decision", NEW), []
+    run = ReviewServer.run
+
+    def visit(server):
+        thread = threading.Thread(target=run, args=[server])
+        thread.start()
+        headers = {"Authorization": f"Bearer {server.url.partition('=')[2]}", "Origin": server.origin}
+        try:
+            with httpx2.Client(base_url=server.origin, headers=headers, trust_env=False, timeout=120) as page:
+                seen.append(page.get(f"/api/point/{entry.id}").json()["card"]["id"])
+                seen.append(page.get("/api/points").json()["total"])
+                seen.append(page.post("/api/change", json=dismissal(entry.id)).json()["problems"])
+                seen.append(page.get("/api/points").json()["total"])
+        finally:
+            server.stop()
+            thread.join()
+
+    monkeypatch.setattr(ReviewServer, "run", visit)
+    monkeypatch.chdir(tmp_path)
+    assert cli("review", "--no-open", "--project", repo.root.name).status == 0
+    assert seen == [entry.id, 1, [], 0]
+    missing = cli("review", "--no-open", "--project", "missing")
+    assert missing.status == 2 and "is not a folder" in missing.err

@@ -38,10 +38,10 @@ function filters(choices, given) {
     make("nav", { "aria-label": "Filters" }, groups));
 }
 
-async function addNear(section, query, found, rows, signal) {
+async function addNear(section, given, found, rows, signal) {
   await new Promise((resolve) => setTimeout(resolve, PAUSE));
   try {
-    const { cards, notes } = await read("near", { q: query }, signal);
+    const { cards, notes } = await read("near", given, signal);
     const others = cards.filter((card) => !found.some((each) => each.id === card.id));
     section.replaceChildren(make("h2", "day", "By meaning, and in the conversations"), rows.list(others),
       make("p", "soft", inline([others.length ? "" : "Nothing more.", ...notes].join(" "))));
@@ -67,6 +67,6 @@ export async function stands({ given, rows, signal }) {
     title,
     node: make("div", "with-filters", intro, filters(data.choices, given),
       make("div", "results", data.total ? rows.list(data.cards, { byDay: true }) : nothing, pager(data), near)),
-    settle: () => near && addNear(near, given.q, data.cards, rows, signal),
+    settle: () => near && addNear(near, given, data.cards, rows, signal),
   };
 }
