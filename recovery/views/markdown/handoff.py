@@ -25,7 +25,8 @@ def render_handoff(report: Report, budget: int = BUDGET, goal: str = "") -> str:
     The title, the goal and the two lines of framing are there whatever the budget.
     """
     # Hooks import this module for its tag.
-    from recovery.views.markdown.handoff_entries import SECTIONS, offers
+    from recovery.views.markdown.handoff_entries.offering import offers
+    from recovery.views.markdown.handoff_entries.ranks import SECTIONS
     from recovery.views.markdown.packing import pack
 
     name = labels.short(report.session.id)
