@@ -30,6 +30,11 @@ def main(argv: list[str] | None = None) -> int:
         words.remove(command)
     if argv is None:  # the process is ours
         _collect_less()
+        if command in (
+            "search",
+            "why",
+        ):  # NumPy's idle threads spin; other commands start programs that would inherit this
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if command == "hook":
         from recovery.cli import hook
 

@@ -41,6 +41,19 @@ def test_the_answer_has_its_reason_author_date_and_source(key, cli):
     assert SQLITE in tools.why("why not Redis for the price cache?")
 
 
+def test_a_point_that_shares_no_word_with_the_question_is_related_and_no_answer(key, cli):
+    cli("log", "note", "Rolling back a deploy")
+    point(key, "a", "Keep prices in SQLite")
+
+    for question, near in [
+        ("how do I undo a release", ["Rolling back a deploy"]),
+        ("which database holds what things cost", ["Keep prices in SQLite"]),
+        ("how long do I boil an egg", []),
+    ]:
+        found = cli("why", question, "--json").json
+        assert (found["answers"], [each["statement"] for each in found["related"]]) == ([], near)
+
+
 def test_a_retired_point_leads_to_what_stands(key, cli):
     first = point(key, "a", SQLITE, "2026-03-01")
     second = point(key, "b", "A flat file holds the tariffs now.", "2026-03-02")

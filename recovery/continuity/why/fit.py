@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ STATED = 0.3  # the least share of the words in the statement itself
 COMMIT = 0.72  # the least cosine of a commit: there are many, and each tells one small step
 RELATED = 0.75  # of the score
 BY_WORDS, BY_STATEMENT = 0.35, 0.15  # beside the cosine
+ALIKE = 0.42  # the cosine from which a statement is related, whatever its words; unrelated ones stay under 0.35
 _RARE = 3  # points; if no more than these have all of a question's words, the words alone say what is meant
 _SHORTLIST = 40
 
@@ -81,8 +82,19 @@ def fits(question: str, having: Mapping[str, set[str]], total: int, read: Callab
         answers &= position.source != "commit" or cosine >= COMMIT
         score = cosine + BY_WORDS * words + BY_STATEMENT * stated
         if answers or score >= RELATED:
-            found.append(Fit(position, round(score / (1 + BY_WORDS + BY_STATEMENT), 4), answers))
+            found.append(Fit(position, _score(score), answers))
     return sorted(found, key=lambda fit: (not fit.answers, -fit.score))
+
+
+def alike(question: str, positions: Sequence[Position]) -> list[Fit]:
+    """Those that are related to the question by meaning alone, nearest first. That is never enough for an answer."""
+    cosines = vectors([each.statement for each in positions]) @ vectors([question], keep=False)[0]
+    near = (at for at in np.argsort(-cosines) if cosines[at] >= ALIKE)
+    return [Fit(positions[at], _score(float(cosines[at])), False) for at in near]
+
+
+def _score(total: float) -> float:
+    return round(total / (1 + BY_WORDS + BY_STATEMENT), 4)
 
 
 def _words(text: str) -> set[str]:

@@ -1,13 +1,14 @@
 """The answer to a question: the points that answer it, or else what comes nearest."""
 
 from recovery.continuity.why.chains import Chains, point_result
-from recovery.continuity.why.fit import fits, held_by, subject_of
+from recovery.continuity.why.fit import alike, fits, held_by, subject_of
 from recovery.continuity.why.results import Why
 from recovery.memory.positions import Position
 from recovery.memory.standing import Standing
 from recovery.search.embedding import load_embedder
 
 CLOSE = 0.08  # how far a further answer's score may fall below the first's
+_LATEST_POINTS, _LATEST_ENTRIES = 1000, 200  # of each shelf; a search by meaning through all takes the index
 
 
 def answer(question: str, memory: Standing, limit: int) -> Why:
@@ -28,7 +29,7 @@ def answer(question: str, memory: Standing, limit: int) -> Why:
         return Why(answers=chains.answers(close, limit), notes=notes)
 
     near: dict[str, float] = {}
-    for fit in found:
+    for fit in found or alike(question, _latest(memory)):
         near.setdefault(chains.in_force(fit.position.id), fit.score)
     excerpts = {excerpt["id"]: excerpt for excerpt in memory.excerpts()}
     spoken = {
@@ -42,3 +43,11 @@ def answer(question: str, memory: Standing, limit: int) -> Why:
         quotes=[point_result(excerpts[fit.position.id], fit.score) for fit in quoted],
         notes=notes,
     )
+
+
+def _latest(memory: Standing) -> list[Position]:
+    entries = (entry for entry in memory.latest_entries(_LATEST_ENTRIES)[0] if not entry.pending)
+    return [
+        *map(Position.of_entry, entries),
+        *map(Position.of_point, memory.points(limit=_LATEST_POINTS, settled=True)),
+    ]

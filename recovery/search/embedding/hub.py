@@ -64,7 +64,9 @@ def in_words(error: Exception) -> str:
 def made_from(model: str) -> Path:
     """The folder for what is computed from a model alone, which every store shares."""
     name, revision = model.split("@")
-    return Path(_hub().cached_assets_path("recover", name, revision))
+    folder = Path(_settings().HF_ASSETS_CACHE, "recover", name.replace("/", "--"), revision)
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
 
 
 def _needed(weights: str) -> list[str]:
@@ -72,16 +74,23 @@ def _needed(weights: str) -> list[str]:
 
 
 def _cached(model: str, file: str) -> Path | None:
+    """By the cache's documented layout: the library's own look-up imports an HTTP client, a tenth of a search's time."""
     name, revision = model.split("@")
-    path = _hub().try_to_load_from_cache(name, file, revision=revision)
-    return Path(path) if isinstance(path, str) else None
+    path = Path(_settings().HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", revision, file)
+    return path if os.path.isfile(path) else None  # noqa: PTH113 - it is false, too, where access is denied
 
 
-def _hub() -> Any:
+def _settings() -> Any:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ.setdefault("HF_HUB_ETAG_TIMEOUT", "4")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
-    import huggingface_hub.constants
+    from huggingface_hub import constants
+
+    return constants
+
+
+def _hub() -> Any:
+    _settings()
     import huggingface_hub.errors
 
     return huggingface_hub
