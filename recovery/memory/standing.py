@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from heapq import nlargest
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from recovery.core.encoding import encodable
 from recovery.core.errors import GitError
@@ -21,6 +21,9 @@ from recovery.memory.sync import sync, take_in_writes
 from recovery.memory.task_table import Task
 from recovery.store import log
 from recovery.workspace.stated.statement import Stated
+
+if TYPE_CHECKING:
+    from recovery.memory.rule_outlines import RuleOutline
 
 BEHIND = "recover has not caught up with its store, so this may be incomplete or out of date. `recover index` does it."
 
@@ -287,6 +290,12 @@ class Standing:
         """Of `every_position`, just enough to filter and order each. Given `words`, only those that hold them all."""
         stated = [Position.of_stated(each) for each in self.every_stated() if not each.withdrawn]
         return self._read(lambda rows: outlines.holding(rows, self.project, stated, words))
+
+    def rule_outlines(self) -> list["RuleOutline"]:
+        """Of the `entries` that are not pending and then the `points`, settled choices too, the words of each rule."""
+        from recovery.memory import rule_outlines
+
+        return self._read(lambda rows: rule_outlines.read(rows, self.project))
 
     def unreviewed_decisions(self) -> list[tuple[str, str]]:
         """The session and id of each of the `points` that an agent decided and the user has not vouched for, latest first."""

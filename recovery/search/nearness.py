@@ -3,7 +3,7 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -25,14 +25,16 @@ Scores = NDArray[np.float32]
 class Nearness:
     """Each method gives a score for every one of the positions, in their order. About 0.5 and up is the same subject."""
 
-    def __init__(self, positions: Sequence[Position]) -> None:
+    def __init__(self, positions: Sequence[Position], excess: Mapping[str, float] | None = None) -> None:
+        """If they were picked from many for their terms, `excess` is how many times commoner that has made each term."""
         self.positions = positions
         self._meanings = vectors([each.statement for each in positions])
-        self._words = _Overlap([terms(" ".join((each.statement, each.before, *each.rejected))) for each in positions])
-        self._files = _Overlap([_names(each.files) for each in positions])
+        words = [terms(" ".join((each.statement, each.before, *each.rejected))) for each in positions]
+        self._words = _Overlap(words, excess or {})
+        self._files = _Overlap([_names(each.files) for each in positions], {})
 
-    def to_text(self, text: str, files: Sequence[str] = ()) -> Scores:
-        meaning = self._meanings @ vectors([text], keep=False)[0]
+    def to_text(self, text: str, files: Sequence[str] = (), vector: Scores | None = None) -> Scores:
+        meaning = self._meanings @ (vectors([text], keep=False)[0] if vector is None else vector)
         return np.asarray(
             meaning + BY_WORDS * self._words.with_(terms(text)) + BY_FILE * self._files.with_(_names(files)), np.float32
         )
@@ -72,8 +74,8 @@ def vectors(texts: Sequence[str], *, keep: bool = True) -> Scores:
 class _Overlap:
     """The cosine of two sets, in which a rare member weighs more."""
 
-    def __init__(self, sets: list[set[str]]) -> None:
-        self.sets, holders = sets, defaultdict(list)
+    def __init__(self, sets: list[set[str]], excess: Mapping[str, float]) -> None:
+        self.sets, self._excess, holders = sets, excess, defaultdict(list)
         for number, members in enumerate(sets):
             for member in members:
                 holders[member].append(number)
@@ -87,7 +89,8 @@ class _Overlap:
         return shared / (self._norms * np.float32(self._norm(members)))
 
     def _weight(self, member: str) -> float:
-        return math.log(1 + len(self.sets) / len(self._holders.get(member, [None]))) ** 2
+        holders = len(self._holders.get(member, ())) / self._excess.get(member, 1)
+        return math.log(1 + len(self.sets) / max(1, holders)) ** 2
 
     def _norm(self, members: set[str]) -> float:
         return math.sqrt(math.fsum(map(self._weight, members))) or 1.0

@@ -6,9 +6,11 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from recovery.continuity.guard.conflicts import Conflict, conflicts, conflicts_in
-from recovery.continuity.guard.diff import changed_lines
+from recovery.continuity.guard.diff import AddedLine, changed_lines
+from recovery.continuity.guard.in_force import InForce
 from recovery.continuity.guard.parts import Part, parts_of_diff, parts_of_proposal
-from recovery.continuity.guard.rules import Rule, standing_rules
+from recovery.continuity.guard.rules import Rule
+from recovery.continuity.guard.wording import keywords
 from recovery.core.errors import GitError, UsageError
 from recovery.core.redaction import redact
 from recovery.memory.positions import Position
@@ -64,21 +66,18 @@ def check(
     added = [line for line in changed if not line.removed]
     memory = standing(project_key(folder))
     # Nothing says when a later commit undid an earlier one, so a model is given none as a ground for failing.
-    in_force, positions = standing_rules(memory, commits=not stage)
-    rules = {rule.id: rule for rule in in_force}
+    in_force = InForce(memory, commits=not stage)
     if stage and memory.repository_problem:
         raise GitError(memory.repository_problem)
     notes = [memory.behind] if memory.behind else []
-    checked = Checked([], len(rules), len(added) if text is None else None, unread=memory.unread_count(), notes=notes)
+    checked = Checked(
+        [], in_force.count, len(added) if text is None else None, unread=memory.unread_count(), notes=notes
+    )
     checked = checked._replace(damage=memory.damage())
-    if not rules or not (parts := parts_of_diff(changed) if text is None else parts_of_proposal(text)):
+    if not in_force.count or not (parts := parts_of_diff(changed) if text is None else parts_of_proposal(text)):
         return checked
 
-    # A choice that nobody argued over, or prose cut from a file, is no ground for failing on wording alone.
-    shared = {each.id for each in memory.shared_points()}
-    argued = [rules[each.id] for each in positions if each.id in shared or not (each.settled or each.from_repository)]
-    matches = conflicts_in(added, argued) if text is None else conflicts(text, argued)
-    matches = [match._replace(text=redact(match.text)) for match in matches]
+    matches, positions = _in_wording(text, added, in_force)
     compared = _within_limit(parts)
     if len(compared) < len(parts):
         if stage:
@@ -91,20 +90,31 @@ def check(
     from recovery.continuity.guard.nearest import nearest  # this loads numpy
     from recovery.search.embedding import load_embedder
 
-    near = nearest(compared, positions)
+    near = nearest(compared, in_force)
     if not load_embedder()[0]:
         notes.append("The embedding model could not be loaded, so the nearest points were found by their words alone.")
     if stage:
         from recovery.continuity.guard.judging import judge
 
-        judged = judge(parts, _candidates(parts, near, matches, positions), rules, stage)
+        judged = judge(parts, _candidates(parts, near, matches, positions), in_force.rules, stage)
         checked = checked._replace(judged_by=stage.model.spec, reasons=judged.reasons, problems=judged.problems)
         if not judged.problems:
             return checked._replace(conflicts=judged.conflicts)
         matches = judged.conflicts + [match for match in matches if match.rule.id not in judged.reasons]
-    unmatched = {key: rule for key, rule in rules.items() if all(match.rule is not rule for match in matches)}
+    matched = {match.rule.id for match in matches}
+    unmatched = {key: rule for key, rule in in_force.rules.items() if key not in matched}
     most, least = (MOST_TO_JUDGE, -1.0) if to_judge else (MOST_RELATED, RELATED)
     return checked._replace(conflicts=matches, related=_related(compared, near, unmatched, least)[:most])
+
+
+def _in_wording(text: str | None, added: list[AddedLine], in_force: InForce) -> tuple[list[Conflict], list[Position]]:
+    """The conflicts that the wording of a proposal, or else of the added lines, shows; and the points that they are with."""
+    argued = in_force.argued(keywords(text or "\n".join(line.text for line in added)))
+    found = conflicts_in(added, *argued) if text is None else conflicts(text, *argued)
+    positions = in_force.read(match.rule.id for match in found)
+    # A rule may have been forgotten in the meantime.
+    read = ((in_force.rules.get(match.rule.id), match) for match in found)
+    return [match._replace(rule=rule, text=redact(match.text)) for rule, match in read if rule], positions
 
 
 def _within_limit(parts: list[Part]) -> list[Part]:

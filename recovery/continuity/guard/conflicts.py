@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from recovery.continuity.guard.diff import AddedLine
 from recovery.continuity.guard.names import only_describes
-from recovery.continuity.guard.rules import IDENTIFIER, QUOTED, Ban, Rule, Stance, stance_of
+from recovery.continuity.guard.rules import IDENTIFIER, QUOTED, Ban, Rule, Stance, may_name, stance_of
 from recovery.continuity.guard.wording import keywords, proposes, removals, sentences, sides
 
 MAX_SENTENCE = 600  # characters; a longer one is data, and would share words with any rule
@@ -17,6 +17,7 @@ SHORT_SENTENCE = 8  # terms
 COMMON = 0.05  # a term that more of the rules have is the project's vocabulary, and points to none of them
 
 _ADOPTS = r"\b(?:use|add|try|install|adopt|introduce|bring (?:in|back)|(?:switch|move|back) to)"
+_ADOPTED = re.compile(rf"{_ADOPTS} (?=(\S+))", re.IGNORECASE)
 _REWORDS = re.compile(
     r"\b(?:remov|drop|delet|avoid|ban|replac|renam|chang|instead|rather|word|say|call|us[ei]|writ)\w*", re.IGNORECASE
 )
@@ -43,9 +44,12 @@ class Conflict(NamedTuple):
     removed: bool = False  # the text is taken out, and `line` is where it was
 
 
-def conflicts(text: str, rules: Sequence[Rule]) -> list[Conflict]:
-    """Each rule that a proposal goes against, with the first sentence that does."""
-    book = _Rulebook(rules)
+def conflicts(text: str, rules: Sequence[Rule], total: int = 0) -> list[Conflict]:
+    """Each rule that a proposal goes against, with the first sentence that does.
+
+    Given their `total`, the rules may lack those that share no keyword with it, unless they `quotes_no_term`.
+    """
+    book = _Rulebook(rules, total)
     found: dict[Rule, Conflict] = {}
     for sentence in sentences(text):
         for rule in book.broken_by(_Said(AddedLine("", 0, sentence, prose=sentence, copy=sentence)), PROPOSAL):
@@ -53,15 +57,21 @@ def conflicts(text: str, rules: Sequence[Rule]) -> list[Conflict]:
     return list(found.values())
 
 
-def conflicts_in(lines: Iterable[AddedLine], rules: Sequence[Rule]) -> list[Conflict]:
-    """Each added line that goes against a rule."""
-    book = _Rulebook(rules)
+def conflicts_in(lines: Iterable[AddedLine], rules: Sequence[Rule], total: int = 0) -> list[Conflict]:
+    """Each added line that goes against a rule. For `total`, see `conflicts`."""
+    book = _Rulebook(rules, total)
     return [
         Conflict(rule, line.text.strip(), line.file, line.number)
         for line in lines
         if not line.removed
         for rule in book.broken_by(_Said(line), DIFF)
     ]
+
+
+def quotes_no_term(statement: str) -> bool:
+    """A banned word may be too common to be a term, as "just" is."""
+    has_quotes = '"' in statement or "`" in statement or "'" in statement or not statement.isascii()  # quick to tell
+    return has_quotes and any(not keywords("".join(groups)) for groups in QUOTED.findall(statement))
 
 
 class _Claim:
@@ -84,6 +94,13 @@ class _Said:
     def claims(self) -> list[_Claim]:
         return [_Claim(each) for each in sentences(self.line.prose) if len(each) <= MAX_SENTENCE and proposes(each)]
 
+    @cached_property
+    def singled_out(self) -> set[str]:
+        """The terms of what it imports, adopts or removes."""
+        adopted = (name for claim in self.claims for name in _ADOPTED.findall(claim.text))
+        removed = (option for claim in self.claims for option in removals(claim.text))
+        return self.terms if self.line.imports else keywords(" ".join((*adopted, *removed)))
+
     def uses(self, phrase: str, text: str, *, is_word: bool) -> bool:
         """Whether `text` uses a banned phrase, as opposed to speaking against it."""
         body = re.escape(phrase.removesuffix("()")).replace(r"\ ", r"\s+")
@@ -101,7 +118,7 @@ class _Said:
 class _Rulebook:
     """Finds the rules that share a term with a text, and reads only those closely."""
 
-    def __init__(self, rules: Sequence[Rule]) -> None:
+    def __init__(self, rules: Sequence[Rule], total: int) -> None:
         self._rules = rules
         self._terms = [keywords(" ".join((rule.statement, *rule.rejected))) for rule in rules]
         self._stances: dict[int, Stance] = {}
@@ -109,17 +126,19 @@ class _Rulebook:
         for number, found in enumerate(self._terms):
             for term in found:
                 self._users[term].append(number)
-        self._common = {term for term, users in self._users.items() if len(users) > max(2, COMMON * len(rules))}
-        # A banned word may be too common to be a term, as "just" is.
-        self._quoting = [number for number, rule in enumerate(rules) if self._quotes_no_term(rule)]
+        most = max(2, COMMON * (total or len(rules)))
+        self._common = {term for term, users in self._users.items() if len(users) > most}
+        self._quoting = [number for number, rule in enumerate(rules) if quotes_no_term(rule.statement)]
 
     def broken_by(self, said: _Said, bar: Bar) -> list[Rule]:
         shared = Counter(chain.from_iterable(self._users.get(term, ()) for term in said.terms))
-        return [self._rules[number] for number in sorted({*shared, *self._quoting}) if self._breaks(said, number, bar)]
+        near = {number for number, count in shared.items() if count > 1 or self._one_term_tells(said, number)}
+        return [self._rules[number] for number in sorted({*near, *self._quoting}) if self._breaks(said, number, bar)]
 
-    @staticmethod
-    def _quotes_no_term(rule: Rule) -> bool:
-        return any(not keywords("".join(groups)) for groups in QUOTED.findall(rule.statement))
+    def _one_term_tells(self, said: _Said, number: int) -> bool:
+        """Most rules share a single term by chance. It can break one only as a name, or as all that the rule says."""
+        whole = self._terms[number]
+        return len(whole) == 1 or not whole.isdisjoint(said.singled_out) or may_name(self._rules[number])
 
     def _breaks(self, said: _Said, number: int, bar: Bar) -> bool:
         if number not in self._stances:

@@ -1,4 +1,4 @@
-"""A project's standing rules, and what each one forbids as against what it chose."""
+"""A standing rule, and what it forbids as against what it chose."""
 
 import re
 from collections.abc import Iterable, Sequence, Set
@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 from recovery.continuity.guard.names import Setting, settings_in
 from recovery.continuity.guard.wording import claim_of, keywords, sides
-from recovery.memory.logbook import RULES, Entry
+from recovery.memory.logbook import Entry
 from recovery.memory.points import Point
-from recovery.memory.positions import Position
-from recovery.memory.standing import Standing
 from recovery.workspace.stated.statement import Stated
 
 QUOTED = re.compile(r"(?<!\w)(?:\"([^\"]{2,60})\"|“([^”]{2,60})”|`([^`]{2,60})`|['‘]([^'’]{2,60})['’](?!\w))")
@@ -18,6 +16,8 @@ _ABOUT_WORDING = re.compile(
     re.IGNORECASE,
 )
 _BARE_WORD = re.compile(r"\b(?:the (?:word|term)|say(?:ing)?|call(?:ing)? (?:it|them)) (\w{3,})(?= in |[.,]?$)")
+_BARE_WORD_CUE = re.compile("the word |the term |say|call")
+_QUOTE_MARK = re.compile("[\"“`'‘]")
 _NAME = re.compile(r"\b[A-Za-z][\w-]*(?:\.\w+)*")
 IDENTIFIER = re.compile(r"[a-z][A-Z]|\w[._]\w")
 _USES = keywords("call import pass write directly enable turn setting")
@@ -64,18 +64,6 @@ class Stance(NamedTuple):
     kept: Set[str] = frozenset()  # the terms of what is not to be removed
 
 
-def standing_rules(memory: Standing, *, commits: bool = True) -> tuple[list[Rule], list[Position]]:
-    """What the user logged or ratified, then the sessions' points, then what the repository states; and as `positions`."""
-    in_force = (each for each in memory.every_stated() if not (each.superseded_by or each.withdrawn))
-    stated = [each for each in in_force if each.kind in RULES and (commits or each.source != "commit")]
-    entries = [entry for entry in memory.entries() if entry.kind in RULES and not entry.pending]
-    points = [point for point in memory.points(settled=True) if point["kind"] in RULES]
-    return (
-        [*map(rule_of_entry, reversed(entries)), *map(rule_of_item, points), *map(rule_of_stated, stated)],
-        [*map(Position.of_entry, entries), *map(Position.of_point, points), *map(Position.of_stated, stated)],
-    )
-
-
 def rule_of_stated(stated: Stated) -> Rule:
     source = f"the repository, {stated.where}"
     return Rule(stated.id, stated.kind, stated.statement, stated.why, stated.rejected, source, stated.time[:10])
@@ -91,6 +79,12 @@ def rule_of_item(item: Point) -> Rule:
     source = f"session {item['session'][:8]}" + "".join(f", line {e['line']}" for e in item["evidence"][:1])
     quote = "".join(each["quote"] for each in item["evidence"][:1])
     return Rule(item["id"], item["kind"], item["statement"], why, rejected, source, item["date"], quote)
+
+
+def may_name(rule: Rule) -> bool:
+    """If not, its stance has no words, identifiers, values or settings. Much quicker to tell than the stance is."""
+    text = " ".join((rule.statement, *rule.rejected))
+    return "_" in text or any(form.search(text) for form in (_QUOTE_MARK, IDENTIFIER, _BARE_WORD_CUE))
 
 
 def stance_of(rule: Rule) -> Stance:
