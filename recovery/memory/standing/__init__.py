@@ -1,11 +1,10 @@
 """What stands for a project, from its points, reviews and links. Search, show, boot, hooks, check and pages all ask here."""
 
 from collections.abc import Sequence, Set
-from heapq import nlargest
 from typing import TYPE_CHECKING, cast
 
 from recovery.core.sandbox import is_store_read_only
-from recovery.memory import database, outlines
+from recovery.memory import database
 from recovery.memory.entries import Entry
 from recovery.memory.points import Point
 from recovery.memory.positions import Position
@@ -16,6 +15,7 @@ from recovery.memory.standing.sessions import Sessions
 from recovery.memory.sync import sync
 
 if TYPE_CHECKING:
+    from recovery.memory.outlines import Outline
     from recovery.memory.rule_outlines import RuleOutline
 
 
@@ -92,8 +92,10 @@ class Standing(Logged, Sessions, Linked):
         stated = (Position.of_stated(each) for each in known if each.id in ids)
         return {each.id: each for each in (*own, *stated)}
 
-    def outlines(self, words: Sequence[str] = ()) -> list[outlines.Outline]:
+    def outlines(self, words: Sequence[str] = ()) -> list["Outline"]:
         """Of `every_position`, just enough to filter and order each. Given `words`, only those that hold them all."""
+        from recovery.memory import outlines
+
         stated = [Position.of_stated(each) for each in self.every_stated() if not each.withdrawn]
         return self._read(lambda rows: outlines.holding(rows, self.project, stated, words))
 
@@ -111,6 +113,8 @@ class Standing(Logged, Sessions, Linked):
 
     def forbidding(self, asked: Set[str], limit: int) -> tuple[list[Entry], list[Point]]:
         """Of what rules something out, the entries and the points that share most with these terms."""
+        from heapq import nlargest
+
         from recovery.memory import term_table
 
         best = self._read(lambda rows: nlargest(limit, term_table.forbidding(rows, self.project, asked)))
