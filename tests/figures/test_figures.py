@@ -25,7 +25,7 @@ EXTRACTION = {
 }
 VERDICT = {"verdict": 0.80, "never_wrongly_discarded": 1, "discards_seen": 0.60}
 WORKSPACE_CHECK = {"at_risk_seen": 0.92, "recorded_seen": 0.42}
-SEARCH = {"search_answer_at_5": 0.68, "search_session_at_1": 0.86}
+SEARCH = {"search_answer_at_5": 0.68, "search_session_at_1": 0.88}
 HANDOFF = {"facts_carried": 0.76, "carried_request": 0.90, "stale_left_out": 0.65}
 
 
