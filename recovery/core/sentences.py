@@ -7,7 +7,7 @@ from typing import NamedTuple
 GAP = "[…]"
 LONGEST = 600  # more than this without a stop is a log or a blob, and is broken between words
 
-_STOP = re.compile(r"(?<=[^\s\d][.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|(?<=[。！？])|(?<=\w\d[.!?])\s+(?=[A-Z])")
+_STOP = re.compile(r"(?<=[^\s\d][.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])|(?<=\w\d[.!?])\s+(?=[A-Z])")
 _RUN = re.compile(rf"\S.{{0,{LONGEST}}}(?=\s|$)|\S{{1,{LONGEST}}}")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _HEADING = re.compile(r"#{1,6} ")

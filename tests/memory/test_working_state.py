@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from extractors.schema import Evidence, Fact, Reading
@@ -184,6 +184,7 @@ def test_a_next_goal_brings_in_what_bears_on_it():
 
 
 @given(st.lists(st.from_regex(r"[A-Z][a-z]{2,8}( [a-z]{3,8}){1,9}\.", fullmatch=True), min_size=1), st.integers(0, 300))
+@example(["Ask the devs.", "Then deploy."], 0)
 def test_shortening_keeps_sentences_whole(said, size):
     kept = sentences(shortened(" ".join(said), size).replace(GAP, ""))
     assert kept
