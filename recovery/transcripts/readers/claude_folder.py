@@ -1,13 +1,26 @@
 """The folder that Claude Code keeps beside a transcript, for subagents and large tool results."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from recovery.core.errors import TranscriptError
 from recovery.transcripts.session import Damage, Session
+from recovery.transcripts.source import Source
 
 # Background subagents may outlast the last message, but not by this much.
 OUTLIVED_BY = timedelta(hours=12)
+
+
+def attach_subagent_files(session: Session, paths: Iterable[Path], read: Callable[[Source], Session]) -> None:
+    """Attach those that lie in a folder named after the session. One that cannot be read counts as damage."""
+    for path in sorted(paths):
+        if path.parent.name == session.native_id:
+            try:
+                attach_subagent(session, read(Source(path)), path)
+            except (OSError, TranscriptError):
+                session.damage.append(Damage(1, f"subagent file {path.name} cannot be read"))
 
 
 def attach_subagent(session: Session, subagent: Session, path: Path) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from extractors.turns import ToolCall, Turn
-from recovery.core.errors import TranscriptError
 from recovery.core.files import read_text
 from recovery.transcripts.blocks import blocks_of, texts_of
 from recovery.transcripts.builder import SessionBuilder
@@ -15,7 +14,7 @@ from recovery.transcripts.decoding.jsonl import Json, Record, as_object, as_obje
 from recovery.transcripts.decoding.numbered_json import cut_from, line_of
 from recovery.transcripts.inferences import mark_cut_off
 from recovery.transcripts.injected import is_own_request
-from recovery.transcripts.readers.claude_folder import attach_subagent
+from recovery.transcripts.readers.claude_folder import attach_subagent_files
 from recovery.transcripts.session import Damage, Session
 from recovery.transcripts.source import Source
 
@@ -38,12 +37,8 @@ def detect(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Session]:
     session = _read_chat(source)
-    for path in sorted(source.path.parent.glob("*/*.json*")) if source.path.parent.name == "chats" else []:
-        if path.parent.name == session.native_id:
-            try:
-                attach_subagent(session, _read_chat(Source(path)), path)
-            except (OSError, TranscriptError):
-                session.damage.append(Damage(1, f"subagent file {path.name} cannot be read"))
+    if source.path.parent.name == "chats":
+        attach_subagent_files(session, source.path.parent.glob("*/*.json*"), _read_chat)
     yield session
 
 

@@ -5,16 +5,15 @@ import shlex
 from collections.abc import Iterator
 
 from extractors.turns import ToolCall, Via
-from recovery.core.errors import TranscriptError
 from recovery.transcripts.blocks import add_output, texts_of
 from recovery.transcripts.branches import Branches
 from recovery.transcripts.builder import SessionBuilder
 from recovery.transcripts.decoding.jsonl import Json, as_object, as_objects, as_text, first_text
 from recovery.transcripts.decoding.numbered_json import cut_from
 from recovery.transcripts.injected import split_prompt
-from recovery.transcripts.readers.claude_folder import attach_subagent
+from recovery.transcripts.readers.claude_folder import attach_subagent_files
 from recovery.transcripts.readers.gemini import ATTACHMENTS, EXIT_CODE
-from recovery.transcripts.session import Damage, Session
+from recovery.transcripts.session import Session
 from recovery.transcripts.source import Source
 
 AGENT = "Qwen Code"
@@ -37,12 +36,7 @@ def detect(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Session]:
     session = _read_chat(source)
-    for path in sorted(source.path.parent.parent.glob("subagents/*/agent-*.jsonl")):
-        if path.parent.name == session.native_id:
-            try:
-                attach_subagent(session, _read_chat(Source(path)), path)
-            except (OSError, TranscriptError):
-                session.damage.append(Damage(1, f"subagent file {path.name} cannot be read"))
+    attach_subagent_files(session, source.path.parent.parent.glob("subagents/*/agent-*.jsonl"), _read_chat)
     yield session
 
 
