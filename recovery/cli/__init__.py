@@ -30,10 +30,8 @@ def main(argv: list[str] | None = None) -> int:
         words.remove(command)
     if argv is None:  # the process is ours
         _collect_less()
-        if command in (
-            "search",
-            "why",
-        ):  # NumPy's idle threads spin; other commands start programs that would inherit this
+        # NumPy's idle threads spin. Other commands start programs that would inherit this.
+        if command in ("search", "why"):
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if command == "hook":
         from recovery.cli import hook

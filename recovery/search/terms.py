@@ -79,9 +79,6 @@ class Wanted:
         self._weights |= {pair: self._weights[pair] * _UNSEEN_PAIR for pair in pairs if not holders[pair]}
         self._total = sum(self._weights.values()) or 1.0
 
-    def among(self, held: set[str]) -> set[str]:
-        return self._weights.keys() & held
-
     def share(self, held: Iterable[str]) -> float:
         """From 0 to 1: how much of the query these terms cover."""
         return sum(self._weights[term] for term in sorted(self._weights.keys() & held)) / self._total

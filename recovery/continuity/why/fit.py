@@ -19,7 +19,7 @@ STATED = 0.3  # the least share of the words in the statement itself
 COMMIT = 0.72  # the least cosine of a commit: there are many, and each tells one small step
 RELATED = 0.75  # of the score
 BY_WORDS, BY_STATEMENT = 0.35, 0.15  # beside the cosine
-ALIKE = 0.42  # the cosine from which a statement is related, whatever its words; unrelated ones stay under 0.35
+ALIKE = 0.42  # the cosine from which a statement is related, whatever its words; few unrelated ones pass 0.35
 _RARE = 3  # points; if no more than these have all of a question's words, the words alone say what is meant
 _SHORTLIST = 40
 

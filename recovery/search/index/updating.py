@@ -43,6 +43,9 @@ class _Manifest(BaseModel):
 
     sessions: dict[str, _Held]
 
+    def lacking(self) -> set[str]:
+        return {model for held in self.sessions.values() for model in held.lacking}
+
 
 def current_index() -> tuple[Table, list[str]]:
     """The table, brought up to date with every record, and notes for the user. Drop it after the search."""
@@ -76,7 +79,7 @@ class Index:
                     notes += self._commit(table, manifest, current, dict.fromkeys(batch))
                     table.tidy()
                 if not only:
-                    for model in sorted({model for held in manifest.sessions.values() for model in held.lacking}):
+                    for model in sorted(manifest.lacking()):
                         notes += load_embedder(model, "network", "word_vectors")[1]
                     readers.announce(table)
                     return table, list(dict.fromkeys(notes))
@@ -97,7 +100,7 @@ class Index:
     def lacking(self) -> set[str]:
         """The models that some rows wait for."""
         manifest = self._read_manifest()
-        return {model for held in manifest.sessions.values() for model in held.lacking} if manifest else set()
+        return manifest.lacking() if manifest else set()
 
     def verify(self) -> set[str]:
         """Read the whole table, and give its sessions. Raises StoreError unless it holds just the rows that were put in."""
